@@ -1,0 +1,10 @@
+// Every command, in the order of the help.
+#pragma once
+
+#include "command.hpp"
+
+namespace spry::cli {
+
+std::vector<Command> all_commands();
+
+}  // namespace spry::cli

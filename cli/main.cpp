@@ -1,0 +1,10 @@
+#include <csignal>
+
+#include "parser.hpp"
+
+int main(int argc, char** argv) {
+#ifdef SIGPIPE
+  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is then an ordinary write error
+#endif
+  return spry::cli::parse_and_run(argc, argv);
+}

@@ -1,0 +1,65 @@
+#include "parser.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "commands.hpp"
+
+namespace spry::cli {
+namespace {
+
+struct AddOption {
+  CLI::App& app;
+  const Option& option;
+
+  CLI::Option* operator()(bool* target) const {
+    return app.add_flag(option.names, *target, option.help);
+  }
+  CLI::Option* operator()(const std::function<void()>& target) const {
+    return app.add_flag_callback(option.names, target, option.help)->trigger_on_parse();
+  }
+  CLI::Option* operator()(std::vector<std::string>* target) const {
+    CLI::Option* added = app.add_option(option.names, *target, option.help);
+    return added->allow_extra_args(added->get_positional());
+  }
+  template <class T>
+  CLI::Option* operator()(T* target) const {
+    return app.add_option(option.names, *target, option.help)->take_last();
+  }
+};
+
+void add_options(CLI::App& app, const Command& command) {
+  for (const Option& option : command.options) {
+    std::visit(AddOption{app, option}, option.target)
+        ->type_name(option.value_name)
+        ->required(option.required);
+  }
+  std::string footer = "Examples:";
+  for (const std::string& example : command.examples) footer += "\n  " + example;
+  app.footer(footer);
+}
+
+}  // namespace
+
+int parse_and_run(int argc, const char* const* argv) {
+  const std::vector<Command> commands = all_commands();
+  CLI::App app("spry: a SPIR-V optimizer and toolkit", "spry");
+  app.set_version_flag("--version", "spry " SPRY_VERSION);
+  app.require_subcommand(1);
+  const Command* chosen = nullptr;
+  for (const Command& command : commands) {
+    CLI::App* sub = app.add_subcommand(command.name, command.summary);
+    if (argc < 2 || command.name != argv[1]) continue;  // options cost start-up time
+    add_options(*sub, command);
+    chosen = &command;
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kSuccess : kUsage;
+  }
+  return chosen ? chosen->run() : fail("the command's name comes first", kUsage);
+}
+
+}  // namespace spry::cli

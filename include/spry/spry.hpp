@@ -1,0 +1,6 @@
+// All of spry's C++ interface.
+#pragma once
+
+#include "spry/enums.generated.hpp"
+#include "spry/environment.hpp"
+#include "spry/result.hpp"

@@ -1,0 +1,71 @@
+// A read-only index over a module's words as they are, duplicates and all. The validator, the
+// disassembler and the interpreter work on it; the optimizer has a form of its own.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "binary/operands.hpp"
+#include "binary/words.hpp"
+
+namespace spry::binary {
+
+struct Instruction {
+  const uint32_t* data;
+  Op op;
+  uint32_t type;    // zero if it has none
+  uint32_t result;  // zero if it has none
+  uint32_t first_operand;
+  uint16_t size;
+  uint16_t operand_count;
+  grammar::ExtSet ext_set;  // of an OpExtInst or an OpExtInstImport
+
+  Words words() const { return {data, size}; }
+  /// Word `i`, counting the opcode's as 0. Zero past the end, which is never an id.
+  uint32_t word(size_t i) const { return i < size ? data[i] : 0; }
+};
+
+class ParsedModule {
+ public:
+  /// Establishes that every instruction fits the grammar, that every id is between zero and the
+  /// bound, and that none is defined twice. It does not check that a used id is defined. After a
+  /// failure, the instructions before the fault are there. `words` must outlive the object's use;
+  /// its memory is kept for the next call.
+  Result<void> parse(Words words);
+
+  const Header& header() const { return header_; }
+  Words words() const { return words_; }
+  std::span<const Instruction> instructions() const { return instructions_; }
+
+  std::span<const Operand> operands(const Instruction& inst) const {
+    return {operands_.data() + inst.first_operand, inst.operand_count};
+  }
+  size_t offset(const Instruction& inst) const { return size_t(inst.data - words_.data()); }
+  /// The position in `instructions()`. Index side tables by this and not by id: memory then follows
+  /// the module's size and not its claimed bound.
+  uint32_t index(const Instruction& inst) const { return uint32_t(&inst - instructions_.data()); }
+
+  /// Null if nothing defines `id`.
+  const Instruction* def(uint32_t id) const {
+    const uint32_t position = id < dense_defs_.size() ? dense_defs_[id] : sparse_def(id);
+    return position ? &instructions_[position - 1] : nullptr;
+  }
+
+ private:
+  Result<void> parse_instruction(Words words);
+  OperandContext context_of(Words words) const;
+  uint32_t sparse_def(uint32_t id) const;
+
+  Header header_;
+  Words words_;
+  std::vector<uint32_t> swapped_;
+  std::vector<Instruction> instructions_;
+  std::vector<Operand> operands_;
+  // One more than the definition's index. Ids beyond the module's length in words go in the map.
+  std::vector<uint32_t> dense_defs_;
+  std::unordered_map<uint32_t, uint32_t> sparse_defs_;
+};
+
+}  // namespace spry::binary

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+
+# Tests spend their time in the library; optimizing them would only slow the build.
+add_compile_options(-O0)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(spry_test_support STATIC ${support_sources})
+target_include_directories(spry_test_support PUBLIC .)
+target_link_libraries(spry_test_support PUBLIC spry_internal GTest::gtest)
+target_compile_definitions(spry_test_support PRIVATE
+  SPRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPRY_BINARY_DIR="${PROJECT_BINARY_DIR}"
+  SPRY_TOOLS_DIR="${SPRY_TOOLS}")
+
+# Makes the test program NAME_test from the *_test.cpp files of the calling folder.
+function(spry_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  add_executable(${name}_test ${sources})
+  target_link_libraries(${name}_test PRIVATE spry_test_support GTest::gtest_main ${ARGN})
+  add_dependencies(${name}_test spry_cli)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  get_filename_component(folder ${suite} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
