@@ -1,7 +1,7 @@
 """SPIRV-Tools' validator and glslang, called in this process through their C interfaces.
 
-glslang spends a tenth of a second on its built-in symbols in every process that it starts, so this
-is about a hundred times faster than its command on small shaders.
+glslang sets up its built-in symbols anew in every process, which takes far longer than compiling a
+small shader.
 """
 import ctypes
 import functools
@@ -19,6 +19,10 @@ GLSL = VULKAN = SPIRV = NO_PROFILE = 1
 VULKAN_1_2, SPIRV_1_5 = 1 << 22 | 2 << 12, 1 << 16 | 5 << 8
 SPIRV_AND_VULKAN_RULES = 1 << 3 | 1 << 4
 AUTO_MAP_AND_RELAXED_RULES = 0b111
+
+
+class Binary(ctypes.Structure):
+    _fields_ = [("code", c_char_p), ("word_count", c_size_t)]
 
 
 class GlslangInput(ctypes.Structure):
@@ -42,12 +46,16 @@ def handle(function: Any, *arguments: Any) -> c_void_p:
 
 
 def is_valid(module: bytes) -> bool:
-    """Whether spirv-val, with no options, accepts the module."""
+    """Whether `spirv-val --scalar-block-layout` accepts the module."""
     tools = library("SPIRV-Tools-shared")
     environment = c_int()
     tools.spvParseTargetEnv(b"spv1.6", byref(environment))
     context, diagnostic = handle(tools.spvContextCreate, environment), c_void_p()
-    status = tools.spvValidateBinary(context, module, c_size_t(len(module) // 4), byref(diagnostic))
+    options = handle(tools.spvValidatorOptionsCreate)
+    tools.spvValidatorOptionsSetScalarBlockLayout(options, True)
+    binary = Binary(module, len(module) // 4)
+    status = tools.spvValidateWithOptions(context, options, byref(binary), byref(diagnostic))
+    tools.spvValidatorOptionsDestroy(options)
     tools.spvDiagnosticDestroy(diagnostic)
     tools.spvContextDestroy(context)
     return bool(status == 0)
