@@ -4,9 +4,14 @@ find_package(GTest REQUIRED)
 add_compile_options(-O0)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+if(SPRY_HAVE_PEERS)
+  list(FILTER support_sources EXCLUDE REGEX "/no_peers\\.cpp$")
+else()
+  list(FILTER support_sources EXCLUDE REGEX "/(peer|lavapipe)\\.cpp$")
+endif()
 add_library(spry_test_support STATIC ${support_sources})
 target_include_directories(spry_test_support PUBLIC .)
-target_link_libraries(spry_test_support PUBLIC spry_internal GTest::gtest)
+target_link_libraries(spry_test_support PUBLIC spry_internal GTest::gtest PRIVATE spry_peers)
 target_compile_definitions(spry_test_support PRIVATE
   SPRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPRY_BINARY_DIR="${PROJECT_BINARY_DIR}"
   SPRY_TOOLS_DIR="${SPRY_TOOLS}")

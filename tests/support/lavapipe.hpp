@@ -1,0 +1,48 @@
+// Runs a compute module on lavapipe, a real Vulkan driver on the CPU.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "spry/result.hpp"
+#include "support/system.hpp"
+
+/// lavapipe is installed together with SPIRV-Tools.
+#define SPRY_REQUIRE_LAVAPIPE() SPRY_REQUIRE_TOOL("spirv-val")
+
+namespace spry::test::lavapipe {
+
+struct Buffer {
+  enum class Kind { Storage, Uniform, Unbound };
+
+  uint32_t binding = 0;
+  std::vector<uint32_t> words;
+  uint32_t set = 0;
+  Kind kind = Kind::Storage;
+  /// The buffer's device address is written over the push constants, from this word on.
+  std::optional<uint32_t> address_at = std::nullopt;
+};
+
+struct Dispatch {
+  /// Several with one set and binding make an array of descriptors.
+  std::vector<Buffer> buffers;
+  std::vector<uint32_t> push_constants;
+  /// The bits of each SpecId's value. The module says how many of them count.
+  std::map<uint32_t, uint64_t> specialization;
+  std::array<uint32_t, 3> groups = {1, 1, 1};
+  std::string entry_point = "main";
+};
+
+/// The contents of the buffers afterwards, in the order of `Dispatch::buffers`.
+using Contents = std::vector<std::vector<uint32_t>>;
+
+/// Every feature and extension of the driver is on, and one device serves the whole process. A
+/// driver trusts its input: a module that is not valid for Vulkan may crash it.
+Result<Contents> run(std::span<const uint32_t> module, const Dispatch& dispatch);
+
+}  // namespace spry::test::lavapipe
