@@ -1,0 +1,109 @@
+// Runs an entry point on the CPU. docs/verify.md describes the model. Safe on any words.
+//
+//   Inputs inputs;
+//   inputs.memory[binding(0, 0)] = Buffer(words);  // what is not given is generated
+//   Outcome outcome = run(module, inputs);
+//   if (outcome.status == Status::Finished) use(outcome.memory[binding(0, 0)].words());
+#pragma once
+
+#include <memory>
+
+#include "interp/memory.hpp"
+#include "spry/result.hpp"
+
+namespace spry::interp {
+
+/// How the values that are not given are drawn.
+enum class Style : uint8_t {
+  Small,      // integers below 4, floats between 0 and 1
+  Edges,      // limits, powers of two and their neighbours, among small values
+  Wide,       // any integer, floats of many magnitudes
+  Constants,  // the module's own constants and their neighbours
+  Signed,     // small values of either sign
+  Coherent,   // integers from 1 to 4, and nearly the same inputs in every invocation
+  Ones,       // every integer is 1
+  Zeros,      // every integer is 0, and floats are often equal
+  Sizes,      // powers of two from 32 to 256
+};
+inline constexpr uint32_t kStyleCount = 9;
+
+/// The bits of specialization constants, by SpecId.
+using Specialization = std::map<uint32_t, uint64_t>;
+
+struct EntryPoint {
+  std::string name;
+  ExecutionModel model = ExecutionModel::GLCompute;
+
+  bool operator==(const EntryPoint&) const = default;
+};
+
+struct Inputs {
+  std::optional<EntryPoint> entry_point;  // the first, if none is named
+  Memory memory;
+  Specialization specialization;  // the others keep their defaults
+
+  uint64_t seed = 0;
+  Style style = Style::Small;
+  /// Whether Edges and Wide also draw NaNs, infinities, denormals and extreme magnitudes.
+  bool extreme_floats = false;
+
+  std::array<uint32_t, 3> workgroups = {1, 1, 1};
+  uint32_t invocations = 4;     // of a stage that has no workgroups; four fragments are a quad
+  uint32_t subgroup_size = 32;  // a power of two from 4 to 64
+  /// Of all invocations together. An instruction on a large aggregate takes several steps.
+  uint64_t step_limit = 4'000'000;
+};
+
+enum class Status : uint8_t { Finished, UndefinedBehaviour, StepLimit, Unsupported, Invalid };
+
+/// A stage operation, such as OpEmitVertex or OpTraceRayKHR. OpKill stands for every discard.
+struct Event {
+  uint32_t invocation;
+  Op op;
+  std::vector<Scalar> operands;  // a payload's contents stand for its pointer
+};
+
+struct Outcome {
+  Status status = Status::Finished;
+  Error error;  // why it did not finish, and at which instruction
+
+  Memory memory;              // buffers and outputs as the run left them
+  Memory generated;           // the inputs that it drew; given back, they repeat the run
+  std::vector<Event> events;  // by invocation, then in order
+
+  uint64_t instructions = 0;  // executed; labels, merges and debug information do not count
+  uint64_t steps = 0;
+  std::vector<bool> blocks;  // which ones ran, of those that the module has
+  /// Whether a branch or an address depended on a value marked kRewritable.
+  bool steered_by_floats = false;
+};
+
+struct SpecConstant {
+  uint32_t id;  // its SpecId
+  Format format;
+  uint64_t default_bits;
+};
+
+/// Keeps its memory between modules, and its decoded form between runs. One for each thread.
+class Interpreter {
+ public:
+  Interpreter();
+  ~Interpreter();
+
+  /// `words` must stay until the next call. After a failure, every run is Invalid.
+  Result<void> load(std::span<const uint32_t> words);
+  std::vector<EntryPoint> entry_points() const;
+  std::vector<SpecConstant> spec_constants();
+
+  Outcome run(const Inputs& inputs);
+  /// Why a run of this module did not finish, with the instruction's text.
+  std::string explain(const Outcome& outcome) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+Outcome run(std::span<const uint32_t> words, const Inputs& inputs);
+
+}  // namespace spry::interp

@@ -1,0 +1,85 @@
+// Compares two modules by running both on the same inputs.
+//
+//   Verifier verifier;                       // keep it: it reuses its memory
+//   verifier.record(before, options);        // runs BEFORE, once
+//   Report report = verifier.check(after);   // as often as needed
+#pragma once
+
+#include "interp/interpreter.hpp"
+
+namespace spry::interp {
+
+/// Without strict floats, a and b agree if |a - b| <= tolerance * max(1, |a|, |b|).
+inline constexpr double kTolerance = 1e-3;
+inline constexpr double kTolerance16 = 3e-2;  // for 16-bit floats
+
+struct VerifyOptions {
+  /// Compares floats bit for bit, and draws extreme ones too.
+  bool strict_float = false;
+  /// How many runs to compare, for each entry point. The styles take turns, in their order. Up to
+  /// four times as many are tried, since some inputs make BEFORE undefined.
+  uint32_t runs = 18;
+  /// Whether every second run draws the specialization constants that `given` leaves open.
+  bool vary_specialization = true;
+  /// What every run starts from. Each takes its own style, and a seed derived from this one.
+  Inputs given;
+};
+
+enum class Verdict : uint8_t { Same, Different, Undecided };
+
+struct Coverage {
+  uint32_t covered = 0;
+  uint32_t blocks = 0;
+};
+
+struct Report {
+  Verdict verdict = Verdict::Undecided;
+  /// The first difference, or why there is no verdict. Empty for Same.
+  std::string reason;
+
+  // Of a difference:
+  Inputs inputs;          // those that reproduce it
+  bool licensed = false;  // without strict floats: a licensed rewrite could explain it
+
+  uint32_t runs = 0;              // compared
+  uint32_t skipped_runs = 0;      // BEFORE was undefined, or did not end
+  uint64_t values = 0;            // defined scalars that BEFORE wrote, and its events
+  uint64_t undefined_values = 0;  // that BEFORE wrote; AFTER may have anything there
+  Coverage before, after;
+};
+
+class Verifier {
+ public:
+  /// Runs BEFORE on generated inputs and keeps what it did. The words need not stay.
+  void record(std::span<const uint32_t> before, const VerifyOptions& options = {});
+  /// The same, on exactly these inputs.
+  void record(std::span<const uint32_t> before, std::span<const Inputs> inputs, bool strict_float);
+
+  /// AFTER may define what BEFORE leaves undefined, but not the reverse.
+  Report check(std::span<const uint32_t> after);
+
+ private:
+  struct Run {
+    Inputs inputs;
+    Outcome outcome;
+  };
+
+  bool start(std::span<const uint32_t> before, bool strict_float);
+  void record_entry_point(const EntryPoint& entry_point, const VerifyOptions& options);
+  Status record_run(Inputs inputs);
+  void conclude_entry_point();
+
+  Interpreter interpreter_;
+  bool strict_float_ = false;
+  std::vector<Run> runs_;
+  std::vector<bool> covered_;
+  Report baseline_;  // what can be said from BEFORE alone
+  // Of the entry point that is being recorded:
+  uint32_t telling_runs_ = 0;
+  std::string first_obstacle_;
+};
+
+Report verify(std::span<const uint32_t> before, std::span<const uint32_t> after,
+              const VerifyOptions& options = {});
+
+}  // namespace spry::interp
