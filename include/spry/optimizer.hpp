@@ -1,0 +1,96 @@
+// The optimizer. docs/optimizer.md describes each pass.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "spry/environment.hpp"
+#include "spry/result.hpp"
+
+namespace spry {
+
+/// New values are only ever added at the end.
+enum class Pass : uint8_t {
+  Optimize,      // -O: the whole pipeline
+  OptimizeSize,  // -Os
+  Inline,
+  RemoveDeadFunctions,
+  PrivateToLocal,
+  SplitAggregates,
+  PromoteVariables,
+  PropagateCopies,
+  ForwardLoads,
+  NarrowLoads,
+  RemoveDeadStores,
+  FoldConstants,
+  PropagateConstants,
+  NumberValues,
+  Combine,
+  PruneBranches,
+  MergeBlocks,
+  FormSelects,
+  RemoveDeadCode,
+  RemoveDeadGlobals,
+  RemoveDeadMembers,
+  Sink,
+  Unroll,
+};
+
+struct PassInfo {
+  Pass pass;
+  std::string_view flag;  // "-O", "--inline"
+  std::string_view summary;
+};
+
+/// Every pass, in the order of the enum.
+std::span<const PassInfo> all_passes();
+
+struct OptimizerOptions {
+  /// What runs, in order. With none, the module is only read and written.
+  std::vector<Pass> passes = {Pass::Optimize};
+  Environment environment;
+  /// Keeps every floating-point result bit for bit.
+  bool strict_float = false;
+  /// Whether the recipes unroll loops.
+  bool unroll = true;
+
+  /// Keep what reflection sees, even where it is unused.
+  bool preserve_bindings = false;
+  bool preserve_interface = false;
+  bool preserve_spec_constants = false;
+
+  /// Stops rewriting after this many rewrites, to bisect a fault.
+  uint64_t fuel = UINT64_MAX;
+  /// If set, is told what was left undone and why.
+  std::function<void(std::string_view remark)> on_remark;
+  /// If set, is told how long each step took.
+  std::function<void(std::string_view step, double seconds)> on_time;
+  /// If set, is given the module after each step that changed it. An error ends the run.
+  std::function<Result<void>(std::string_view step, std::span<const uint32_t> words)> on_step;
+};
+
+/// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is
+/// safe on any words: a module too malformed to work on gives an error.
+class Optimizer {
+ public:
+  explicit Optimizer(OptimizerOptions options = {});
+  Optimizer(Optimizer&&) noexcept;
+  Optimizer& operator=(Optimizer&&) noexcept;
+  ~Optimizer();
+
+  /// Fails, and says why, if the options name an unknown environment.
+  Result<void> usable() const;
+
+  /// The result has the input's version and byte order.
+  Result<std::vector<uint32_t>> run(std::span<const uint32_t> words);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace spry
