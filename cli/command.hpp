@@ -35,6 +35,12 @@ struct Command {
   std::function<ExitStatus()> run;
 };
 
+struct Program {
+  std::string name;
+  std::string summary;
+  std::vector<Command> commands;
+};
+
 /// Prints "spry: error: MESSAGE" and gives `status`.
 ExitStatus fail(std::string_view message, ExitStatus status = kFailure);
 

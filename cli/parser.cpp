@@ -3,8 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-
-#include "commands.hpp"
+#include <cstdio>
 
 namespace spry::cli {
 namespace {
@@ -42,13 +41,17 @@ void add_options(CLI::App& app, const Command& command) {
 
 }  // namespace
 
-int parse_and_run(int argc, const char* const* argv) {
-  const std::vector<Command> commands = all_commands();
-  CLI::App app("spry: a SPIR-V optimizer and toolkit", "spry");
-  app.set_version_flag("--version", "spry " SPRY_VERSION);
+ExitStatus fail(std::string_view message, ExitStatus status) {
+  std::fprintf(stderr, "spry: error: %.*s\n", static_cast<int>(message.size()), message.data());
+  return status;
+}
+
+int parse_and_run(const Program& program, int argc, const char* const* argv) {
+  CLI::App app(program.name + ": " + program.summary, program.name);
+  app.set_version_flag("--version", program.name + " " SPRY_VERSION);
   app.require_subcommand(1);
   const Command* chosen = nullptr;
-  for (const Command& command : commands) {
+  for (const Command& command : program.commands) {
     CLI::App* sub = app.add_subcommand(command.name, command.summary);
     if (argc < 2 || command.name != argv[1]) continue;  // options cost start-up time
     add_options(*sub, command);

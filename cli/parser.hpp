@@ -1,8 +1,10 @@
 #pragma once
 
+#include "command.hpp"
+
 namespace spry::cli {
 
 /// Parses the command line, runs the command that it names, and gives the exit status.
-int parse_and_run(int argc, const char* const* argv);
+int parse_and_run(const Program& program, int argc, const char* const* argv);
 
 }  // namespace spry::cli

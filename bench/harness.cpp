@@ -1,0 +1,219 @@
+#include "harness.hpp"
+
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <ctime>
+#include <filesystem>
+#include <stdexcept>
+
+#include "cli/parser.hpp"
+#include "support/system.hpp"
+
+namespace spry::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A peer that takes this long is timed once: the noise is small beside it.
+constexpr double kLongRunSeconds = 1;
+
+std::vector<cli::Command>& subjects() {
+  static std::vector<cli::Command> all;
+  return all;
+}
+
+char last_loaded[512];
+
+void name_the_module(int signal) {
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, last_loaded, std::strlen(last_loaded));
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+Set find_set(const std::string& argument, uint64_t every) {
+  const fs::path path = fs::canonical(argument);
+  if (!fs::is_directory(path)) {
+    return {path.parent_path().filename(), path.parent_path(), {path.filename()}};
+  }
+  Set set = {path.filename(), path};
+  const std::vector<std::string> files = test::list_files(path, ".spv");
+  if (files.empty()) throw std::runtime_error(argument + " has no .spv files");
+  for (size_t i = 0; i < files.size(); i += std::max<uint64_t>(every, 1)) {
+    set.names.push_back(fs::path(files[i]).lexically_relative(path));
+  }
+  return set;
+}
+
+/// What a child sends, ahead of its words or its message.
+struct Reply {
+  double seconds;
+  bool succeeded;
+};
+
+[[noreturn]] void run_as_child(const Settings& settings, const Job& job, int pipe) noexcept {
+  const rlimit seconds = {settings.peer_seconds, settings.peer_seconds + 1};
+  const rlimit bytes = {settings.peer_megabytes << 20, settings.peer_megabytes << 20};
+  const rlimit no_core = {0, 0};
+  setrlimit(RLIMIT_CPU, &seconds);
+  setrlimit(RLIMIT_AS, &bytes);
+  setrlimit(RLIMIT_CORE, &no_core);
+  close(STDERR_FILENO);
+  const auto [output, time] = timed(job);
+  const Reply reply = {time, output.has_value()};
+  std::FILE* stream = fdopen(pipe, "wb");
+  std::fwrite(&reply, sizeof reply, 1, stream);
+  if (!output) std::fputs(output.error().message.c_str(), stream);
+  if (output && !output->empty()) std::fwrite(output->data(), 4, output->size(), stream);
+  _exit(std::fclose(stream) != 0);
+}
+
+Error cause_of_death(int status) {
+  if (!WIFSIGNALED(status)) return {"it gave no answer"};
+  if (WTERMSIG(status) == SIGXCPU) return {"out of time"};
+  return {WTERMSIG(status) == SIGABRT ? "out of memory, or aborted" : strsignal(WTERMSIG(status))};
+}
+
+}  // namespace
+
+Registration::Registration(cli::Command (*subject)()) { subjects().push_back(subject()); }
+
+std::vector<cli::Option> Settings::options() {
+  return {
+      {"FOLDER", "", "A set of .spv files, or one such file", &folders, true},
+      {"--runs", "N", "Keep the best of N times (default 3)", &runs},
+      {"--every", "N", "Take every Nth module", &every},
+      {"--peer-seconds", "N", "The peer's time for one module (default 60)", &peer_seconds},
+      {"--peer-megabytes", "N", "The peer's memory (default 4000)", &peer_megabytes},
+      {"-v,--verbose", "", "Print a line for each module", &verbose},
+  };
+}
+
+Module Set::load(const std::string& name) const {
+  const std::string path = folder + "/" + name;
+  std::snprintf(last_loaded, sizeof last_loaded, "stopped on %s\n", path.c_str());
+  return {name, test::read_words(path)};
+}
+
+cli::ExitStatus for_each_set(const Settings& settings,
+                             const std::function<bool(const Set&)>& measure) {
+  bool passed = true;
+  for (const std::string& folder : settings.folders) {
+    passed &= measure(find_set(folder, settings.every));
+    std::fflush(stdout);
+  }
+  return passed ? cli::kSuccess : cli::kFailure;
+}
+
+double thread_seconds() {
+  timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return double(now.tv_sec) + 1e-9 * double(now.tv_nsec);
+}
+
+Timed timed(const Job& job) {
+  const double start = thread_seconds();
+  Output output = job();
+  return {std::move(output), thread_seconds() - start};
+}
+
+Timed capped(const Settings& settings, const Job& job) {
+  int ends[2];
+  const pid_t child = pipe(ends) == 0 ? fork() : -1;
+  if (child < 0) throw std::runtime_error("cannot start a process for the peer");
+  if (child == 0) run_as_child(settings, job, ends[1]);
+  close(ends[1]);
+  std::string bytes;
+  char chunk[1 << 16];
+  for (ssize_t size; (size = read(ends[0], chunk, sizeof chunk)) > 0;) bytes.append(chunk, size);
+  close(ends[0]);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (status != 0 || bytes.size() < sizeof(Reply)) return {cause_of_death(status)};
+
+  Reply reply;
+  std::memcpy(&reply, bytes.data(), sizeof reply);
+  bytes.erase(0, sizeof reply);
+  if (!reply.succeeded) return {Error{bytes}, reply.seconds};
+  std::vector<uint32_t> words(bytes.size() / 4);
+  std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(words.data()));
+  return {std::move(words), reply.seconds};
+}
+
+void Faults::add(const std::string& name, const Error& error) {
+  const std::string text = error.to_string();
+  lines_.push_back(name + ": " + text.substr(0, text.find('\n')));
+}
+
+void Faults::print(const char* title) const {
+  if (!empty()) std::printf("  %s: %zu\n", title, lines_.size());
+  for (const std::string& line : lines_) std::printf("    %s\n", line.c_str());
+}
+
+Race::Outputs Race::run(const Module& module, const Job& spry, const Job& peer) {
+  Timed theirs = capped(settings_, peer);
+  Timed ours = timed(spry);
+  if (!ours.output) spry_failures_.add(module.name, ours.output.error());
+  if (!theirs.output) peer_failures_.add(module.name, theirs.output.error());
+  for (uint64_t turn = 0; ours.output && turn < settings_.runs; ++turn) {
+    if (theirs.output && theirs.seconds < kLongRunSeconds) {
+      theirs.seconds = std::min(theirs.seconds, timed(peer).seconds);
+    }
+    ours.seconds = std::min(ours.seconds, timed(spry).seconds);
+  }
+  const Lap lap = {module.name, 4 * module.words.size(), ours.seconds, theirs.seconds};
+  const bool counts = ours.output && theirs.output;
+  if (counts) laps_.push_back(lap);
+  if (settings_.verbose && ours.output) {
+    std::printf("%s: %zu bytes, spry %.3f ms", lap.name.c_str(), lap.bytes, 1e3 * ours.seconds);
+    if (counts) std::printf(", peer %.3f ms, %.1f times", 1e3 * theirs.seconds, lap.ratio());
+    std::printf("\n");
+  }
+  return {std::move(ours.output), std::move(theirs.output)};
+}
+
+bool Race::report(const std::string& title) const {
+  Lap total = {};
+  for (const Lap& lap : laps_) {
+    total.bytes += lap.bytes;
+    total.spry_seconds += lap.spry_seconds;
+    total.peer_seconds += lap.peer_seconds;
+  }
+  std::printf("%s: %zu modules, %zu bytes\n", title.c_str(), laps_.size(), total.bytes);
+  if (!laps_.empty()) {
+    std::vector<Lap> sorted = laps_;
+    std::sort(sorted.begin(), sorted.end(),
+              [](const Lap& a, const Lap& b) { return a.ratio() < b.ratio(); });
+    const double median =
+        (sorted[sorted.size() / 2].ratio() + sorted[(sorted.size() - 1) / 2].ratio()) / 2;
+    const double megabytes = 1e-6 * double(total.bytes);
+    std::printf("  spry %.2f ms (%.1f MB/s), peer %.2f ms (%.2f MB/s)\n", 1e3 * total.spry_seconds,
+                megabytes / total.spry_seconds, 1e3 * total.peer_seconds,
+                megabytes / total.peer_seconds);
+    std::printf("  times faster: %.1f in total, median %.1f, least %.1f (%s)\n", total.ratio(),
+                median, sorted[0].ratio(), sorted[0].name.c_str());
+  }
+  peer_failures_.print("left out because the peer fails");
+  spry_failures_.print("SPRY FAILS");
+  return spry_failures_.empty() && !laps_.empty();
+}
+
+}  // namespace spry::bench
+
+int main(int argc, char** argv) {
+  using namespace spry;
+  for (int signal : {SIGSEGV, SIGABRT, SIGFPE, SIGILL, SIGTERM, SIGINT}) {
+    std::signal(signal, bench::name_the_module);
+  }
+  try {
+    const cli::Program program = {"spry_bench", "spry beside its peers", bench::subjects()};
+    return cli::parse_and_run(program, argc, argv);
+  } catch (const std::exception& error) {
+    return cli::fail(error.what());
+  }
+}

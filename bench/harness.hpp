@@ -1,0 +1,132 @@
+// What every subject of spry_bench shares: its command line, its modules, and the race between spry
+// and a peer. A subject is one file:
+//
+//   cli::Command val_subject() {
+//     auto settings = std::make_shared<Settings>();
+//     return {"val", "spry's validator beside spirv-val", {}, settings->options(), [settings] {
+//       return for_each_set(*settings, [&](const Set& set) {
+//         Race race(*settings);
+//         for (const std::string& name : set.names) {
+//           const Module module = set.load(name);
+//           race.run(module, [&] { return verdict(validate(module.words)); },
+//                    [&] { return verdict(peer::validate(module.words)); });
+//         }
+//         return race.report(set.name);
+//       });
+//     }};
+//   }
+//   const Registration registration(val_subject);
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "spry/result.hpp"
+#include "support/peer.hpp"
+
+namespace spry::bench {
+
+namespace peer = test::peer;
+
+struct Registration {
+  explicit Registration(cli::Command (*subject)());
+};
+
+struct Settings {
+  std::vector<std::string> folders;
+  uint64_t runs = 3;
+  uint64_t every = 1;
+  uint64_t peer_seconds = 60;
+  uint64_t peer_megabytes = 4000;
+  bool verbose = false;
+
+  std::vector<cli::Option> options();
+};
+
+struct Module {
+  std::string name;
+  std::vector<uint32_t> words;
+};
+
+/// The .spv files below one folder, or a single file.
+struct Set {
+  std::string name;
+  std::string folder;
+  std::vector<std::string> names;  // relative to the folder
+
+  Module load(const std::string& name) const;
+};
+
+/// Fails if `measure` gives false for any set.
+cli::ExitStatus for_each_set(const Settings& settings,
+                             const std::function<bool(const Set&)>& measure);
+
+/// The work that is timed. Its words may be left empty if the subject does not look at them.
+using Output = Result<std::vector<uint32_t>>;
+using Job = std::function<Output()>;
+
+template <class T>
+Output verdict(const Result<T>& result) {
+  return result ? Output(std::vector<uint32_t>()) : Output(result.error());
+}
+
+/// The processor time that this thread has used, which other work on the machine disturbs least.
+double thread_seconds();
+
+struct Timed {
+  Output output = Error{"it has not run"};
+  double seconds = 0;
+};
+
+Timed timed(const Job& job);
+
+/// Runs a job in a child process, so that a crash, or passing the settings' cap on time or memory,
+/// is only an error.
+Timed capped(const Settings& settings, const Job& job);
+
+/// Modules that something is wrong with, and what.
+class Faults {
+ public:
+  void add(const std::string& name, const Error& error);
+  bool empty() const { return lines_.empty(); }
+  void print(const char* title) const;
+
+ private:
+  std::vector<std::string> lines_;
+};
+
+/// Times two jobs by turns on each module and keeps each one's best time. A module on which
+/// either fails is listed and left out of the figures.
+class Race {
+ public:
+  explicit Race(const Settings& settings) : settings_(settings) {}
+
+  struct Outputs {
+    Output spry;
+    Output peer;
+  };
+  Outputs run(const Module& module, const Job& spry, const Job& peer);
+
+  /// Prints the ratio of the totals and the median ratio. False if spry failed on any module.
+  bool report(const std::string& title) const;
+
+ private:
+  struct Lap {
+    std::string name;
+    size_t bytes;
+    double spry_seconds;
+    double peer_seconds;
+    double ratio() const { return peer_seconds / spry_seconds; }
+  };
+
+  const Settings& settings_;
+  std::vector<Lap> laps_;
+  Faults spry_failures_;
+  Faults peer_failures_;
+};
+
+}  // namespace spry::bench
