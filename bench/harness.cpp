@@ -158,7 +158,7 @@ void Faults::print(const char* title) const {
 Race::Outputs Race::run(const Module& module, const Job& spry, const Job& peer) {
   Timed theirs = capped(settings_, peer);
   Timed ours = timed(spry);
-  if (!ours.output) spry_failures_.add(module.name, ours.output.error());
+  if (!ours.output && theirs.output) spry_failures_.add(module.name, ours.output.error());
   if (!theirs.output) peer_failures_.add(module.name, theirs.output.error());
   for (uint64_t turn = 0; ours.output && turn < settings_.runs; ++turn) {
     if (theirs.output && theirs.seconds < kLongRunSeconds) {

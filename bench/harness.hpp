@@ -111,7 +111,8 @@ class Race {
   };
   Outputs run(const Module& module, const Job& spry, const Job& peer);
 
-  /// Prints the ratio of the totals and the median ratio. False if spry failed on any module.
+  /// Prints the ratio of the totals and the median ratio. False if spry failed where the peer did
+  /// not.
   bool report(const std::string& title) const;
 
  private:

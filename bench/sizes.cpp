@@ -42,7 +42,7 @@ Result<void> stays_valid(peer::Words input, peer::Words output) {
     valid = peer::validate(output, environment, flags);
     if (valid || peer::validate(input, environment, flags)) return valid;
   }
-  return Error{"the input is invalid too: " + valid.error().message};
+  return valid;
 }
 
 void SizeTable::add(const Module& input, peer::Words spry, peer::Words peer) {

@@ -17,7 +17,7 @@ struct Size {
   static Size of(peer::Words words);
 };
 
-/// Fails if spirv-val refuses `output` under any of several rules under which it accepts `input`.
+/// Checks `output` by the strictest of several sets of rules under which spirv-val accepts `input`.
 Result<void> stays_valid(peer::Words input, peer::Words output);
 
 class SizeTable {
