@@ -1,16 +1,27 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
+add_compile_definitions(SPRY_VERSION="${PROJECT_VERSION}")
 
 # The benchmark has the same kind of command line.
 add_library(spry_cli_parser STATIC parser.cpp)
-target_compile_definitions(spry_cli_parser PRIVATE SPRY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(spry_cli_parser PRIVATE spry_internal CLI11::CLI11)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER cli_sources EXCLUDE REGEX "/parser\\.cpp$")
-add_executable(spry_cli ${cli_sources})
-set_target_properties(spry_cli PROPERTIES OUTPUT_NAME spry)
-target_compile_definitions(spry_cli PRIVATE SPRY_VERSION="${PROJECT_VERSION}")
-target_link_libraries(spry_cli PRIVATE
+file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER command_sources EXCLUDE REGEX "/(main|parser)\\.cpp$")
+add_library(spry_commands STATIC ${command_sources})
+target_link_libraries(spry_commands PUBLIC
   spry_cli_parser spry_internal nlohmann_json::nlohmann_json Threads::Threads)
+spry_precompile(spry_commands)
+
+add_executable(spry_cli main.cpp)
+set_target_properties(spry_cli PROPERTIES OUTPUT_NAME spry)
+target_link_libraries(spry_cli PRIVATE spry_commands)
+
+if(SPRY_INSTALL AND NOT CMAKE_CROSSCOMPILING)
+  add_executable(spry_describe describe/main.cpp describe/manual.cpp describe/completion.cpp)
+  target_link_libraries(spry_describe PRIVATE spry_commands)
+  add_custom_command(OUTPUT spry.1 spry.bash _spry spry.fish COMMAND spry_describe .
+                     DEPENDS spry_describe)
+  add_custom_target(spry_manual ALL DEPENDS spry.1)
+endif()

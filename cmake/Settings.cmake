@@ -22,7 +22,29 @@ if(NOT MSVC)
 endif()
 
 if(SPRY_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  # The vptr check needs RTTI, which the library lacks.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr)
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(${sanitizers})
 endif()
+if(SPRY_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# Parsing the standard headers is most of the cost of a small file. Further arguments name more.
+function(spry_precompile target)
+  if(SPRY_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <array> <bit> <cmath> <cstring> <functional> <map> <memory> <optional> <span>
+      <string> <string_view> <unordered_map> <variant> <vector> ${ARGN})
+  endif()
+endfunction()
+
+# Takes the folders' CMakeLists.txt files.
+function(spry_add_subdirectories)
+  foreach(list IN LISTS ARGN)
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

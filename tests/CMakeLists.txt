@@ -12,21 +12,26 @@ endif()
 add_library(spry_test_support STATIC ${support_sources})
 target_include_directories(spry_test_support PUBLIC .)
 target_link_libraries(spry_test_support PUBLIC spry_internal GTest::gtest PRIVATE spry_peers)
-target_compile_definitions(spry_test_support PRIVATE
-  SPRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPRY_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  SPRY_TOOLS_DIR="${SPRY_TOOLS}")
+set(folders SPRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SPRY_BINARY_DIR="${PROJECT_BINARY_DIR}"
+            SPRY_TOOLS_DIR="${SPRY_TOOLS}")
+set_source_files_properties(support/system.cpp PROPERTIES COMPILE_DEFINITIONS "${folders}")
+
+# One main function and one precompiled header for all suites.
+add_library(spry_test_main STATIC main.cpp)
+target_link_libraries(spry_test_main PUBLIC spry_test_support)
+spry_precompile(spry_test_main <filesystem> <gtest/gtest.h>)
 
 # Makes the test program NAME_test from the *_test.cpp files of the calling folder.
 function(spry_test name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   add_executable(${name}_test ${sources})
-  target_link_libraries(${name}_test PRIVATE spry_test_support GTest::gtest_main ${ARGN})
+  target_link_libraries(${name}_test PRIVATE spry_test_main ${ARGN})
+  if(SPRY_PRECOMPILE)
+    target_precompile_headers(${name}_test REUSE_FROM spry_test_main)
+  endif()
   add_dependencies(${name}_test spry_cli)
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(suite IN LISTS suites)
-  get_filename_component(folder ${suite} DIRECTORY)
-  add_subdirectory(${folder})
-endforeach()
+spry_add_subdirectories(${suites})
