@@ -130,7 +130,8 @@ def private_enums(grammar: Grammar) -> str:
                f"{max(i['opcode'] for i in instructions) + 1};\n")
     out.append(enum("OperandKind", listed(k["kind"] for k in grammar.kinds), "uint8_t"))
     out.append(enum("OpClass", listed(sorted({class_name(i) for i in instructions})), "uint8_t"))
-    out.append(enum("ExtSet", listed([*(s.name for s in EXT_SETS), "UnknownNonSemantic", "Unknown"]),
+    out.append(enum("ExtSet",
+                    listed([*(s.name for s in EXT_SETS), "UnknownNonSemantic", "Unknown"]),
                     "uint8_t"))
     for ext, members in grammar.sets.items():
         if ext.name == "OpenCl":  # capitalised, since C libraries define some of these as macros
