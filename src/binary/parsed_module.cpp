@@ -15,11 +15,7 @@ Result<void> ParsedModule::parse(Words words) {
   sparse_defs_.clear();
   const Result<Header> header = read_header(words, swapped_);
   if (!header) return header.error();
-  header_ = *header;
-  words_ = words;
-  dense_defs_.resize(std::min<size_t>(header_.bound, words.size()));
-  instructions_.reserve(words.size() / 4);
-  operands_.reserve(words.size());
+  start(words, *header);
 
   for (size_t at = kHeaderWords; at < words.size();) {
     const uint32_t length = length_of(words[at]);
@@ -30,6 +26,14 @@ Result<void> ParsedModule::parse(Words words) {
     at += length;
   }
   return {};
+}
+
+void ParsedModule::start(Words words, const Header& header) {
+  header_ = header;
+  words_ = words;
+  dense_defs_.resize(std::min<size_t>(header_.bound, words.size()));
+  instructions_.reserve(words.size() / 4);
+  operands_.reserve(words.size());
 }
 
 Result<void> ParsedModule::parse_instruction(Words words) {

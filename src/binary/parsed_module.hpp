@@ -27,6 +27,12 @@ struct Instruction {
   uint32_t word(size_t i) const { return i < size ? data[i] : 0; }
 };
 
+struct Damage {
+  Error error;               // it has an offset
+  size_t skipped_words = 0;  // from there on, which are in no instruction
+  bool unknown = false;      // the module may just be newer than the grammar
+};
+
 class ParsedModule {
  public:
   /// Establishes that every instruction fits the grammar, that every id is between zero and the
@@ -34,6 +40,10 @@ class ParsedModule {
   /// failure, the instructions before the fault are there. `words` must outlive the object's use;
   /// its memory is kept for the next call.
   Result<void> parse(Words words);
+
+  /// Like `parse`, but goes on past faults and lists them in order. It fails only if there is no
+  /// header. The instructions fit the grammar, but their ids may be anything.
+  Result<void> salvage(Words words, std::vector<Damage>& damage);
 
   const Header& header() const { return header_; }
   Words words() const { return words_; }
@@ -54,7 +64,9 @@ class ParsedModule {
   }
 
  private:
+  void start(Words words, const Header& header);
   Result<void> parse_instruction(Words words);
+  size_t salvage_instruction(size_t at, std::vector<Damage>& damage);
   OperandContext context_of(Words words) const;
   uint32_t sparse_def(uint32_t id) const;
 

@@ -28,6 +28,25 @@ const Row* find_number(std::span<const Row> rows, uint32_t Row::*key, uint32_t n
   return at != rows.end() && (*at).*key == number ? &*at : nullptr;
 }
 
+/// Samples the name, which is quicker than reading all of it and spreads opcodes well enough.
+constexpr uint32_t hash_opcode_name(std::string_view name) {
+  const size_t size = name.size();
+  const auto at = [&](size_t i) { return uint32_t(uint8_t(name[i])); };
+  const uint32_t sample = at(2) | at(size / 2) << 8 | at(size * 3 / 4) << 16 | at(size - 1) << 24;
+  return (sample + uint32_t(size) * 0x1003f) * 0x9e3779b1 >> 20;
+}
+
+/// An open hash table of the opcodes' names: one more than the index in `kCore.names`.
+constexpr std::array<uint16_t, 4096> kOpcodeNameSlots = [] {
+  std::array<uint16_t, 4096> slots{};
+  for (size_t i = 0; i < kCore.names.size(); ++i) {
+    size_t at = hash_opcode_name(kCore.names[i].name);
+    while (slots[at]) at = (at + 1) % slots.size();
+    slots[at] = uint16_t(i + 1);
+  }
+  return slots;
+}();
+
 }  // namespace
 
 namespace detail {
@@ -42,7 +61,13 @@ constinit const std::array<uint16_t, kOpcodeBound> opcode_rows = [] {
 }  // namespace detail
 
 const InstructionInfo* find(std::string_view opcode_name) {
-  return find_name(kCore.instructions, kCore.names, opcode_name);
+  if (opcode_name.size() < 3) return nullptr;
+  for (size_t at = hash_opcode_name(opcode_name); kOpcodeNameSlots[at];
+       at = (at + 1) % kOpcodeNameSlots.size()) {
+    const NameIndex& entry = kCore.names[kOpcodeNameSlots[at] - 1];
+    if (entry.name == opcode_name) return &kCore.instructions[entry.row];
+  }
+  return nullptr;
 }
 
 const InstructionInfo* find(ExtSet set, uint32_t number) {
