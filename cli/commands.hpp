@@ -7,4 +7,7 @@ namespace spry::cli {
 
 std::vector<Command> all_commands();
 
+Command as_command();
+Command dis_command();
+
 }  // namespace spry::cli

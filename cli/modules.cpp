@@ -2,24 +2,72 @@
 
 #include <algorithm>
 
+#include "binary/words.hpp"
 #include "files.hpp"
+#include "support/strings.hpp"
+#include "text/input_forms.hpp"
 
 namespace spry::cli {
 
-Result<std::vector<uint32_t>> load_module(const std::string& path) {
-  const Result<std::string> bytes = read_file(path);
-  if (!bytes) return bytes.error();
-  if (bytes->size() % 4 != 0) {
-    return Error{located(path, Error{"not SPIR-V, or truncated: its size is not a multiple of 4",
-                                     bytes->size() / 4})};
-  }
-  std::vector<uint32_t> words(bytes->size() / 4);
-  std::copy(bytes->begin(), bytes->end(), reinterpret_cast<char*>(words.data()));
+bool is_binary(const std::string& path, std::string_view bytes) {
+  std::string storage;
+  const text::InputForm form = text::classify(text::to_utf8(bytes, storage));
+  return form == text::InputForm::Binary ||
+         (form == text::InputForm::OtherText && (bytes.empty() || path.ends_with(".spv")));
+}
+
+std::vector<uint32_t> to_words(std::string_view bytes) {
+  std::vector<uint32_t> words(bytes.size() / 4);
+  std::copy_n(bytes.begin(), 4 * words.size(), reinterpret_cast<char*>(words.data()));
   return words;
 }
 
+std::optional<Error> partial_word(std::string_view bytes) {
+  if (bytes.size() % 4 == 0) return {};
+  return Error{"not SPIR-V, or truncated: its size is not a multiple of 4", bytes.size() / 4};
+}
+
+Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_view bytes,
+                                        AssemblerOptions options) {
+  const std::string name = path == "-" ? "<stdin>" : path;
+  std::string storage;
+  const std::string_view utf8 = text::to_utf8(bytes, storage);
+  Result<std::vector<uint32_t>> words = text::classify(utf8) == text::InputForm::HexArray
+                                            ? text::read_hex_array(utf8, name)
+                                            : Assembler(std::move(options)).run(utf8, name);
+  if (words) return words;
+  return Error{located(path, Error{concat("cannot read the text\n", words.error().message)})};
+}
+
+Result<std::vector<uint32_t>> load_module(const std::string& path, const Environment& environment) {
+  const Result<std::string> bytes = read_file(path);
+  if (!bytes) return bytes.error();
+  if (!is_binary(path, *bytes)) {
+    AssemblerOptions options = {.preserve_numeric_ids = true};
+    std::string storage;
+    if (!text::stated_version(text::to_utf8(*bytes, storage))) options.environment = environment;
+    return read_text(path, *bytes, options);
+  }
+  if (const std::optional<Error> fault = partial_word(*bytes)) return Error{located(path, *fault)};
+  return to_words(*bytes);
+}
+
+std::optional<TextForm> form_of_name(std::string_view path) {
+  if (path.ends_with(".spvasm")) return TextForm::Standard;
+  if (path.ends_with(".spil")) return TextForm::Readable;
+  return {};
+}
+
 Result<void> save_module(const std::string& path, std::span<const uint32_t> words) {
-  return write_file(path, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+  const std::optional<TextForm> form = form_of_name(path);
+  if (!form) {
+    return write_file(path, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+  }
+  Result<std::string> text = disassemble(words, {.form = *form});
+  // An unknown instruction is printed as numbers, so the ids that it uses must keep theirs.
+  if (!text) text = disassemble(words, {.form = *form, .raw_ids = true, .allow_unknown = true});
+  if (!text) return Error{located(path, text.error())};
+  return write_file(path, *text);
 }
 
 }  // namespace spry::cli

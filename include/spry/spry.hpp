@@ -4,3 +4,4 @@
 #include "spry/enums.generated.hpp"
 #include "spry/environment.hpp"
 #include "spry/result.hpp"
+#include "spry/text.hpp"

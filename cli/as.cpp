@@ -1,0 +1,53 @@
+#include <memory>
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "modules.hpp"
+
+namespace spry::cli {
+namespace {
+
+struct Arguments {
+  std::string input = "-";
+  std::string output = "out.spv";
+  std::string environment;
+  AssemblerOptions options;
+};
+
+ExitStatus run(Arguments& arguments) {
+  if (!arguments.environment.empty()) {
+    const Result<void> usable =
+        arguments.options.environment.emplace(arguments.environment).usable();
+    if (!usable) return fail(usable.error().message, kUsage);
+  }
+  const Result<std::string> bytes = read_file(arguments.input);
+  if (!bytes) return fail(bytes.error().message);
+  const Result<std::vector<uint32_t>> words = read_text(arguments.input, *bytes, arguments.options);
+  if (!words) return fail(words.error().message);
+  const Result<void> saved = save_module(arguments.output, *words);
+  return saved ? kSuccess : fail(saved.error().message);
+}
+
+}  // namespace
+
+Command as_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {
+      "as",
+      "Assemble standard assembly or the readable IL",
+      {"spry as shader.spvasm -o shader.spv --target-env vulkan1.2",
+       "spry as shader.spil -o shader.spv"},
+      {
+          {"IN", "", "The text (default: standard input)", &arguments->input},
+          {"-o,--output", "OUT", "Where the module goes (default: out.spv)", &arguments->output},
+          {"--target-env", "ENV",
+           "Use this environment's SPIR-V version (default: the one that the text states, or 1.6)",
+           &arguments->environment},
+          {"--preserve-numeric-ids", "", "Make %12 the id 12; named ids fill the gaps",
+           &arguments->options.preserve_numeric_ids},
+      },
+      [arguments] { return run(*arguments); },
+  };
+}
+
+}  // namespace spry::cli

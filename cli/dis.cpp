@@ -1,0 +1,128 @@
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#ifdef _WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "modules.hpp"
+#include "support/strings.hpp"
+
+namespace spry::cli {
+namespace {
+
+constexpr size_t kMaxFaultsShown = 20;
+
+struct Arguments {
+  std::string input = "-";
+  std::string output = "-";
+  std::string environment;
+  bool readable = false;
+  bool graph = false;
+  std::optional<bool> color;
+  DisassemblerOptions options;
+};
+
+bool terminal_wants_color() {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return isatty(1) && !(refusal && *refusal) && terminal && std::string_view(terminal) != "dumb";
+}
+
+/// Completes the options from the other arguments.
+Result<void> settle(Arguments& arguments) {
+  DisassemblerOptions& options = arguments.options;
+  if (arguments.readable && arguments.graph) return Error{"give --readable or --cfg, not both"};
+  options.form = arguments.graph      ? TextForm::Graph
+                 : arguments.readable ? TextForm::Readable
+                                      : form_of_name(arguments.output).value_or(TextForm::Standard);
+  const bool has_layout = !options.header || !options.indent || options.nested_indent ||
+                          options.reorder_blocks || options.comments || options.offsets;
+  if (options.form != TextForm::Standard && has_layout) {
+    return Error{
+        "--no-header, --no-indent, --nested-indent, --reorder-blocks, --comment and --offsets "
+        "apply only to standard assembly"};
+  }
+  options.color = arguments.color.value_or(arguments.output == "-" && terminal_wants_color());
+  if (!arguments.environment.empty()) options.environment = Environment(arguments.environment);
+  return options.environment.usable();
+}
+
+ExitStatus report(const std::string& path, const std::vector<Error>& faults) {
+  for (size_t i = 0; i < std::min(faults.size(), kMaxFaultsShown); ++i) {
+    fail(located(path, faults[i]));
+  }
+  if (faults.size() > kMaxFaultsShown) {
+    fail(located(path, Error{concat("and ", faults.size() - kMaxFaultsShown, " more")}));
+  }
+  return faults.empty() ? kSuccess : kFailure;
+}
+
+ExitStatus run(Arguments& arguments) {
+  if (const Result<void> ok = settle(arguments); !ok) return fail(ok.error().message, kUsage);
+  const Result<std::string> bytes = read_file(arguments.input);
+  if (!bytes) return fail(bytes.error().message);
+  const bool binary = is_binary(arguments.input, *bytes);
+  const Result<std::vector<uint32_t>> words =
+      binary ? to_words(*bytes)
+             : read_text(arguments.input, *bytes, {.preserve_numeric_ids = true});
+  if (!words) return fail(words.error().message);
+
+  Listing listing = Disassembler(arguments.options).salvage(*words);
+  const bool is_module = !listing.text.empty() || listing.faults.empty();
+  if (const std::optional<Error> fault = binary ? partial_word(*bytes) : std::nullopt) {
+    listing.faults.push_back(*fault);
+    append(listing.text, arguments.graph ? "//" : ";", " error: ", fault->to_string(), '\n');
+  }
+  if (is_module) {
+    const Result<void> written = write_file(arguments.output, listing.text);
+    if (!written) return fail(written.error().message);
+  }
+  return report(arguments.input, listing.faults);
+}
+
+}  // namespace
+
+Command dis_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  DisassemblerOptions* options = &arguments->options;
+  return {
+      "dis",
+      "Disassemble a module, even a damaged one",
+      {"spry dis shader.spv", "spry dis shader.spv --readable -o shader.spil",
+       "spry dis shader.spv --cfg | dot -Tsvg -o shader.svg"},
+      {
+          {"IN", "", "The module (default: standard input)", &arguments->input},
+          {"-o,--output", "OUT", "Where the text goes (default: standard output)",
+           &arguments->output},
+          {"--readable", "", "Print the readable IL (default if OUT ends in .spil)",
+           &arguments->readable},
+          {"--cfg", "", "Print the control-flow graph for Graphviz", &arguments->graph},
+          {"--raw-id", "", "Print ids as numbers, not names", &options->raw_ids},
+          {"--no-header", "", "Leave out the header comment",
+           [options] { options->header = false; }},
+          {"--no-indent", "", "Do not align the opcodes", [options] { options->indent = false; }},
+          {"--nested-indent", "", "Indent blocks by their nesting in structured control flow",
+           &options->nested_indent},
+          {"--reorder-blocks", "", "List blocks in structured order", &options->reorder_blocks},
+          {"--comment", "", "Add section titles, and decorations beside their targets",
+           &options->comments},
+          {"--offsets", "", "Add each instruction's offset in bytes", &options->offsets},
+          {"--color", "", "Print in colour (default on a terminal)",
+           [arguments] { arguments->color = true; }},
+          {"--no-color", "", "Do not print in colour", [arguments] { arguments->color = false; }},
+          {"--handle-unknown-opcodes", "", "Do not count an unknown instruction as an error",
+           &options->allow_unknown},
+          {"--target-env", "ENV", "Report a module that is too new for this environment",
+           &arguments->environment},
+      },
+      [arguments] { return run(*arguments); },
+  };
+}
+
+}  // namespace spry::cli

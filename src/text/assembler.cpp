@@ -1,0 +1,90 @@
+#include "spry/text.hpp"
+#include "support/strings.hpp"
+#include "text/input_forms.hpp"
+#include "text/standard_parser.hpp"
+#include "text/writer.hpp"
+
+namespace spry {
+namespace {
+
+/// Why a file of this form cannot be assembled; empty if it may be.
+std::string_view refusal(text::InputForm form) {
+  switch (form) {
+    case text::InputForm::Binary: return "this is a binary file, not assembly";
+    case text::InputForm::HexArray: return "this is a module in hexadecimal, not assembly";
+    case text::InputForm::Glsl:
+      return "this looks like GLSL, not SPIR-V; compile it first, with glslang or glslc";
+    case text::InputForm::Hlsl:
+      return "this looks like HLSL or Slang, not SPIR-V; compile it first, with dxc -spirv or "
+             "slangc";
+    default: return {};
+  }
+}
+
+}  // namespace
+
+struct Assembler::State {
+  AssemblerOptions options;
+  std::string converted;
+  std::string padded;
+  text::ParseJob job;
+  text::Code code;
+  std::vector<TextError> errors;
+
+  void load(std::string_view bytes) {
+    const std::string_view utf8 = text::to_utf8(bytes, converted);
+    padded.reserve(utf8.size() + text::kPadding);
+    padded.assign(utf8).append(text::kPadding, '\0');
+    job.source = {padded.data(), utf8.size()};
+    job.diagnostics.start(job.source);
+    job.symbols.reset(utf8.size() / 48);
+    job.lexer.start(job.source);
+    code.clear();
+    code.words = {binary::kMagic, 0, 0, 0, 0};
+  }
+
+  void parse_standard() {
+    const uint32_t version =
+        options.environment ? options.environment->spirv_version()
+                            : text::stated_version(job.source).value_or(binary::kNewestVersion);
+    const text::StandardSyntax syntax = {options.preserve_numeric_ids,
+                                         text::stated_bound(job.source).value_or(0)};
+    const uint32_t bound = text::parse_standard(job, syntax, code);
+    code.words[1] = version;
+    code.words[3] = bound;
+  }
+};
+
+Assembler::Assembler(AssemblerOptions options) : state_(std::make_unique<State>()) {
+  state_->options = std::move(options);
+}
+Assembler::Assembler(Assembler&&) noexcept = default;
+Assembler& Assembler::operator=(Assembler&&) noexcept = default;
+Assembler::~Assembler() = default;
+
+Result<void> Assembler::usable() const {
+  return state_->options.environment ? state_->options.environment->usable() : Result<void>();
+}
+
+Result<std::vector<uint32_t>> Assembler::run(std::string_view text, std::string_view file_name) {
+  State& state = *state_;
+  state.errors.clear();
+  if (const Result<void> ready = usable(); !ready) return ready.error();
+  state.load(text);
+  text::Diagnostics& diagnostics = state.job.diagnostics;
+  if (const std::string_view why = refusal(text::classify(state.job.source)); !why.empty()) {
+    diagnostics.add(state.job.source.substr(0, 0), std::string(why));
+  } else {
+    state.parse_standard();
+  }
+  if (!diagnostics.empty()) return diagnostics.report(file_name, state.errors);
+  return state.code.words;
+}
+
+std::span<const TextError> Assembler::errors() const { return state_->errors; }
+
+Result<std::vector<uint32_t>> assemble(std::string_view text, AssemblerOptions options) {
+  return Assembler(std::move(options)).run(text);
+}
+
+}  // namespace spry

@@ -1,0 +1,70 @@
+// Splits either text form into tokens.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace spry::text {
+
+struct Token {
+  enum Kind : uint8_t {
+    // These start a statement, and so end the one before.
+    End,
+    Opcode,
+    Result,  // an id before an equals sign
+    Label,   // an id before a colon
+    Define,
+    CloseBrace,
+
+    CloseParenthesis,
+    Id,
+    Word,
+    Number,  // anything that starts like one, such as the dimension 2D
+    Immediate,
+    String,
+    Mark,  // other punctuation
+    Stray,
+    OpenString,  // a quote with no partner
+  };
+  Kind kind = End;
+  std::string_view text;  // with its percent sign, exclamation mark or quotes
+
+  bool starts_statement() const { return kind <= CloseBrace; }
+  bool ends_operands() const { return kind <= CloseParenthesis; }
+  bool is(char mark) const { return kind == Mark && text[0] == mark; }
+  bool is(std::string_view word) const { return kind == Word && text == word; }
+  const char* begin() const { return text.data(); }
+  const char* end() const { return text.data() + text.size(); }
+};
+
+class Lexer {
+ public:
+  /// kPadding zero bytes follow `source`.
+  void start(std::string_view source);
+
+  const Token& token() const { return token_; }
+  /// Where the token before the current one ends.
+  const char* previous_end() const { return previous_end_; }
+  void advance();
+
+  /// What a quoted string stands for. The view lasts until the next call.
+  std::string_view unquote(std::string_view quoted);
+
+ private:
+  const char* skip_space(const char* at) const;
+  const char* skip_string(const char* at) const;
+  Token::Kind scan_rare(const char*& at) const;
+
+  std::string_view source_;
+  const char* next_ = nullptr;  // at a token or at the end
+  const char* previous_end_ = nullptr;
+  Token token_;
+  std::string unquoted_;
+};
+
+/// The length of the space at the start of `text` if it is not an ASCII one, such as a
+/// non-breaking space; otherwise zero.
+size_t unusual_space(std::string_view text);
+
+}  // namespace spry::text

@@ -1,0 +1,24 @@
+// The printers of whole modules, one for each text form.
+#pragma once
+
+#include <span>
+
+#include "binary/parsed_module.hpp"
+#include "spry/text.hpp"
+#include "text/friendly_names.hpp"
+#include "text/writer.hpp"
+
+namespace spry::text {
+
+struct PrintJob {
+  const binary::ParsedModule& module;
+  std::span<const binary::Damage> damage;
+  const DisassemblerOptions& options;
+  FriendlyNames& names;  // memory to use
+  Writer& out;
+};
+
+void print_standard(const PrintJob& job);
+void print_graph(const PrintJob& job);
+
+}  // namespace spry::text

@@ -1,0 +1,46 @@
+#include "text/symbols.hpp"
+
+#include "support/strings.hpp"
+
+namespace spry::text {
+
+void Symbols::reset(size_t expected) {
+  symbols_.assign(1, Symbol{});
+  index_.reset(expected);
+  declarations_.clear();
+}
+
+void Symbols::declare(uint32_t symbol, binary::Words instruction) {
+  symbols_[symbol].declaration = uint32_t(declarations_.size() + 1);
+  declarations_.insert(declarations_.end(), instruction.begin(), instruction.end());
+}
+
+uint32_t Symbols::assign_numbers(Dialect dialect, Diagnostics& diagnostics,
+                                 const std::vector<bool>& skipped) {
+  // The gaps that get filled all lie below the number of symbols.
+  taken_.assign(symbols_.size() + 1, false);
+  uint32_t largest = 0;
+  for (Symbol& symbol : symbols_) {
+    if (!is_numeric(symbol.spelling)) continue;
+    const uint64_t number =
+        parse_number(symbol.spelling.substr(1), kU32, dialect).value_or(UINT32_MAX);
+    if (number == UINT32_MAX || (number == 0 && dialect == Dialect::Readable)) {
+      diagnostics.add(symbol.spelling, concat("a numeric id lies between 1 and ", UINT32_MAX - 1,
+                                              ", and has no leading zero"));
+    }
+    symbol.number = uint32_t(number);
+    if (number < taken_.size()) taken_[number] = true;
+    largest = std::max(largest, symbol.number);
+  }
+  uint32_t last = 0;
+  for (uint32_t i = 1; i < size(); ++i) {
+    if (is_numeric(symbols_[i].spelling) || (!skipped.empty() && skipped[i])) continue;
+    do {
+      ++last;
+    } while (taken_[last]);
+    symbols_[i].number = last;
+  }
+  return std::max(largest, last) + 1;
+}
+
+}  // namespace spry::text

@@ -1,0 +1,97 @@
+// The ids of a text that is being assembled. Until the end, an id is the index of its symbol.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "binary/words.hpp"
+#include "grammar/grammar.hpp"
+#include "text/diagnostics.hpp"
+#include "text/hash_index.hpp"
+#include "text/numbers.hpp"
+
+namespace spry::text {
+
+/// Instructions whose ids are still symbols.
+struct Code {
+  std::vector<uint32_t> words;
+  std::vector<uint32_t> id_positions;
+
+  uint32_t size() const { return uint32_t(words.size()); }
+  void add_id(uint32_t symbol) {
+    id_positions.push_back(size());
+    words.push_back(symbol);
+  }
+  void clear() {
+    words.clear();
+    id_positions.clear();
+  }
+};
+
+struct Symbol {
+  std::string_view spelling;         // its first mention; empty if the text has no name for it
+  const char* definition = nullptr;  // in the source
+  uint32_t type = 0;
+  uint32_t declaration = 0;  // where Symbols keeps its instruction, plus one
+  uint32_t number = 0;       // the final id
+  grammar::ExtSet ext_set = grammar::ExtSet::Unknown;
+  bool is_import = false;
+};
+
+class Symbols {
+ public:
+  void reset(size_t expected);
+
+  uint32_t size() const { return uint32_t(symbols_.size()); }
+  Symbol& operator[](uint32_t index) { return symbols_[index]; }
+  const Symbol& operator[](uint32_t index) const { return symbols_[index]; }
+
+  /// `spelling` is a part of the padded source.
+  uint32_t intern(std::string_view spelling) {
+    const uint32_t found = index_.intern(hash_padded(spelling), size(), [&](uint32_t other) {
+      return symbols_[other].spelling == spelling;
+    });
+    if (found == size()) symbols_.push_back({spelling});
+    return found;
+  }
+  uint32_t add_unnamed() {
+    symbols_.emplace_back();
+    return size() - 1;
+  }
+
+  /// Keeps a copy of the instruction that defines the symbol.
+  void declare(uint32_t symbol, binary::Words instruction);
+  /// Empty if there is none.
+  binary::Words declaration(uint32_t symbol) const {
+    const uint32_t at = symbols_[symbol].declaration;
+    if (at == 0) return {};
+    return {&declarations_[at - 1], binary::length_of(declarations_[at - 1])};
+  }
+
+  /// Gives each symbol that is spelled as a number that number, and the others the gaps in order.
+  /// Those that are `skipped` get none. Gives the bound.
+  uint32_t assign_numbers(Dialect dialect, Diagnostics& diagnostics,
+                          const std::vector<bool>& skipped = {});
+
+  /// Replaces the symbols in `code` by their numbers.
+  void renumber(Code& code) const {
+    for (const uint32_t at : code.id_positions) code.words[at] = symbols_[code.words[at]].number;
+  }
+
+ private:
+  std::vector<Symbol> symbols_;  // the first stands for no id
+  HashIndex index_;
+  std::vector<uint32_t> declarations_;
+  std::vector<bool> taken_;
+};
+
+/// Whether an id's spelling is a percent sign and digits.
+inline bool is_numeric(std::string_view spelling) {
+  for (size_t i = 1; i < spelling.size(); ++i) {
+    if (spelling[i] < '0' || spelling[i] > '9') return false;
+  }
+  return spelling.size() > 1;
+}
+
+}  // namespace spry::text
