@@ -39,9 +39,9 @@ std::string roff(std::string text) {
   return "\\&" + escaped(text, "\\-", "\\");
 }
 
-std::string spelling(const Option& option) {
+std::string spelling(const Option& option, const std::vector<std::string>& names) {
   std::string text;
-  for (const std::string& name : split(option.names, ',')) {
+  for (const std::string& name : names) {
     append(text, text.empty() ? "" : ", ", is_positional(option) ? "\\fI" : "\\fB", roff(name),
            "\\fR");
   }
@@ -52,11 +52,10 @@ std::string spelling(const Option& option) {
 std::string synopsis(const Program& program, const Command& command) {
   std::string text =
       concat("\\fB", program.name, ' ', roff(command.name), "\\fR [\\fIOPTION\\fR]...");
-  for (Option option : command.options) {
+  for (const Option& option : command.options) {
     if (!option.required && !is_positional(option)) continue;
-    option.names = split(option.names, ',')[0];
-    append(text, option.required ? " " : " [", spelling(option), option.required ? "" : "]",
-           is_repeatable(option) ? "..." : "");
+    append(text, option.required ? " " : " [", spelling(option, {split(option.names, ',')[0]}),
+           option.required ? "" : "]", is_repeatable(option) ? "..." : "");
   }
   return text;
 }
@@ -76,7 +75,8 @@ std::string manual_page(const Program& program) {
     append(page, ".SS ", program.name, ' ', command.name, '\n', roff(command.summary), '\n');
     for (const Option& option : command.options) {
       if (option.help.empty()) continue;
-      append(page, ".TP\n", spelling(option), '\n', roff(option.help), '\n');
+      append(page, ".TP\n", spelling(option, split(option.names, ',')), '\n', roff(option.help),
+             '\n');
     }
     page += ".PP\nExamples:\n.RS\n.EX\n";
     for (const std::string& example : command.examples) append(page, roff(example), '\n');
