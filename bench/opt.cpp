@@ -59,7 +59,8 @@ class OptBench {
       test::write_words(path_below(settings_.outputs, module), *ours);
     }
     if (!settings_.skip_validation) ours = if_valid(module, std::move(ours));
-    if (!ours && stays_valid(module.words, module.words)) faults_.add(module.name, ours.error());
+    if (!ours && peer::stays_valid(module.words, module.words))
+      faults_.add(module.name, ours.error());
     if (!theirs) peer_faults_.add(module.name, theirs.error());
     if (ours && theirs) sizes_.add(module, *ours, *theirs);
   }
@@ -79,7 +80,7 @@ class OptBench {
 
   static Output if_valid(const Module& input, Output output) {
     if (!output) return output;
-    if (auto valid = stays_valid(input.words, *output); !valid) return valid.error();
+    if (auto valid = peer::stays_valid(input.words, *output); !valid) return valid.error();
     return output;
   }
 

@@ -30,21 +30,6 @@ Size Size::of(peer::Words words) {
   return size;
 }
 
-Result<void> stays_valid(peer::Words input, peer::Words output) {
-  const peer::Flags scalar = {"--scalar-block-layout"};
-  const std::pair<std::string_view, peer::Flags> strictest_first[] = {
-      {"vulkan1.3", {}},
-      {"vulkan1.3", scalar},
-      {peer::kDefaultEnvironment, {}},
-      {peer::kDefaultEnvironment, scalar}};
-  Result<void> valid;
-  for (const auto& [environment, flags] : strictest_first) {
-    valid = peer::validate(output, environment, flags);
-    if (valid || peer::validate(input, environment, flags)) return valid;
-  }
-  return valid;
-}
-
 void SizeTable::add(const Module& input, peer::Words spry, peer::Words peer) {
   rows_.push_back({input.name, Size::of(input.words), Size::of(spry), Size::of(peer)});
 }

@@ -1,4 +1,4 @@
-// The quality of an optimizer's output: its size beside the peer's, and whether it is valid.
+// The quality of an optimizer's output: its size beside the peer's.
 #pragma once
 
 #include <string>
@@ -16,9 +16,6 @@ struct Size {
 
   static Size of(peer::Words words);
 };
-
-/// Checks `output` by the strictest of several sets of rules under which spirv-val accepts `input`.
-Result<void> stays_valid(peer::Words input, peer::Words output);
 
 class SizeTable {
  public:

@@ -11,6 +11,8 @@ Error missing() { return {"the peers are not installed: run `tools/setup peers` 
 
 Result<void> peer::validate(Words, std::string_view, const Flags&) { return missing(); }
 
+Result<void> peer::stays_valid(Words, Words) { return missing(); }
+
 Result<std::vector<uint32_t>> peer::optimize(Words, const Flags&, std::string_view) {
   return missing();
 }

@@ -94,6 +94,20 @@ Result<void> validate(Words words, std::string_view environment, const Flags& fl
   return {};
 }
 
+Result<void> stays_valid(Words input, Words output) {
+  const Flags scalar = {"--scalar-block-layout"};
+  const std::pair<std::string_view, Flags> strictest_first[] = {{"vulkan1.3", {}},
+                                                                {"vulkan1.3", scalar},
+                                                                {kDefaultEnvironment, {}},
+                                                                {kDefaultEnvironment, scalar}};
+  Result<void> valid;
+  for (const auto& [environment, flags] : strictest_first) {
+    valid = validate(output, environment, flags);
+    if (valid || validate(input, environment, flags)) return valid;
+  }
+  return valid;
+}
+
 Result<std::vector<uint32_t>> optimize(Words words, const Flags& passes,
                                        std::string_view environment) {
   // A run consumes the registered passes, so the object cannot be kept.

@@ -22,6 +22,9 @@ inline constexpr std::string_view kDefaultEnvironment = "spv1.6";
 Result<void> validate(Words words, std::string_view environment = kDefaultEnvironment,
                       const Flags& flags = {});
 
+/// Checks `output` by the strictest of several sets of rules under which spirv-val accepts `input`.
+Result<void> stays_valid(Words input, Words output);
+
 /// spirv-opt with --skip-validation, in this process and with no cap on time or memory.
 Result<std::vector<uint32_t>> optimize(Words words, const Flags& passes = {"-O"},
                                        std::string_view environment = kDefaultEnvironment);
