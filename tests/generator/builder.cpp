@@ -150,6 +150,14 @@ TypeRef Builder::pointer(StorageClass storage, TypeRef pointee) {
                  {word(storage), pointee->id});
 }
 
+TypeRef Builder::untyped_pointer(StorageClass storage, TypeRef pointee) {
+  require(Capability::UntypedPointersKHR);
+  Type type = *declare({.kind = Type::Pointer, .storage = storage}, Op::TypeUntypedPointerKHR,
+                       {word(storage)});
+  type.element = pointee;
+  return &types_.emplace_back(type);
+}
+
 Id Builder::function_type(TypeRef result, const std::vector<TypeRef>& parameters) {
   List operands = {result->id};
   for (TypeRef parameter : parameters) operands.push_back(parameter->id);
@@ -251,6 +259,10 @@ List Builder::finish(Id main, uint32_t invocations) const {
   const auto bound = static_cast<uint32_t>(types_by_id_.size());
   List words = {binary::kMagic, 0x10000 | minor_version_ << 8, 0, bound, 0};
   for (const uint32_t capability : capabilities_) append(words, Op::Capability, {capability});
+  if (std::count(capabilities_.begin(), capabilities_.end(),
+                 word(Capability::UntypedPointersKHR))) {
+    append(words, Op::Extension, with_string({}, "SPV_KHR_untyped_pointers"));
+  }
   append(words, Op::ExtInstImport, with_string({glsl_}, "GLSL.std.450"));
   append(words, Op::MemoryModel, {word(AddressingModel::Logical), word(MemoryModel::GLSL450)});
   append(words, Op::EntryPoint,

@@ -79,6 +79,8 @@ class Builder {
   TypeRef vector(TypeRef scalar, uint32_t lanes);
   TypeRef matrix(TypeRef column, uint32_t columns);
   TypeRef pointer(StorageClass storage, TypeRef pointee);
+  /// Remembers the pointee, which the module does not declare.
+  TypeRef untyped_pointer(StorageClass storage, TypeRef pointee);
   Id function_type(TypeRef result, const std::vector<TypeRef>& parameters);
   // Each call of these declares a new type. An array with a count of zero is a runtime array.
   TypeRef array(TypeRef element, uint32_t count, TypeRef original = nullptr, Id spec_length = 0);

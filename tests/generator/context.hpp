@@ -10,6 +10,7 @@
 #pragma once
 
 #include <bitset>
+#include <functional>
 #include <optional>
 
 #include "generator/builder.hpp"
@@ -45,6 +46,8 @@ enum class Feature : uint8_t {
   Initializers,
   DynamicIndices,
   CopyMemory,
+  VariablePointers,
+  UntypedPointers,
   Views,
   Records,
   Uniforms,
@@ -193,7 +196,9 @@ class Context {
 
   // expressions.cpp. A producer gives zero, and emits nothing, if it cannot make the type.
   Id expression(TypeRef type, int depth);
-  Id expression(TypeRef type) { return expression(type, random_.pick({1, 1, 2, 2, 3})); }
+  Id expression(TypeRef type) {
+    return expression(type, expression_depth_ - random_.pick({0, 0, 1}));
+  }
   Id leaf(TypeRef type);
   Id from_input(TypeRef type);
   Id condition();
@@ -253,6 +258,9 @@ class Context {
   // memory.cpp
   Id dynamic_index(TypeRef composite);
   Id address(const Place& place, TypeRef part, Id invocation = 0);
+  Id any_address(const Place& place, TypeRef part);
+  Id either_address(const Place& place, TypeRef part);
+  Id untyped_address(const Place& place, TypeRef part);
   std::optional<Place> find_place(TypeRef part, bool writable);
   TypeRef any_part(TypeRef whole);
   Id declare_variable(StorageClass storage, TypeRef type, Id initializer = 0);
@@ -291,8 +299,8 @@ class Context {
   bool switch_cases();
   bool conditional_exit();
   bool never_taken();
-  template <class Then, class Else>
-  Id choose(Id condition, Then then_value, Else else_value);
+  Id choose(Id condition, const std::function<Id()>& then_value,
+            const std::function<Id()>& else_value);
   Id conditional(TypeRef type, int depth);
   Id guarded(TypeRef type, int depth);
 
@@ -326,6 +334,9 @@ class Context {
   Builder module_;
   std::bitset<word(Feature::Count)> features_;
   uint32_t constant_percent_;
+  uint32_t control_percent_;  // how often an outer statement is made to be a construct or a call
+  /// Shallow expressions leave room for control flow.
+  int expression_depth_;
   uint32_t invocations_ = 1;
   uint32_t instructions_ = 0;
   TypeRef bool_, uint_;

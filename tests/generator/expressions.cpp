@@ -133,7 +133,7 @@ Id Context::from_input(TypeRef type) {
 
 Id Context::condition() {
   if (sometimes(Feature::ConstantConditions, 25)) return any_constant(bool_);
-  if (random_.chance(55)) return expression(bool_, random_.pick({0, 1, 1, 2}));
+  if (random_.chance(55)) return expression(bool_, random_.pick({0, 1, 1, expression_depth_}));
   // Comparisons of random values are mostly one-sided. A low bit is not.
   const Id bit = masked(uint_, random_.pick({1u, 1u, 2u}), 0);
   return emit(random_.pick({Op::IEqual, Op::INotEqual}), bool_, {bit, module_.number(0)});

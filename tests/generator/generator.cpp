@@ -14,6 +14,8 @@ Context::Context(uint64_t seed, const Options& options)
       options_(options),
       module_(random_.below(7)),
       constant_percent_(random_.pick({10u, 20u, 30u, 60u})),
+      control_percent_(random_.pick({0u, 30u, 60u})),
+      expression_depth_(random_.pick({1, 1, 1, 2, 2, 3})),
       bool_(module_.boolean()),
       uint_(module_.integer()) {
   const uint32_t density = random_.pick({35u, 50u, 50u, 75u});
@@ -35,7 +37,7 @@ Program Context::run() {
   }
   choose_types();
   declare_buffers();
-  const uint32_t size = random_.between(options_.size / 5, options_.size * 3 / 4);
+  const uint32_t size = random_.between(options_.size / 6, options_.size * 3 / 4);
   const Id main = define_function(module_.void_type(), size).id;
   for (auto& [decoration, targets] : grouped_) {
     const Id group = module_.fresh_id();
@@ -58,8 +60,7 @@ Inputs Context::make_inputs(bool specialize) {
   }
   for (uint32_t id = 0; specialize && id < spec_inputs_.size(); ++id) {
     const auto [type, low, high] = spec_inputs_[id];
-    const uint64_t bits = low == high ? any_bits(type) : random_.between(low, high);
-    inputs.spec_values.push_back({id, type == bool_ ? 4 : type->width / 8, bits});
+    inputs.specialization[id] = low == high ? any_bits(type) : random_.between(low, high);
   }
   return inputs;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 namespace spry::generator {
 
 struct Options {
   /// Roughly the most instructions in functions. Each seed aims somewhere below it.
-  uint32_t size = 200;
+  uint32_t size = 300;
   /// Keeps to what every Vulkan driver must compute bit for bit.
   bool portable = false;
 };
@@ -20,15 +21,9 @@ struct Buffer {
   std::vector<uint32_t> words;
 };
 
-struct SpecValue {
-  uint32_t spec_id = 0;
-  uint32_t bytes = 0;
-  uint64_t bits = 0;
-};
-
 struct Inputs {
   std::vector<Buffer> buffers;
-  std::vector<SpecValue> spec_values;
+  std::map<uint32_t, uint64_t> specialization;  // the bits, by SpecId
 };
 
 /// A module whose entry point "main" runs as one workgroup, and leaves its results in the buffers.
@@ -36,6 +31,8 @@ struct Program {
   std::vector<uint32_t> words;
   /// Sets of inputs to run it on. The first leaves specialization constants at their defaults.
   std::vector<Inputs> inputs;
+  /// Whether it is a fault if an undefined value reaches a buffer.
+  bool defines_all_results = true;
 };
 
 /// The same seed and options give the same program on every host.

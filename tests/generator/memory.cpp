@@ -49,6 +49,36 @@ Id Context::address(const Place& place, TypeRef part, Id invocation) {
                                          : chain[0];
 }
 
+/// Like `address`, but also in the ways that only some modules have.
+Id Context::any_address(const Place& place, TypeRef part) {
+  if (type_of(place.base)->storage == StorageClass::StorageBuffer && part->width != 0) {
+    if (sometimes(Feature::VariablePointers, 25)) return either_address(place, part);
+    if (sometimes(Feature::UntypedPointers, 30)) return untyped_address(place, part);
+  }
+  return address(place, part);
+}
+
+/// One of two pointers into a buffer, by a select or a phi.
+Id Context::either_address(const Place& place, TypeRef part) {
+  module_.require(Capability::VariablePointersStorageBuffer);
+  const List operands = {from_input(bool_), address(place, part), address(place, part)};
+  if (!may_nest() || random_.chance(50)) return emit(Op::Select, type_of(operands[1]), operands);
+  return choose(
+      operands[0], [&] { return operands[1]; }, [&] { return operands[2]; });
+}
+
+Id Context::untyped_address(const Place& place, TypeRef part) {
+  List operands = {type_of(place.base)->element->id, place.base};
+  if (place.sliced) operands.insert(operands.end(), {module_.number(0), function_->invocation});
+  for (TypeRef type = place.type; type != part;) {
+    const uint32_t index = step_toward(type, part);
+    operands.push_back(module_.number(index));
+    type = type->part(index);
+  }
+  return emit(Op::UntypedAccessChainKHR, module_.untyped_pointer(StorageClass::StorageBuffer, part),
+              operands);
+}
+
 std::optional<Place> Context::find_place(TypeRef part, bool writable) {
   std::vector<Place> choices;
   for (const auto* places : {&globals_, &function_->state.places}) {
@@ -130,14 +160,14 @@ void Context::store(Id pointer, Id value) {
 
 Id Context::load_any(TypeRef type, int) {
   const std::optional<Place> place = find_place(type, false);
-  return place ? load(address(*place, type)) : 0;
+  return place ? load(any_address(*place, type)) : 0;
 }
 
 bool Context::store_any() {
   const std::optional<Place> place = find_place(nullptr, true);
   if (!place) return false;
   TypeRef type = any_part(place->type);
-  const Id pointer = address(*place, type);
+  const Id pointer = any_address(*place, type);
   if (type->holds(Type::Int) && random_.chance(35)) {
     const Op op = random_.pick({Op::IAdd, Op::ISub, Op::BitwiseXor});
     store(pointer, emit(op, type, {load(pointer), expression(type, 1)}));

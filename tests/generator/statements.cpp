@@ -34,6 +34,12 @@ void Context::statement() {
       {&Context::call_any, Feature::Calls, 50},
   };
   mark_line();
+  if (function_->nesting.depth < 2 && random_.chance(control_percent_)) {
+    if (sometimes(Feature::Calls, 30) && function_->call_depth == 0 && call_any()) return;
+    if (sometimes(Feature::Loops, 50) && loop()) return;
+    if (sometimes(Feature::Switches, 35) && switch_cases()) return;
+    if (sometimes(Feature::Selections, 70) && if_else()) return;
+  }
   for (;;) {
     const Kind kind = random_.pick(kKinds);
     if (sometimes(kind.feature, kind.percent) && (this->*kind.emit)()) return;
@@ -189,7 +195,8 @@ bool Context::conditional_exit() {
   const Nesting& nesting = function_->nesting;
   if (nesting.single_block) return false;
   const bool returns =
-      nesting.may_return && sometimes(Feature::Returns, function_->call_depth ? 45 : 4);
+      nesting.may_return &&
+      sometimes(Feature::Returns, function_->call_depth ? 30 + 25 * nesting.depth : 4);
   Target* exit = returns || !has(Feature::Jumps) ? nullptr : any_exit();
   if (!returns && !exit) return false;
   const Id test = condition();
@@ -230,8 +237,8 @@ bool Context::never_taken() {
 }
 
 /// `condition ? then_value() : else_value()`, with a phi.
-template <class Then, class Else>
-Id Context::choose(Id condition, Then then_value, Else else_value) {
+Id Context::choose(Id condition, const std::function<Id()>& then_value,
+                   const std::function<Id()>& else_value) {
   Target if_true = new_target();
   Target if_false = new_target();
   Target merge = new_target();
