@@ -100,6 +100,7 @@ class Buffer {
   std::optional<std::vector<uint32_t>> words() const;
   /// A bound on the offsets of the bytes that are not absent.
   uint64_t extent() const;
+  size_t page_count() const { return pages_.size(); }
 
   bool operator==(const Buffer&) const = default;
 

@@ -66,7 +66,7 @@ class Verifier {
 
   bool start(std::span<const uint32_t> before, bool strict_float);
   void record_entry_point(const EntryPoint& entry_point, const VerifyOptions& options);
-  Status record_run(Inputs inputs);
+  Status record_run(Inputs inputs, bool is_drawn = false);
   void conclude_entry_point();
 
   Interpreter interpreter_;

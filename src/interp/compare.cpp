@@ -1,0 +1,110 @@
+#include "interp/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "grammar/grammar.hpp"
+#include "interp/verify.hpp"
+#include "support/strings.hpp"
+
+namespace spry::interp {
+namespace {
+
+bool refines(Format format, Cell before, Cell after, bool strict_float) {
+  if (!before.defined()) return true;
+  if (!after.defined()) return false;
+  if (before.bits == after.bits) return true;
+  if (!is_float(format)) return false;
+  const double a = decode_float(format, before.bits), b = decode_float(format, after.bits);
+  if (std::isnan(a) && std::isnan(b))
+    return !strict_float || (before.flags | after.flags) & kAnyNan;
+  if (strict_float || !std::isfinite(a) || !std::isfinite(b)) return false;
+  const double tolerance = info(format).bits == 16 ? kTolerance16 : kTolerance;
+  return std::fabs(a - b) <= tolerance * std::max({1.0, std::fabs(a), std::fabs(b)});
+}
+
+std::string describe(Format format, Cell cell) {
+  return cell.flags & kAbsent ? "not written" : to_string({format, cell});
+}
+
+Difference differ(const std::string& place, Format format, Cell before, Cell after) {
+  return {concat(place, " (", info(format).name, ") is ", describe(format, before),
+                 " in BEFORE and ", describe(format, after), " in AFTER"),
+          ((before.flags | after.flags) & kRewritable) != 0};
+}
+
+std::optional<Difference> compare_buffers(const Key& key, const Buffer& before, const Buffer& after,
+                                          bool strict_float) {
+  if (before == after) return std::nullopt;
+  const auto place = [&](uint64_t offset) { return concat(to_string(key), " at byte ", offset); };
+  for (const auto& [offset, scalar] : before.entries()) {
+    const Cell other = after.read(offset, scalar.format);
+    if (!refines(scalar.format, scalar.cell, other, strict_float)) {
+      return differ(place(offset), scalar.format, scalar.cell, other);
+    }
+  }
+  // An output that is not written is undefined, but a buffer keeps its contents.
+  if (key.is_output()) return std::nullopt;
+  for (const auto& [offset, scalar] : after.entries()) {
+    const Cell other = before.read(offset, scalar.format);
+    if ((scalar.cell.flags & kWritten) && (other.flags & kAbsent)) {
+      return differ(place(offset), scalar.format, other, scalar.cell);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Difference> compare_events(const std::vector<Event>& before,
+                                         const std::vector<Event>& after, bool strict_float) {
+  const auto name = [](const std::vector<Event>& events, size_t i) -> std::string {
+    if (i >= events.size()) return "missing";
+    return concat(grammar::name(events[i].op), " of invocation ", events[i].invocation);
+  };
+  for (size_t i = 0; i < std::max(before.size(), after.size()); ++i) {
+    if (i >= std::min(before.size(), after.size()) || before[i].op != after[i].op ||
+        before[i].invocation != after[i].invocation) {
+      return Difference{concat("event ", i, " is ", name(before, i), " in BEFORE and ",
+                               name(after, i), " in AFTER")};
+    }
+    for (size_t k = 0; k < before[i].operands.size(); ++k) {
+      const auto [format, cell] = before[i].operands[k];
+      const Cell other = k < after[i].operands.size() ? after[i].operands[k].cell : Cell();
+      if (refines(format, cell, other, strict_float)) continue;
+      return differ(concat("operand ", k, " of ", name(before, i)), format, cell, other);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Difference> first_difference(const Outcome& before, const Outcome& after,
+                                           bool strict_float) {
+  if (auto difference = compare_events(before.events, after.events, strict_float)) {
+    return difference;
+  }
+  const Buffer empty;
+  for (const auto& [key, buffer] : before.memory) {
+    const auto found = after.memory.find(key);
+    const Buffer& other = found == after.memory.end() ? empty : found->second;
+    if (auto difference = compare_buffers(key, buffer, other, strict_float)) return difference;
+  }
+  for (const auto& [key, buffer] : after.memory) {
+    if (before.memory.contains(key)) continue;
+    if (auto difference = compare_buffers(key, empty, buffer, strict_float)) return difference;
+  }
+  return std::nullopt;
+}
+
+Evidence evidence_of(const Outcome& outcome) {
+  Evidence evidence = {outcome.events.size()};
+  for (const auto& [key, buffer] : outcome.memory) {
+    for (const auto& [offset, scalar] : buffer.entries()) {
+      if (!(scalar.cell.flags & kWritten)) continue;
+      ++(scalar.cell.defined() ? evidence.defined : evidence.undefined);
+    }
+  }
+  return evidence;
+}
+
+}  // namespace spry::interp

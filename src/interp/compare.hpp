@@ -1,0 +1,24 @@
+// Whether one finished run refines another.
+#pragma once
+
+#include "interp/interpreter.hpp"
+
+namespace spry::interp {
+
+struct Difference {
+  std::string text;
+  bool rewritable = false;  // the value depends on float arithmetic
+};
+
+/// The first thing that `after` does otherwise. It may define what `before` leaves undefined.
+std::optional<Difference> first_difference(const Outcome& before, const Outcome& after,
+                                           bool strict_float);
+
+/// How much a run shows.
+struct Evidence {
+  uint64_t defined = 0;    // scalars that it wrote, and events
+  uint64_t undefined = 0;  // scalars that it wrote
+};
+Evidence evidence_of(const Outcome& outcome);
+
+}  // namespace spry::interp

@@ -1,0 +1,235 @@
+// Types with their layouts, and the values of constants.
+#include <algorithm>
+
+#include "interp/decoder.hpp"
+#include "interp/execution.hpp"
+
+namespace spry::interp {
+namespace {
+
+using Kind = Type::Kind;
+
+/// What OpConstantSizeOfEXT gives for every descriptor.
+constexpr uint64_t kDescriptorBytes = 64;
+
+Type scalar(Format format) {
+  if (format == Format::None) return {};
+  const uint8_t bytes = info(format).bytes;
+  return {.kind = Kind::Scalar, .format = format, .cells = 1, .alignment = bytes, .size = bytes};
+}
+
+Format integer_format(uint32_t width, bool is_signed) {
+  if (width < 8 || width > 64 || !std::has_single_bit(width)) return Format::None;
+  return Format(int(is_signed ? Format::I8 : Format::U8) + std::countr_zero(width / 8));
+}
+
+Format float_format(const binary::Instruction& inst) {
+  const uint32_t width = inst.word(2);
+  if (inst.size > 3) {
+    return FPEncoding(inst.word(3)) == FPEncoding::BFloat16KHR ? Format::BF16 : Format::None;
+  }
+  if (width == 16) return Format::F16;
+  if (width == 32) return Format::F32;
+  return width == 64 ? Format::F64 : Format::None;
+}
+
+bool holds_data(const Type& type) { return type.kind > Kind::Void && type.depth < kMaxTypeDepth; }
+
+uint32_t count_cells(uint64_t cells) {
+  return static_cast<uint32_t>(std::min<uint64_t>(cells, kMaxValueCells + 1));
+}
+
+uint64_t round_up(uint64_t size, uint64_t alignment) {
+  return std::min((size + alignment - 1) / alignment * alignment, kUnbounded);
+}
+
+}  // namespace
+
+uint32_t Decoder::constant(uint32_t id, uint32_t component) const {
+  const Slot value = slot(id);
+  if (component >= value.size || value.at + component >= program_.constants.size()) return 0;
+  const Cell cell = program_.constants[value.at + component];
+  return cell.defined() ? static_cast<uint32_t>(std::min<uint64_t>(cell.bits, kNone)) : 0;
+}
+
+void Decoder::add_type(const Instruction& inst) {
+  Type type = make_type(inst);
+  type.inst = &inst;
+  // A pointer that was declared forward has its index already.
+  Slot& name = slot(inst);
+  if (!name.supported) {
+    name = {.type = static_cast<uint32_t>(program_.types.size()), .supported = true};
+    program_.types.emplace_back();
+  }
+  program_.types[name.type] = type;
+}
+
+Type Decoder::make_type(const Instruction& inst) {
+  switch (inst.op) {
+    case Op::TypeVoid: return {.kind = Kind::Void};
+    case Op::TypeBool: return scalar(Format::Bool);
+    case Op::TypeInt: return scalar(integer_format(inst.word(2), inst.word(3)));
+    case Op::TypeFloat: return scalar(float_format(inst));
+    case Op::TypeVector: return make_sequence(Kind::Vector, inst, inst.word(3));
+    case Op::TypeVectorIdEXT: return make_sequence(Kind::Vector, inst, constant(inst.word(3)));
+    case Op::TypeMatrix: return make_sequence(Kind::Matrix, inst, inst.word(3));
+    case Op::TypeCooperativeMatrixKHR: return make_cooperative_matrix(inst);
+    case Op::TypeArray:
+    case Op::TypeRuntimeArray: return make_array(inst);
+    case Op::TypeStruct: return make_struct(inst);
+    case Op::TypeSampledImage: {
+      Type sampled = scalar(Format::Handle);
+      sampled.element = type_index(inst.word(2));
+      return sampled;
+    }
+    case Op::TypeImage:
+    case Op::TypeSampler:
+    case Op::TypeBufferEXT:
+    case Op::TypeRayQueryKHR:
+    case Op::TypeAccelerationStructureKHR: return scalar(Format::Handle);
+    case Op::TypePointer:
+    case Op::TypeUntypedPointerKHR: {
+      const bool physical = StorageClass(inst.word(2)) == StorageClass::PhysicalStorageBuffer;
+      Type pointer = scalar(physical ? Format::Address : Format::Pointer);
+      pointer.element = type_index(inst.word(3));
+      pointer.stride = decorations_.of(inst).get(Decoration::ArrayStride, 0);
+      return pointer;
+    }
+    default: return {};
+  }
+}
+
+Type Decoder::make_sequence(Kind kind, const Instruction& inst, uint32_t length) const {
+  const uint32_t index = type_index(inst.word(2));
+  const Type& element = program_.types[index];
+  if (!holds_data(element) || length == 0) return {};
+  return {.kind = kind,
+          .format = element.format,
+          .depth = static_cast<uint8_t>(element.depth + 1),
+          .element = index,
+          .length = length,
+          .cells = count_cells(uint64_t{length} * element.cells),
+          .alignment = element.alignment,
+          .size = std::min(length * element.size, kUnbounded),
+          .stride = element.size};
+}
+
+Type Decoder::make_array(const Instruction& inst) const {
+  const bool is_runtime = inst.op == Op::TypeRuntimeArray;
+  Type array = make_sequence(Kind::Array, inst, is_runtime ? kNone : constant(inst.word(3)));
+  if (array.kind != Kind::Array) return array;
+  const Decorated& decorated = decorations_.of(inst);
+  const uint32_t stride = decorated.get(Decoration::ArrayStride,
+                                        constant(decorated.get(Decoration::ArrayStrideIdEXT, 0)));
+  const Type& element = program_.types[array.element];
+  array.is_block_array = !stride && (element.is_block || element.is_block_array);
+  if (stride) array.stride = stride;
+  array.size = std::min(array.length * array.stride, kUnbounded);
+  if (is_runtime) array.length = 0;
+  return array;
+}
+
+Type Decoder::make_struct(const Instruction& inst) {
+  // An empty struct has one cell that takes no bytes, so that cells bound the work on any value.
+  if (inst.size == 2) return {.kind = Kind::Scalar, .cells = 1};
+  const Decorated& decorated = decorations_.of(inst);
+  Type type = {
+      .kind = Kind::Struct,
+      .is_block = decorated.has(Decoration::Block) || decorated.has(Decoration::BufferBlock),
+      .length = inst.size - 2u,
+      .first_member = static_cast<uint32_t>(program_.members.size())};
+  for (uint32_t i = 0; i < type.length; ++i) {
+    const uint32_t index = type_index(inst.word(2 + i));
+    const Type& field = program_.types[index];
+    if (!holds_data(field)) return {};
+    const Decorated& layout = decorations_.of(inst, i);
+    Member member = {index, type.cells, round_up(type.size, field.alignment)};
+    if (layout.has(Decoration::Offset)) member.offset = layout.get(Decoration::Offset);
+    if (layout.has(Decoration::OffsetIdEXT)) {
+      member.offset = constant(layout.get(Decoration::OffsetIdEXT));
+    }
+    uint64_t size = field.size;
+    if (const uint32_t stride = layout.get(Decoration::MatrixStride, 0)) {
+      member.matrix_layout = {2 * stride + layout.has(Decoration::RowMajor)};
+      if (field.kind == Kind::Matrix) {
+        const bool by_rows = member.matrix_layout.row_major();
+        size = uint64_t{stride} * (by_rows ? program_.types[field.element].length : field.length);
+      }
+    }
+    program_.members.push_back(member);
+    type.cells = count_cells(type.cells + field.cells);
+    type.size = std::max(type.size, std::min(member.offset + size, kUnbounded));
+    type.alignment = std::max(type.alignment, field.alignment);
+    type.depth = std::max(type.depth, static_cast<uint8_t>(field.depth + 1));
+  }
+  type.size = round_up(type.size, type.alignment);
+  return type;
+}
+
+Type Decoder::make_cooperative_matrix(const Instruction& inst) const {
+  const uint32_t columns = constant(inst.word(5));
+  const uint64_t count = uint64_t{constant(inst.word(4))} * columns;
+  const bool in_subgroup = Scope(constant(inst.word(3))) == Scope::Subgroup;
+  if (!in_subgroup || count > kMaxValueCells || count % inputs_.subgroup_size) return {};
+  Type type = make_sequence(Kind::Vector, inst, count_cells(count / inputs_.subgroup_size));
+  type.columns = columns;
+  return type;
+}
+
+Slot& Decoder::add_value(const Instruction& inst) {
+  const uint32_t index = type_index(inst.type);
+  const Type& type = program_.types[index];
+  Slot& value = slot(inst);
+  if (type.kind == Kind::Unsupported || type.cells > kMaxValueCells ||
+      program_.cell_count + type.cells > kMaxState) {
+    return value;
+  }
+  value = {static_cast<uint32_t>(program_.cell_count), type.cells, index, kNone, type.format, true};
+  program_.cell_count += type.cells;
+  return value;
+}
+
+Cell Decoder::literal_value(const Instruction& inst, Format format) {
+  uint64_t bits = (uint64_t{inst.word(4)} << 32 | inst.word(3)) & mask_of(format);
+  if (inst.op == Op::ConstantTrue || inst.op == Op::SpecConstantTrue) bits = 1;
+  if (inst.op == Op::Constant) program_.literals.push_back({format, known(bits)});
+  const Decorated& decorated = decorations_.of(inst);
+  if (!decorated.has(Decoration::SpecId)) return known(bits);
+  const uint32_t id = decorated.get(Decoration::SpecId);
+  program_.spec_constants.push_back({id, format, bits});
+  const auto given = inputs_.specialization.find(id);
+  if (given == inputs_.specialization.end()) return known(bits);
+  return known(format == Format::Bool ? given->second != 0 : given->second & mask_of(format));
+}
+
+void Decoder::add_constant(const Instruction& inst) {
+  Slot& value = add_value(inst);
+  program_.constants.resize(program_.cell_count);
+  if (!value.size) return;
+  Cell* const cells = &program_.constants[value.at];
+  switch (inst.op) {
+    case Op::ConstantTrue:
+    case Op::ConstantFalse:
+    case Op::Constant:
+    case Op::SpecConstantTrue:
+    case Op::SpecConstantFalse:
+    case Op::SpecConstant: cells[0] = literal_value(inst, value.format); return;
+    case Op::ConstantNull: std::fill_n(cells, value.size, known(0)); return;
+    case Op::ConstantSizeOfEXT: cells[0] = known(kDescriptorBytes); return;
+    default: break;
+  }
+  // The rest are operations. One with undefined behaviour leaves its result undefined.
+  Step step = make_step(inst);
+  value.supported = step.handler == nullptr && bind_pure(step);
+  if (value.supported) {
+    Outcome outcome;
+    Execution execution(program_, step, program_.constants.data(), outcome);
+    step.handler(execution);
+    value.supported = outcome.status != Status::Unsupported;
+  }
+  if (decorations_.of(inst).get(Decoration::BuiltIn) == uint32_t(BuiltIn::WorkgroupSize)) {
+    workgroup_size_constant_ = inst.result;
+  }
+}
+
+}  // namespace spry::interp

@@ -1,0 +1,72 @@
+// Builds a Program. The work is in decode_types.cpp, decode_variables.cpp and decode_code.cpp.
+#pragma once
+
+#include "interp/program.hpp"
+
+namespace spry::interp {
+
+class Decoder {
+ public:
+  using Instruction = binary::Instruction;
+
+  Decoder(Program& program, const binary::ParsedModule& module, const Decorations& decorations,
+          const Instruction* entry_point, const Inputs& inputs)
+      : program_(program),
+        module_(module),
+        decorations_(decorations),
+        entry_point_(entry_point),
+        inputs_(inputs) {}
+
+  Result<void> decode();
+
+ private:
+  /// An unsupported slot, if nothing has defined `id` so far.
+  Slot slot(uint32_t id) const {
+    const Instruction* def = module_.def(id);
+    return def ? program_.slots[module_.index(*def)] : Slot();
+  }
+  Slot& slot(const Instruction& inst) { return program_.slots[module_.index(inst)]; }
+  /// The index of the type that `id` names.
+  uint32_t type_index(uint32_t id) const { return slot(id).size ? 0 : slot(id).type; }
+  /// A component of a constant; zero if it has no defined value.
+  uint32_t constant(uint32_t id, uint32_t component = 0) const;
+
+  // Types and constants.
+  void add_type(const Instruction& inst);
+  Type make_type(const Instruction& inst);
+  Type make_sequence(Type::Kind kind, const Instruction& inst, uint32_t length) const;
+  Type make_array(const Instruction& inst) const;
+  Type make_struct(const Instruction& inst);
+  Type make_cooperative_matrix(const Instruction& inst) const;
+  Slot& add_value(const Instruction& inst);
+  void add_constant(const Instruction& inst);
+  Cell literal_value(const Instruction& inst, Format format);
+
+  // Variables and the entry point.
+  struct Place;
+  void read_entry_point();
+  Result<void> read_execution_modes();
+  void add_variable(const Instruction& inst);
+  Region global_region(const Instruction& inst, const Variable& variable);
+  Region local_region(Region::Home home, const Type& type);
+  Region interface_region(const Instruction& inst, const Variable& variable);
+  void add_ports(const Type& type, uint64_t offset, Place& place);
+  void place_aliased_blocks();
+
+  // Functions.
+  void add_function_results(std::span<const Instruction> code);
+  Result<void> add_steps(std::span<const Instruction> code);
+  Step make_step(const Instruction& inst);
+  void order_blocks();
+
+  Program& program_;
+  const binary::ParsedModule& module_;
+  const Decorations& decorations_;
+  const Instruction* entry_point_;
+  const Inputs& inputs_;
+  std::vector<uint32_t> interface_;       // the entry point's, sorted
+  std::vector<uint32_t> aliased_blocks_;  // regions
+  uint32_t workgroup_size_constant_ = 0;
+};
+
+}  // namespace spry::interp

@@ -1,0 +1,121 @@
+#include "interp/scalar.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "support/strings.hpp"
+
+namespace spry::interp {
+namespace {
+
+/// The shape of a binary floating-point format.
+struct Shape {
+  int fraction_bits;
+  int bias;
+  uint64_t sign;
+  uint64_t infinity;
+
+  explicit Shape(Format format)
+      : fraction_bits(info(format).fraction_bits),
+        bias((1 << (info(format).bits - fraction_bits - 2)) - 1),
+        sign(uint64_t{1} << (info(format).bits - 1)),
+        infinity((sign - 1) & ~low_bits(info(format).fraction_bits)) {}
+};
+
+template <class T, class... Base>
+std::optional<T> parse_all(std::string_view text, Base... base) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+double detail::decode_narrow(Format format, uint64_t bits) {
+  if (!is_float(format)) return 0;
+  const Shape shape(format);
+  const uint64_t magnitude = bits & (shape.sign - 1);
+  const uint64_t fraction = bits & low_bits(info(format).fraction_bits);
+  const int exponent = static_cast<int>(magnitude >> shape.fraction_bits);
+  double value = std::numeric_limits<double>::infinity();
+  if (magnitude > shape.infinity) {
+    value = std::numeric_limits<double>::quiet_NaN();
+  } else if (magnitude < shape.infinity) {
+    const uint64_t leading_one = uint64_t{exponent != 0} << shape.fraction_bits;
+    value = std::ldexp(static_cast<double>(leading_one | fraction),
+                       std::max(exponent, 1) - shape.bias - shape.fraction_bits);
+  }
+  return bits & shape.sign ? -value : value;
+}
+
+uint64_t encode_float(Format format, double value, FPRoundingMode mode) {
+  if (format == Format::F64) return std::bit_cast<uint64_t>(value);
+  if (!is_float(format)) return 0;
+  const Shape shape(format);
+  const uint64_t sign = std::signbit(value) ? shape.sign : 0;
+  if (std::isnan(value)) return shape.infinity | uint64_t{1} << (shape.fraction_bits - 1);
+  if (std::isinf(value)) return sign | shape.infinity;
+  if (value == 0) return sign;
+
+  const int exponent = std::max(std::ilogb(value), 1 - shape.bias);
+  const double units = std::ldexp(std::fabs(value), shape.fraction_bits - exponent);
+  const auto whole = static_cast<uint64_t>(units);
+  const double rest = units - static_cast<double>(whole);
+  const bool nearest = mode == FPRoundingMode::RTE;
+  const bool outward = mode == (sign ? FPRoundingMode::RTN : FPRoundingMode::RTP);
+  const bool up = nearest ? rest > 0.5 || (rest == 0.5 && whole % 2) : outward && rest > 0;
+  // The leading one, and a carry out of the fraction, add to the exponent field.
+  const uint64_t field = static_cast<uint64_t>(exponent + shape.bias - 1) << shape.fraction_bits;
+  return sign | std::min(field + whole + up, shape.infinity - !(nearest || outward));
+}
+
+std::string to_string(Scalar scalar) {
+  const auto [format, cell] = scalar;
+  if (!cell.defined()) return "undefined";
+  if (format == Format::Bool) return cell.bits ? "true" : "false";
+  if (is_signed(format)) return concat(sign_extend(cell.bits, info(format).bits));
+  if (is_integer(format)) return concat(cell.bits);
+  if (cell.flags & kAnyNan) return "nan";
+  if (!is_float(format) || is_nan(format, cell.bits)) return hex(cell.bits);
+  const double value = decode_float(format, cell.bits);
+  std::array<char, 32> text;
+  char* const last = text.data() + text.size();
+  return {text.data(), format == Format::F64
+                           ? std::to_chars(text.data(), last, value).ptr
+                           : std::to_chars(text.data(), last, static_cast<float>(value)).ptr};
+}
+
+std::optional<uint64_t> parse_scalar(Format format, std::string_view text) {
+  if (format == Format::Bool && (text == "true" || text == "false")) return text == "true";
+  const bool is_hex = text.starts_with("0x");
+  if (format == Format::F32 && !is_hex) {
+    // Going through a double would round twice.
+    const auto value = parse_all<float>(text);
+    if (value) return std::bit_cast<uint32_t>(*value);
+  }
+  if (is_float(format) && !is_hex) {
+    const auto value = parse_all<double>(text);
+    return value ? std::optional(encode_float(format, *value)) : std::nullopt;
+  }
+  if (is_signed(format) && !is_hex) {
+    const auto value = parse_all<int64_t>(text);
+    if (!value || sign_extend(static_cast<uint64_t>(*value), info(format).bits) != *value) {
+      return std::nullopt;
+    }
+    return static_cast<uint64_t>(*value) & mask_of(format);
+  }
+  const auto bits = is_hex ? parse_all<uint64_t>(text.substr(2), 16) : parse_all<uint64_t>(text);
+  return bits && *bits <= mask_of(format) ? bits : std::nullopt;
+}
+
+std::optional<Format> parse_format(std::string_view name) {
+  for (auto i = size_t(Format::Bool); i <= size_t(Format::Address); ++i) {
+    if (kFormats[i].name == name) return static_cast<Format>(i);
+  }
+  return std::nullopt;
+}
+
+}  // namespace spry::interp

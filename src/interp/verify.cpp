@@ -1,0 +1,167 @@
+#include "interp/verify.hpp"
+
+#include <algorithm>
+
+#include "interp/compare.hpp"
+#include "interp/generate.hpp"
+#include "support/strings.hpp"
+
+namespace spry::interp {
+namespace {
+
+constexpr uint32_t kTriesPerRun = 4;
+/// AFTER is taken not to end once it has used the step limit and this many times BEFORE's steps.
+constexpr uint64_t kSlowdownLimit = 16;
+
+void add_coverage(std::vector<bool>& covered, const Outcome& outcome, Coverage& coverage) {
+  covered.resize(std::max(covered.size(), outcome.blocks.size()));
+  coverage.blocks = static_cast<uint32_t>(covered.size());
+  for (size_t i = 0; i < outcome.blocks.size(); ++i) {
+    if (!outcome.blocks[i] || covered[i]) continue;
+    covered[i] = true;
+    ++coverage.covered;
+  }
+}
+
+/// Half of the constants keep their defaults, since many a module needs some of them as they are.
+void draw_specialization(Inputs& inputs, std::span<const SpecConstant> constants) {
+  for (const SpecConstant& constant : constants) {
+    if (mix(inputs.seed, constant.id) % 2) continue;
+    const uint64_t bits = generate(inputs, {}, constant.id, constant.format, {});
+    inputs.specialization.try_emplace(constant.id, bits);
+  }
+}
+
+}  // namespace
+
+void Verifier::record(std::span<const uint32_t> before, const VerifyOptions& options) {
+  if (!start(before, options.strict_float)) return;
+  if (options.given.entry_point) return record_entry_point(*options.given.entry_point, options);
+  const std::vector<EntryPoint> entry_points = interpreter_.entry_points();
+  if (entry_points.empty()) baseline_.reason = "BEFORE has no entry point";
+  for (const EntryPoint& entry_point : entry_points) record_entry_point(entry_point, options);
+}
+
+void Verifier::record(std::span<const uint32_t> before, std::span<const Inputs> inputs,
+                      bool strict_float) {
+  if (!start(before, strict_float)) return;
+  for (const Inputs& one : inputs) record_run(one);
+  conclude_entry_point();
+}
+
+bool Verifier::start(std::span<const uint32_t> before, bool strict_float) {
+  strict_float_ = strict_float;
+  runs_.clear();
+  covered_.clear();
+  baseline_ = {};
+  const Result<void> loaded = interpreter_.load(before);
+  if (!loaded) baseline_.reason = "BEFORE is malformed: " + loaded.error().to_string();
+  return loaded.has_value();
+}
+
+void Verifier::record_entry_point(const EntryPoint& entry_point, const VerifyOptions& options) {
+  std::array<bool, kStyleCount> endless = {};  // trying such a style again would cost too much
+  const uint64_t tries = uint64_t{options.runs} * kTriesPerRun;
+  const size_t first_run = runs_.size();
+  for (uint64_t i = 0; i < tries && telling_runs_ < options.runs; ++i) {
+    if (endless[i % kStyleCount]) continue;
+    Inputs inputs = options.given;
+    inputs.entry_point = entry_point;
+    inputs.seed = mix(options.given.seed, i) >> 32;
+    inputs.style = static_cast<Style>(i % kStyleCount);
+    inputs.extreme_floats = options.strict_float;
+    if (options.vary_specialization && i % 2) {
+      draw_specialization(inputs, interpreter_.spec_constants());
+    }
+    // What only a drawn specialization runs into, such as an empty array, is no fault of the
+    // module.
+    const bool is_drawn = inputs.specialization != options.given.specialization;
+    const Status status = record_run(std::move(inputs), is_drawn);
+    endless[i % kStyleCount] = status == Status::StepLimit;
+    // A module that never shows anything is not worth the extra tries.
+    if (first_obstacle_.empty() && runs_.size() - first_run >= options.runs && !telling_runs_)
+      break;
+  }
+  conclude_entry_point();
+}
+
+Status Verifier::record_run(Inputs inputs, bool is_drawn) {
+  Outcome outcome = interpreter_.run(inputs);
+  const Status status = outcome.status;
+  if (status != Status::Finished) {
+    ++baseline_.skipped_runs;
+    const bool blocks_verdict = status >= Status::Unsupported && !is_drawn;
+    if (blocks_verdict && baseline_.reason.empty()) {
+      baseline_.reason = "BEFORE cannot be run: " + interpreter_.explain(outcome);
+    }
+    if (first_obstacle_.empty()) first_obstacle_ = interpreter_.explain(outcome);
+    return status;
+  }
+  const Evidence evidence = evidence_of(outcome);
+  telling_runs_ += evidence.defined != 0;
+  if (!evidence.defined && evidence.undefined && first_obstacle_.empty()) {
+    first_obstacle_ = "all that it writes is undefined";
+  }
+  baseline_.values += evidence.defined;
+  baseline_.undefined_values += evidence.undefined;
+  add_coverage(covered_, outcome, baseline_.before);
+  merge(inputs.memory, outcome.generated);
+  inputs.step_limit = std::max(inputs.step_limit, outcome.steps * kSlowdownLimit);
+  runs_.push_back({std::move(inputs), std::move(outcome)});
+  return status;
+}
+
+/// Runs that show nothing are a pass only if there were no others.
+void Verifier::conclude_entry_point() {
+  if (!telling_runs_ && !first_obstacle_.empty() && baseline_.reason.empty()) {
+    baseline_.reason = "no run of BEFORE gave a defined result; the first: " + first_obstacle_;
+  }
+  telling_runs_ = 0;
+  first_obstacle_.clear();
+}
+
+Report Verifier::check(std::span<const uint32_t> after) {
+  Report report = baseline_;
+  if (runs_.empty() && report.reason.empty()) report.reason = "there are no runs to compare";
+  if (const Result<void> loaded = interpreter_.load(after); !loaded) {
+    report.reason = "AFTER is malformed: " + loaded.error().to_string();
+    return report;
+  }
+  std::vector<bool> covered;
+  for (const auto& [inputs, before] : runs_) {
+    const Outcome outcome = interpreter_.run(inputs);
+    if (outcome.status == Status::Unsupported) {
+      if (report.reason.empty())
+        report.reason = "AFTER cannot be run: " + interpreter_.explain(outcome);
+      continue;
+    }
+    ++report.runs;
+    add_coverage(covered, outcome, report.after);
+    const std::optional<Difference> difference =
+        outcome.status == Status::Finished
+            ? first_difference(before, outcome, strict_float_)
+            : Difference{"BEFORE finishes, but not AFTER: " + interpreter_.explain(outcome)};
+    if (!difference) continue;
+    const bool licensed = !strict_float_ && (difference->rewritable || before.steered_by_floats ||
+                                             outcome.steered_by_floats);
+    // A later run may have a difference that no licence explains.
+    if (licensed && report.verdict == Verdict::Different) continue;
+    report.verdict = Verdict::Different;
+    report.reason = difference->text;
+    report.licensed = licensed;
+    report.inputs = inputs;
+    merge(report.inputs.memory, outcome.generated);
+    if (!licensed) break;
+  }
+  if (report.reason.empty()) report.verdict = Verdict::Same;
+  return report;
+}
+
+Report verify(std::span<const uint32_t> before, std::span<const uint32_t> after,
+              const VerifyOptions& options) {
+  Verifier verifier;
+  verifier.record(before, options);
+  return verifier.check(after);
+}
+
+}  // namespace spry::interp
