@@ -1,6 +1,8 @@
 #include "spry/text.hpp"
 #include "support/strings.hpp"
 #include "text/input_forms.hpp"
+#include "text/readable_header.hpp"
+#include "text/readable_module.hpp"
 #include "text/standard_parser.hpp"
 #include "text/writer.hpp"
 
@@ -29,6 +31,7 @@ struct Assembler::State {
   std::string padded;
   text::ParseJob job;
   text::Code code;
+  text::ReadableModule readable;
   std::vector<TextError> errors;
 
   void load(std::string_view bytes) {
@@ -53,6 +56,20 @@ struct Assembler::State {
     code.words[1] = version;
     code.words[3] = bound;
   }
+
+  void parse_readable() {
+    const std::optional<text::ReadableHeader> header = text::parse_header(job, options.environment);
+    if (!header) return;
+    uint32_t bound = 0;
+    if (header->verbatim_bound) {
+      bound = std::max(*header->verbatim_bound, text::parse_standard(job, {true}, code));
+    } else {
+      text::parse_readable(job, readable);
+      if (job.diagnostics.empty()) bound = text::link_readable(job, readable, code.words);
+    }
+    code.words[1] = header->version;
+    code.words[3] = bound;
+  }
 };
 
 Assembler::Assembler(AssemblerOptions options) : state_(std::make_unique<State>()) {
@@ -74,6 +91,8 @@ Result<std::vector<uint32_t>> Assembler::run(std::string_view text, std::string_
   text::Diagnostics& diagnostics = state.job.diagnostics;
   if (const std::string_view why = refusal(text::classify(state.job.source)); !why.empty()) {
     diagnostics.add(state.job.source.substr(0, 0), std::string(why));
+  } else if (state.job.lexer.token().is("spil")) {
+    state.parse_readable();
   } else {
     state.parse_standard();
   }

@@ -9,6 +9,7 @@ struct Disassembler::State {
   binary::ParsedModule module;
   std::vector<binary::Damage> damage;
   text::FriendlyNames names;
+  text::ReadablePlan plan;
   text::Writer out;
 
   Result<void> read(binary::Words words) {
@@ -28,11 +29,11 @@ struct Disassembler::State {
   }
 
   std::string print() {
-    const text::PrintJob job = {module, damage, options, names, out};
+    const text::PrintJob job = {module, damage, options, names, plan, out};
     out.truncate(0);
     switch (options.form) {
       case TextForm::Standard: text::print_standard(job); break;
-      case TextForm::Readable: text::print_standard(job); break;
+      case TextForm::Readable: text::print_readable(job); break;
       case TextForm::Graph: text::print_graph(job); break;
     }
     return std::string(out.view());

@@ -50,6 +50,7 @@ size_t unusual_space(std::string_view text) {
 
 void Lexer::start(std::string_view source) {
   source_ = source;
+  has_crlf_lines_.reset();
   token_ = {Token::End, source.substr(0, 0)};
   next_ = skip_space(source.data());
   advance();
@@ -135,6 +136,18 @@ Token::Kind Lexer::scan_rare(const char*& at) const {
   return Token::Stray;
 }
 
+/// Goes by the first line end that is not in a string.
+bool Lexer::has_crlf_lines() {
+  if (has_crlf_lines_) return *has_crlf_lines_;
+  const char* end = source_.data() + source_.size();
+  const char* at = source_.data();
+  for (bool in_comment = false; at && at != end && *at != '\n' && *at != '\r';) {
+    in_comment |= *at == ';';
+    at = *at == '"' && !in_comment ? skip_string(at) : at + 1;
+  }
+  return has_crlf_lines_.emplace(at && *at == '\r');
+}
+
 std::string_view Lexer::unquote(std::string_view quoted) {
   const std::string_view text = quoted.substr(1, quoted.size() - 2);
   bool plain = true;
@@ -144,12 +157,7 @@ std::string_view Lexer::unquote(std::string_view quoted) {
   // Whatever changed the line ends or the spaces around the string changed those inside it too.
   const auto start = size_t(quoted.data() - source_.data());
   const bool spaces_changed = source_.substr(0, start).ends_with(kNonBreakingSpace);
-  bool line_ends_changed = false;
-  if (text.find("\r\n") != text.npos) {
-    size_t line_end = source_.rfind('\n', start);
-    if (line_end == text.npos) line_end = source_.find('\n', start + quoted.size());
-    line_ends_changed = line_end != text.npos && source_.substr(0, line_end).ends_with('\r');
-  }
+  const bool line_ends_changed = text.find("\r\n") != text.npos && has_crlf_lines();
   unquoted_.clear();
   for (size_t i = 0; i < text.size(); ++i) {
     i += text[i] == '\\';

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -55,12 +56,14 @@ class Lexer {
   const char* skip_space(const char* at) const;
   const char* skip_string(const char* at) const;
   Token::Kind scan_rare(const char*& at) const;
+  bool has_crlf_lines();
 
   std::string_view source_;
   const char* next_ = nullptr;  // at a token or at the end
   const char* previous_end_ = nullptr;
   Token token_;
   std::string unquoted_;
+  std::optional<bool> has_crlf_lines_;
 };
 
 /// The length of the space at the start of `text` if it is not an ASCII one, such as a

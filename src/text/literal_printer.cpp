@@ -39,11 +39,7 @@ bool LiteralPrinter::operand(const Instruction& inst, binary::Operand operand) c
       break;
     case OperandKind::LiteralExtInstInteger:
       paint(&Palette::number);
-      if (const grammar::InstructionInfo* info = grammar::find(inst.ext_set, words[0])) {
-        out.put(info->name);
-      } else {
-        out.put_decimal(words[0]);
-      }
+      extended_instruction(inst.ext_set, words[0]);
       break;
     case OperandKind::LiteralSpecConstantOpInteger:
       paint(&Palette::number);
@@ -67,6 +63,14 @@ void LiteralPrinter::string(std::string_view text) const {
   out.put_escaped(text);
   paint(&Palette::plain);
   out.put('"');
+}
+
+void LiteralPrinter::extended_instruction(grammar::ExtSet set, uint32_t number) const {
+  // spirv-as knows these two sets only by number.
+  const bool nameless = dialect == Dialect::Standard &&
+                        (set == grammar::ExtSet::DebugPrintf || set == grammar::ExtSet::DebugBreak);
+  const grammar::InstructionInfo* info = nameless ? nullptr : grammar::find(set, number);
+  return info ? out.put(info->name) : out.put_decimal(number);
 }
 
 void LiteralPrinter::enumerant(OperandKind kind, uint32_t value) const {

@@ -33,6 +33,7 @@ struct LiteralPrinter {
 
   void number(uint64_t bits, NumberType type) const;
   void string(std::string_view text) const;
+  void extended_instruction(grammar::ExtSet set, uint32_t number) const;
   void enumerant(grammar::OperandKind kind, uint32_t value) const;
 };
 

@@ -24,13 +24,14 @@ std::string describe(OperandKind kind) {
   return concat(std::string_view("AEIO").find(info.name[0]) < 4 ? "an " : "a ", info.name);
 }
 
-std::vector<std::string_view> spellings(std::span<const grammar::NameIndex> names, size_t prefix) {
+}  // namespace
+
+std::string spelling_hint(std::string_view word, std::span<const grammar::NameIndex> names,
+                          size_t prefix) {
   std::vector<std::string_view> all;
   for (const grammar::NameIndex& entry : names) all.push_back(entry.name.substr(prefix));
-  return all;
+  return suggestion(word, all);
 }
-
-}  // namespace
 
 bool OperandParser::fail(std::string_view place, std::string message) {
   diagnostics_.add(place, std::move(message));
@@ -73,7 +74,7 @@ bool OperandParser::expected(std::string_view what) {
 
 bool OperandParser::unexpected() {
   if (token().kind == Token::Word && !diagnostics_.full()) {
-    const std::string hint = suggestion(token().text, spellings(grammar::core().names, 0));
+    const std::string hint = spelling_hint(token().text, grammar::core().names);
     if (!hint.empty() && (starts_line() || draft_.name.empty())) {
       return fail(token().text, concat("unknown opcode ", quoted(token().text), hint));
     }
@@ -98,10 +99,9 @@ bool OperandParser::unknown_name(std::string_view what, std::span<const grammar:
                                  size_t prefix) {
   const std::string_view word = take().text;
   if (diagnostics_.full()) return fail(word, {});
-  const std::vector<std::string_view> all = spellings(names, prefix);
-  std::string hint = suggestion(word, all);
-  if (hint.empty() && all.size() <= 12) {
-    for (const std::string_view name : all) append(hint, hint.empty() ? "; use " : ", ", name);
+  std::string hint = spelling_hint(word, names, prefix);
+  if (hint.empty() && names.size() <= 12) {
+    for (const auto& entry : names) append(hint, hint.empty() ? "; use " : ", ", entry.name);
   }
   return fail(word, concat("unknown ", what, " ", quoted(word), hint));
 }
@@ -125,6 +125,19 @@ const grammar::InstructionInfo* OperandParser::opcode(const Token& result) {
     expected("an opcode");
   }
   return nullptr;
+}
+
+bool OperandParser::head(const grammar::InstructionInfo& info, const Token& result) {
+  const bool raw_type = info.has_type && token().kind == Token::Immediate;
+  if (info.has_type && !(raw_type ? immediate() : id_operand(OperandKind::IdResultType))) {
+    return false;
+  }
+  if (!info.has_result) return true;
+  draft_.result = symbol(result);
+  if (!draft_.result || !define(draft_.result, result)) return false;
+  if (info.has_type && !raw_type) symbols_[draft_.result].type = draft_.code->words.back();
+  draft_.code->add_id(draft_.result);
+  return !raw_type || raw_operands();
 }
 
 bool OperandParser::define(uint32_t symbol, const Token& result) {

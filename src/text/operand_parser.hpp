@@ -20,6 +20,10 @@ struct ParseJob {
   Diagnostics diagnostics;
 };
 
+/// A `suggestion` from a table of the grammar, whose names lose their first `prefix` letters.
+std::string spelling_hint(std::string_view word, std::span<const grammar::NameIndex> names,
+                          size_t prefix = 0);
+
 /// A function that gives a bool gives false once it has reported a mistake. The rest of that
 /// statement is then skipped.
 class OperandParser {
@@ -30,7 +34,8 @@ class OperandParser {
   struct Draft {
     Code* code = nullptr;
     uint32_t start = 0;
-    std::string_view name;    // for messages
+    std::string_view name;  // for messages
+    uint32_t result = 0;
     bool immediates = false;  // an immediate took the rest of it away from the grammar
 
     binary::Words words() const { return binary::Words(code->words).subspan(start); }
@@ -45,6 +50,8 @@ class OperandParser {
 
   /// Reads and writes an operand that is an id.
   virtual bool id_operand(grammar::OperandKind kind) = 0;
+  /// The symbol of an id token, or zero after a mistake.
+  virtual uint32_t symbol(const Token& id) = 0;
 
   const Token& token() const { return lexer_.token(); }
   Token take() {
@@ -69,6 +76,8 @@ class OperandParser {
 
   /// Takes the opcode. `result` is the token before it, or of the kind End if there is none.
   const grammar::InstructionInfo* opcode(const Token& result);
+  /// Writes the result type and the result, where the instruction has them.
+  bool head(const grammar::InstructionInfo& info, const Token& result);
   bool define(uint32_t symbol, const Token& result);
 
   void begin(Code& code, Op op, std::string_view name) {

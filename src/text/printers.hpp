@@ -6,6 +6,7 @@
 #include "binary/parsed_module.hpp"
 #include "spry/text.hpp"
 #include "text/friendly_names.hpp"
+#include "text/readable_plan.hpp"
 #include "text/writer.hpp"
 
 namespace spry::text {
@@ -14,11 +15,14 @@ struct PrintJob {
   const binary::ParsedModule& module;
   std::span<const binary::Damage> damage;
   const DisassemblerOptions& options;
-  FriendlyNames& names;  // memory to use
+  // Memory to use, which is kept between runs.
+  FriendlyNames& names;
+  ReadablePlan& plan;
   Writer& out;
 };
 
 void print_standard(const PrintJob& job);
+void print_readable(const PrintJob& job);
 void print_graph(const PrintJob& job);
 
 }  // namespace spry::text

@@ -39,19 +39,9 @@ class StandardParser final : OperandParser {
     const grammar::InstructionInfo* info = opcode(result);
     if (!info) return false;
     begin(code_, Op(info->number), info->name);
-
-    const bool raw_type = info->has_type && token().kind == Token::Immediate;
-    if (info->has_type && !(raw_type ? immediate() : id_operand(OperandKind::IdResultType))) {
-      return false;
-    }
-    if (info->has_result) {
-      const uint32_t id = symbol(result);
-      if (!id || !define(id, result)) return false;
-      if (info->has_type && !raw_type) symbols_[id].type = code_.words.back();
-      code_.add_id(id);
-    }
-    const Specs rest = info->operands.subspan(info->has_type + info->has_result);
-    return (raw_type ? raw_operands() : operands(rest)) && finish(place, info);
+    return head(*info, result) &&
+           operands(info->operands.subspan(info->has_type + info->has_result)) &&
+           finish(place, info);
   }
 
   bool id_operand(OperandKind kind) override {
@@ -65,8 +55,7 @@ class StandardParser final : OperandParser {
     return id != 0;
   }
 
-  /// Zero after a mistake.
-  uint32_t symbol(const Token& id) {
+  uint32_t symbol(const Token& id) override {
     const uint32_t known = symbols_.size();
     const uint32_t index = symbols_.intern(id.text);
     if (index < known ||

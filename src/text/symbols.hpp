@@ -37,6 +37,8 @@ struct Symbol {
   uint32_t number = 0;       // the final id
   grammar::ExtSet ext_set = grammar::ExtSet::Unknown;
   bool is_import = false;
+  bool decorated = false;
+  bool maybe_defined = false;  // by raw words, or by a statement with a mistake
 };
 
 class Symbols {

@@ -36,6 +36,7 @@ constexpr std::pair<std::string_view, uint32_t> kAssemblerFlags[] = {
 
 // Each inverts its bit of the default options.
 constexpr std::pair<std::string_view, uint32_t> kDisassemblerFlags[] = {
+    {"--color", SPV_BINARY_TO_TEXT_OPTION_COLOR},
     {"--comment", SPV_BINARY_TO_TEXT_OPTION_COMMENT},
     {"--nested-indent", SPV_BINARY_TO_TEXT_OPTION_NESTED_INDENT},
     {"--no-header", SPV_BINARY_TO_TEXT_OPTION_NO_HEADER},
