@@ -5,3 +5,4 @@
 #include "spry/environment.hpp"
 #include "spry/result.hpp"
 #include "spry/text.hpp"
+#include "spry/validator.hpp"

@@ -57,10 +57,14 @@ class ParsedModule {
   /// the module's size and not its claimed bound.
   uint32_t index(const Instruction& inst) const { return uint32_t(&inst - instructions_.data()); }
 
+  /// One more than the index of the instruction that defines `id`; zero if none does.
+  uint32_t position(uint32_t id) const {
+    return id < dense_defs_.size() ? dense_defs_[id] : sparse_def(id);
+  }
   /// Null if nothing defines `id`.
   const Instruction* def(uint32_t id) const {
-    const uint32_t position = id < dense_defs_.size() ? dense_defs_[id] : sparse_def(id);
-    return position ? &instructions_[position - 1] : nullptr;
+    const uint32_t found = position(id);
+    return found ? &instructions_[found - 1] : nullptr;
   }
 
  private:

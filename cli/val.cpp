@@ -1,0 +1,114 @@
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "modules.hpp"
+#include "validation.hpp"
+
+namespace spry::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+struct Arguments {
+  std::vector<std::string> inputs;
+  bool json = false;
+  ValidationFlags flags;
+};
+
+Json to_json(const ValidationError& error) {
+  Json out = {{"message", error.message}};
+  if (error.word_offset) out["word_offset"] = *error.word_offset;
+  if (!error.instruction.empty()) out["instruction"] = error.instruction;
+  if (!error.vuid.empty()) out["vuid"] = error.vuid;
+  if (error.source_line) {
+    out["source"] = {
+        {"file", error.source_file}, {"line", error.source_line}, {"text", error.source_text}};
+  }
+  return out;
+}
+
+class Session {
+ public:
+  Session(const ValidatorOptions& options, bool json)
+      : environment_(options.environment), validator_(options), json_(json) {}
+
+  void check(const std::string& input) {
+    if (!is_folder(input)) return check_file(input);
+    const Result<std::vector<std::string>> names = list_modules(input);
+    if (!names) return unreadable(input, names.error());
+    if (names->empty())
+      return unreadable(input, Error{located(input, Error{"the folder has no .spv files"})});
+    for (const std::string& name : *names)
+      check_file(input + (input.ends_with('/') ? "" : "/") + name);
+  }
+
+  ExitStatus finish() const {
+    if (json_) {
+      // Strings in a module need not be UTF-8.
+      const Result<void> written =
+          write_file("-", report_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+      if (!written) return fail(written.error().message);
+    }
+    return all_valid_ ? kSuccess : kFailure;
+  }
+
+ private:
+  void check_file(const std::string& path) {
+    const Result<std::vector<uint32_t>> words = load_module(path, environment_);
+    if (!words) return unreadable(path, words.error());
+    const Validation validation = validator_.run(*words);
+    record(path, validation);
+    if (!validation && !json_) fail(render(path, validation));
+  }
+
+  /// The error names the file already.
+  void unreadable(const std::string& path, const Error& error) {
+    record(path, Validation{{{error}}});
+    if (!json_) fail(error.message);
+  }
+
+  void record(const std::string& path, const Validation& validation) {
+    all_valid_ &= bool(validation);
+    if (!json_) return;
+    Json errors = Json::array();
+    for (const ValidationError& error : validation.errors) errors.push_back(to_json(error));
+    report_.push_back({{"file", path},
+                       {"valid", bool(validation)},
+                       {"errors", errors},
+                       {"truncated", validation.truncated}});
+  }
+
+  Environment environment_;
+  Validator validator_;
+  bool json_;
+  bool all_valid_ = true;
+  Json report_ = Json::array();
+};
+
+ExitStatus run(const Arguments& arguments) {
+  const Result<ValidatorOptions> options = arguments.flags.settle();
+  if (!options) return fail(options.error().message, kUsage);
+  Session session(*options, arguments.json);
+  if (arguments.inputs.empty()) session.check("-");
+  for (const std::string& input : arguments.inputs) session.check(input);
+  return session.finish();
+}
+
+}  // namespace
+
+Command val_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  std::vector<Option> options = {
+      {"IN", "", "Modules, or folders of .spv files (default: standard input)", &arguments->inputs},
+      {"--json", "", "Print the verdicts and errors as JSON", &arguments->json}};
+  for (Option& option : arguments->flags.options()) options.push_back(std::move(option));
+  return {"val",
+          "Check that modules are valid",
+          {"spry val shader.spv --target-env vulkan1.3", "spry val shaders/ --json"},
+          std::move(options),
+          [arguments] { return run(*arguments); }};
+}
+
+}  // namespace spry::cli

@@ -1,0 +1,221 @@
+#include "validate/block_layout.hpp"
+
+#include <bit>
+#include <numeric>
+
+namespace spry::validation {
+namespace {
+
+using enum StorageClass;
+
+constexpr uint64_t kHuge = uint64_t{1} << 48;  // sizes saturate here
+constexpr const char* kRuleNames[] = {"the standard uniform buffer layout",
+                                      "the standard storage buffer layout", "the scalar layout"};
+
+uint64_t round_up(uint64_t value, uint32_t alignment) {
+  return (value + alignment - 1) / alignment * alignment;
+}
+
+uint32_t vector_alignment(uint32_t component, uint32_t count) {
+  return component * (count <= 2 ? std::max(count, 1u) : 4);
+}
+
+/// The offsets modulo 16 at which a vector of this size improperly straddles.
+uint16_t straddles_at(uint64_t size) {
+  return uint16_t(size > 16 ? 0xfffe : 0xffff0000u >> (size - 1));
+}
+
+}  // namespace
+
+void LayoutChecker::require(const Type& type, StorageClass storage) {
+  const ValidatorOptions& options = m.options;
+  const bool uniform = storage == Uniform && m.decorations_of(type).has(Decoration::Block);
+  Rules rules = uniform && !options.uniform_buffer_standard_layout ? kExtended : kBase;
+  if (storage == Workgroup ? options.workgroup_scalar_block_layout : options.scalar_block_layout) {
+    rules = kScalarRules;
+  }
+  if (!m.vulkan || options.skip_block_layout) rules = kExplicit;
+  required_[m.index(type)] |= uint8_t(0x11 << rules);  // the high bits mark a root
+}
+
+void LayoutChecker::find_roots() {
+  const bool workgroup_blocks = m.has(Capability::WorkgroupMemoryExplicitLayoutKHR);
+  for (const Node* variable : m.variables) {
+    const StorageClass storage = variable->result_type().storage;
+    const Type& data = m.data_type(*variable);
+    const bool block =
+        m.decorations_of(*data.innermost).has(Decoration::Block, Decoration::BufferBlock);
+    if (block && (is_any(storage, Uniform, StorageBuffer, PushConstant) ||
+                  (storage == Workgroup && workgroup_blocks))) {
+      require(*data.innermost, storage);
+    }
+  }
+  for (const Type& type : m.types) {
+    if (type.storage == PhysicalStorageBuffer &&
+        m.decorations_of(*type.element).has(Decoration::Block)) {
+      require(*type.element, type.storage);
+    }
+  }
+  for (const auto& [type, storage] : m.laid_out) require(*type, storage);
+}
+
+void LayoutChecker::check() {
+  if (!m.has(Capability::Shader)) return;
+  required_.assign(m.types.size(), 0);
+  find_roots();
+  for (size_t i = m.types.size(); --i > 0;) {
+    const Type& type = m.types[i];
+    const auto inherited = uint8_t(required_[i] & 0xf);
+    if (!inherited) continue;
+    if (type.is_array()) required_[m.index(*type.element)] |= inherited;
+    for (uint32_t k = 0; type.is_struct() && k < type.count; ++k) {
+      required_[m.index(m.member(type, k))] |= inherited;
+    }
+  }
+  if (measures_.size() < m.types.size()) measures_.resize(m.types.size());
+  for (size_t i = 1; i < m.types.size(); ++i) {
+    const Type& type = m.types[i];
+    if (!required_[i] || !(type.is_array() || type.is_struct())) continue;
+    for (const Rules rules : {kExtended, kBase, kScalarRules, kExplicit}) {
+      if (!(required_[i] >> rules & 1)) continue;
+      measure(type, rules) = {};
+      if (!(type.is_array() ? measure_array(type, rules) : measure_struct(type, rules))) break;
+      if ((required_[i] >> (4 + rules) & 1) && (measure(type, rules).straddles & 1)) {
+        m.fail(*type.node, Vuid{"None-10684"}, "a vector inside ", type,
+               " improperly straddles a 16-byte boundary");
+      }
+    }
+  }
+}
+
+bool LayoutChecker::measure_array(const Type& type, Rules rules) {
+  const Decorations& own = m.decorations_of(type);
+  const Type& element = *type.element;
+  if (own.has(Decoration::ArrayStrideIdEXT) || m.decorations_of(element).has(Decoration::Block)) {
+    measure(type, rules) = {0, int64_t(kHuge), 0};
+    return true;
+  }
+  if (!own.array_stride) {
+    return m.fail(*type.node, Vuid{"None-10684"}, "an array with an explicit layout needs an",
+                  " ArrayStride that is not zero");
+  }
+  const uint32_t stride = own.array_stride;
+  Measure inner = {0, int64_t(kHuge), 0};
+  if (element.is_array()) inner = measure(element, rules);
+  if (element.is_struct()) inner.straddles = measure(element, rules).straddles;
+  Measure& out = measure(type, rules);
+  out.size = std::min(
+      kHuge, inner.size + std::min(kHuge, uint64_t{stride} * (std::max(type.count, 1u) - 1)));
+  out.room = std::min(inner.room, int64_t{stride} - int64_t(inner.size));
+  out.alignment = inner.alignment | stride;
+  // The offsets modulo 16 repeat after 16 elements at most.
+  for (uint32_t i = 0; i < std::clamp(type.count, 1u, 16u); ++i) {
+    out.straddles |= std::rotr(inner.straddles, int(i * stride % 16));
+  }
+  return true;
+}
+
+LayoutChecker::Measure LayoutChecker::measure_element(const Type& type, const Decorations& member,
+                                                      Rules rules) const {
+  if (type.is_struct()) return measures_[m.index(type)][rules];
+  if (type.is_pointer()) return {8, 0, 8};
+  const uint32_t component = std::bit_ceil(std::max(type.width / 8, 1u));
+  if (type.form != kMatrix) {
+    return {uint64_t{component} * type.count, 0,
+            rules == kScalarRules ? component : vector_alignment(component, type.count)};
+  }
+  const bool by_rows = member.has(Decoration::RowMajor);
+  const uint32_t vectors = by_rows ? type.element->count : type.count;
+  const uint32_t length = by_rows ? type.count : type.element->count;
+  const uint32_t alignment =
+      rules == kScalarRules ? component : vector_alignment(component, length);
+  const uint64_t size =
+      by_rows ? uint64_t{member.matrix_stride} * (vectors - 1) + uint64_t{component} * length
+              : uint64_t{member.matrix_stride} * vectors;
+  return {size, 0, rules == kExtended ? std::max(alignment, 16u) : alignment};
+}
+
+bool LayoutChecker::measure_member(const Type& structure, uint32_t i, Rules rules, Measure& out) {
+  const Type& type = m.member(structure, i);
+  const Decorations& own = m.decorations_of(structure, i);
+  const auto fail = [&](const auto&... parts) {
+    return m.fail(*structure.node, Vuid{"None-10684"}, "under ", kRuleNames[rules], ", member ", i,
+                  parts...);
+  };
+  out = measure_element(*type.innermost, own, rules);
+  if (type.innermost->form == kMatrix && own.matrix_stride % out.alignment) {
+    return fail(" needs a MatrixStride that is a multiple of ", out.alignment);
+  }
+  if (type.is_array()) {
+    const Measure& array = measure(type, rules);
+    if (rules == kExtended) out.alignment = std::max(out.alignment, 16u);
+    if (array.alignment % out.alignment) {
+      return fail(" needs an ArrayStride that is a multiple of ", out.alignment);
+    }
+    if (int64_t(out.size) > array.room) return fail(" has an ArrayStride below its element's size");
+    out.size = type.count ? out.size + array.size : 0;
+    out.straddles = array.straddles;
+  }
+  const bool relaxed =
+      type.form == kVector && rules != kScalarRules && m.options.relax_block_layout;
+  const uint32_t alignment = relaxed ? std::max(type.width / 8, 1u) : out.alignment;
+  if (own.offset % alignment) {
+    return fail(" at offset ", own.offset, " must be aligned to ", alignment);
+  }
+  if (relaxed && out.size) out.straddles = straddles_at(out.size);
+  return true;
+}
+
+bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
+  using enum Decoration;
+  bool by_id = false;
+  for (uint32_t i = 0; i < type.count; ++i) {
+    const Decorations& own = m.decorations_of(type, i);
+    const bool matrix = m.member(type, i).innermost->form == kMatrix;
+    const char* missing = !own.has(Offset, OffsetIdEXT)            ? "an Offset"
+                          : matrix && !own.has(MatrixStride)       ? "a MatrixStride"
+                          : matrix && !own.has(RowMajor, ColMajor) ? "RowMajor or ColMajor"
+                                                                   : nullptr;
+    if (missing) {
+      return m.fail(*type.node, Vuid{"None-10684"},
+                    "the structure has an explicit layout, so member ", i, " needs ", missing);
+    }
+    by_id |= own.has(OffsetIdEXT);
+  }
+  if (rules == kExplicit || by_id) return true;
+  const auto offset = [&](uint32_t i) { return m.decorations_of(type, i).offset; };
+  const auto before = [&](uint32_t a, uint32_t b) {
+    return std::pair(offset(a), a) < std::pair(offset(b), b);
+  };
+  order_.resize(type.count);
+  std::iota(order_.begin(), order_.end(), 0);
+  if (!std::is_sorted(order_.begin(), order_.end(), before))
+    std::sort(order_.begin(), order_.end(), before);
+
+  Measure whole = {0, 0, rules == kExtended ? 16u : 1u};
+  uint64_t next = 0;
+  for (const uint32_t i : order_) {
+    Measure part;
+    if (!measure_member(type, i, rules, part)) return false;
+    if (offset(i) < next) {
+      return m.fail(*type.node, Vuid{"None-10684"}, "under ", kRuleNames[rules], ", member ", i,
+                    " at offset ", offset(i), " overlaps the member before it, which ends at ",
+                    next);
+    }
+    const Type& member = m.member(type, i);
+    if (member.op == Op::TypeRuntimeArray && i != order_.back()) {
+      return m.fail(*type.node, Vuid{"OpTypeRuntimeArray-04680"},
+                    "the runtime array must have the largest offset");
+    }
+    next = whole.size = std::min(kHuge, offset(i) + part.size);
+    if (rules != kScalarRules && (member.is_array() || member.is_struct())) {
+      next = round_up(next, part.alignment);
+    }
+    whole.alignment = std::max(whole.alignment, part.alignment);
+    whole.straddles |= std::rotr(part.straddles, int(offset(i) % 16));
+  }
+  measure(type, rules) = whole;
+  return true;
+}
+
+}  // namespace spry::validation

@@ -1,0 +1,44 @@
+// Explicit layouts: the offsets and strides of blocks.
+#pragma once
+
+#include <array>
+
+#include "validate/module.hpp"
+
+namespace spry::validation {
+
+/// Types are declared after their parts. So one backward sweep finds the rules that each type must
+/// follow, and one forward sweep measures and checks it, once for each set of rules.
+class LayoutChecker {
+ public:
+  explicit LayoutChecker(Module& module) : m(module) {}
+  void check();
+
+ private:
+  /// `Explicit` only asks that the decorations are there.
+  enum Rules : uint8_t { kExtended, kBase, kScalarRules, kExplicit, kRuleCount };
+
+  /// Of a structure, or of an array. An array's matrices get their layout from a member, so an
+  /// array's measures leave its innermost element out.
+  struct Measure {
+    uint64_t size = 0;  // of an array: the offset of its last innermost element
+    int64_t room = 0;   // the largest innermost element that an array's strides leave space for
+    uint32_t alignment = 1;  // of an array: its strides, ORed together
+    uint16_t straddles = 0;  // bit i: at offset i modulo 16, it holds a badly straddling vector
+  };
+
+  void find_roots();
+  void require(const Type& type, StorageClass storage);
+  bool measure_array(const Type& type, Rules rules);
+  bool measure_struct(const Type& type, Rules rules);
+  bool measure_member(const Type& structure, uint32_t i, Rules rules, Measure& out);
+  Measure measure_element(const Type& type, const Decorations& member, Rules rules) const;
+  Measure& measure(const Type& type, Rules rules) { return measures_[m.index(type)][rules]; }
+
+  Module& m;
+  std::vector<uint8_t> required_;  // for each type, a bit for each set of rules
+  std::vector<std::array<Measure, kRuleCount>> measures_;
+  std::vector<uint32_t> order_;
+};
+
+}  // namespace spry::validation

@@ -1,0 +1,100 @@
+// Vulkan's assignment of locations and components to inputs and outputs.
+#include <tuple>
+#include <utility>
+
+#include "validate/entry_points.hpp"
+
+namespace spry::validation {
+
+using enum Decoration;
+
+namespace {
+
+/// Whether the variable has an outer array with an element for each vertex.
+bool is_arrayed(const Module& m, const EntryPoint& entry, const Node& variable) {
+  const Decorations& own = m.decorations_of(variable);
+  const Decorations& member = m.decorations_of(*m.data_type(variable).innermost, 0);
+  const bool patch = own.has(Patch) || member.has(Patch);
+  if (variable.result_type().storage == StorageClass::Output) {
+    return (entry.stage == kTessControl && !patch);
+  }
+  return ((entry.stage & kTessellation) && !patch) || entry.stage == kGeometry ||
+         (entry.stage == kFragment && own.has(PerVertexKHR));
+}
+
+}  // namespace
+
+void LocationChecker::add(const Node& variable, const Type& type, const Decorations& place) {
+  const Decorations& own = m.decorations_of(variable);
+  const bool output = variable.result_type().storage == StorageClass::Output;
+  const uint32_t space = output | (own.has(Patch) || place.has(Patch)) << 1 | (own.index != 0) << 2;
+  const uint64_t begin = place.location;
+  const Type& leaf = *type.innermost;
+  const uint32_t size =
+      leaf.form & kScalarOrVector ? std::min(leaf.count, 4u) * (leaf.width == 64 ? 2 : 1) : 4;
+  if (size == 6 && leaf == type) {
+    runs_.push_back({space, begin, begin + 1, 0xf, &variable});
+    runs_.push_back({space, begin + 1, begin + 2, 0x3, &variable});
+    return;
+  }
+  runs_.push_back(
+      {space, begin, begin + type.locations, ((1u << size) - 1) << place.component % 4, &variable});
+}
+
+bool LocationChecker::add_variable(const EntryPoint& entry, const Node& variable) {
+  const Decorations& own = m.decorations_of(variable);
+  const Type* type = &m.data_type(variable);
+  if (own.has(BuiltIn) || m.decorations_of(*type->innermost, 0).has(BuiltIn)) return true;
+  if (type->holds & kHoldsPhysicalPointer) {
+    return m.fail(variable, Vuid{"Input-09557"},
+                  "an input or output cannot hold a physical pointer");
+  }
+  if (type->is_array() && is_arrayed(m, entry, variable)) type = type->element;
+  if (type->holds & (kHoldsOpaque | kHoldsDescriptor | kHoldsLogicalPointer | kHoldsBool)) {
+    return m.fail(variable, *type, " cannot be assigned a location");
+  }
+  const bool located = own.has(Location);
+  if (own.has(Index) && entry.stage != kFragment) {
+    return m.fail(variable, "Index is for Fragment outputs");
+  }
+  if (!located && !m.decorations_of(*type).has(Decoration::Block)) {
+    return m.fail(variable, Vuid{type->is_struct() ? "Location-04917" : "Location-04916"},
+                  "an input or output needs a Location");
+  }
+  if (located) add(variable, *type, own);
+  for (uint32_t i = 0; type->is_struct() && i < type->count; ++i) {
+    const Decorations& member = m.decorations_of(*type, i);
+    if (located == member.has(Location)) {
+      return m.fail(variable, Vuid{located ? "Location-04918" : "Location-04919"},
+                    "either the variable or each of its members has a Location: see member ", i);
+    }
+    if (!located) add(variable, m.member(*type, i), member);
+  }
+  return true;
+}
+
+void LocationChecker::check(const EntryPoint& entry, std::span<const Node* const> interface) {
+  if (entry.stage > kFragment) return;
+  runs_.clear();
+  for (const Node* variable : interface) {
+    if (is_any(variable->result_type().storage, StorageClass::Input, StorageClass::Output)) {
+      add_variable(entry, *variable);
+    }
+  }
+  std::sort(runs_.begin(), runs_.end(), [](const Run& a, const Run& b) {
+    return std::tie(a.space, a.begin, a.variable) < std::tie(b.space, b.begin, b.variable);
+  });
+  const Run* latest[4] = {};  // for each component, the last run to take it
+  for (const Run& run : runs_) {
+    for (uint32_t component = 0; component < 4; ++component) {
+      if (!(run.components >> component & 1)) continue;
+      const Run* other = std::exchange(latest[component], &run);
+      if (!other || other->space != run.space || other->end <= run.begin) continue;
+      m.fail(*run.variable, Vuid{run.space & 1 ? "OpEntryPoint-08722" : "OpEntryPoint-08721"},
+             "location ", run.begin, ", component ", component, " is also taken by ",
+             *other->variable);
+    }
+  }
+}
+
+}  // namespace spry::validation

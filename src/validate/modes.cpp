@@ -1,0 +1,219 @@
+// Execution modes: the stages that each is for, and those that a stage needs.
+#include "validate/rules.hpp"
+
+namespace spry::validation {
+namespace {
+
+using enum ExecutionMode;
+
+constexpr uint32_t stages_of(ExecutionMode mode) {
+  switch (mode) {
+    case Invocations:
+    case InputPoints:
+    case InputLines:
+    case InputLinesAdjacency:
+    case InputTrianglesAdjacency:
+    case OutputLineStrip:
+    case OutputTriangleStrip: return kGeometry;
+    case OutputPoints: return kGeometry | kMesh;
+    case SpacingEqual:
+    case SpacingFractionalEven:
+    case SpacingFractionalOdd:
+    case VertexOrderCw:
+    case VertexOrderCcw:
+    case PointMode:
+    case Quads:
+    case Isolines: return kTessellation;
+    case Triangles: return kGeometry | kTessellation;
+    case OutputVertices: return kGeometry | kTessellation | kMesh;
+    case OutputLinesEXT:
+    case OutputTrianglesEXT:
+    case OutputPrimitivesEXT: return kMesh;
+    case PixelCenterInteger:
+    case OriginUpperLeft:
+    case OriginLowerLeft:
+    case EarlyFragmentTests:
+    case DepthReplacing:
+    case DepthGreater:
+    case DepthLess:
+    case DepthUnchanged:
+    case NonCoherentColorAttachmentReadEXT:
+    case NonCoherentDepthAttachmentReadEXT:
+    case NonCoherentStencilAttachmentReadEXT:
+    case NonCoherentTileAttachmentReadQCOM:
+    case PostDepthCoverage:
+    case EarlyAndLateFragmentTestsAMD:
+    case StencilRefReplacingEXT:
+    case RequireFullQuadsKHR: return kFragment;
+    case LocalSizeHint:
+    case LocalSizeHintId:
+    case VecTypeHint:
+    case ContractionOff: return kKernel;
+    case LocalSize:
+    case LocalSizeId: return kWorkgroupStages | kKernel;
+    case DerivativeGroupQuadsKHR:
+    case DerivativeGroupLinearKHR: return kWorkgroupStages;
+    case QuadDerivativesKHR: return kFragment | kCompute;
+    case TileShadingRateQCOM: return kCompute;
+    default:
+      return (mode >= StencilRefUnchangedFrontAMD && mode <= StencilRefLessBackAMD) ||
+                     (mode >= PixelInterlockOrderedEXT && mode <= ShadingRateInterlockUnorderedEXT)
+                 ? kFragment
+                 : kAllStages;
+  }
+}
+
+/// Modes of which a stage has at most one, or exactly one.
+struct Choice {
+  uint32_t stages;
+  bool required;
+  std::initializer_list<ExecutionMode> modes;
+};
+
+constexpr Choice kChoices[] = {
+    {kFragment, true, {OriginUpperLeft, OriginLowerLeft}},
+    {kFragment, false, {DepthGreater, DepthLess, DepthUnchanged}},
+    {kFragment,
+     false,
+     {PixelInterlockOrderedEXT, PixelInterlockUnorderedEXT, SampleInterlockOrderedEXT,
+      SampleInterlockUnorderedEXT, ShadingRateInterlockOrderedEXT,
+      ShadingRateInterlockUnorderedEXT}},
+    {kFragment,
+     false,
+     {StencilRefUnchangedFrontAMD, StencilRefGreaterFrontAMD, StencilRefLessFrontAMD}},
+    {kFragment,
+     false,
+     {StencilRefUnchangedBackAMD, StencilRefGreaterBackAMD, StencilRefLessBackAMD}},
+    {kTessellation, false, {SpacingEqual, SpacingFractionalEven, SpacingFractionalOdd}},
+    {kTessellation, false, {Triangles, Quads, Isolines}},
+    {kTessellation, false, {VertexOrderCw, VertexOrderCcw}},
+    {kGeometry,
+     true,
+     {InputPoints, InputLines, InputLinesAdjacency, Triangles, InputTrianglesAdjacency}},
+    {kGeometry, true, {OutputPoints, OutputLineStrip, OutputTriangleStrip}},
+    {kMeshExt, true, {OutputPoints, OutputLinesEXT, OutputTrianglesEXT}},
+    {kMeshExt, true, {OutputPrimitivesEXT}},
+    {kMeshExt, true, {OutputVertices}},
+    {kWorkgroupStages, false, {DerivativeGroupQuadsKHR, DerivativeGroupLinearKHR}},
+    {kCompute, false, {LocalSize, LocalSizeId, TileShadingRateQCOM}},
+};
+
+bool check_choice(Module& m, const EntryPoint& entry, const Choice& choice) {
+  const auto count =
+      std::count_if(choice.modes.begin(), choice.modes.end(),
+                    [&](ExecutionMode mode) { return m.mode(entry, mode) != nullptr; });
+  if (count == 1 || (count == 0 && !choice.required)) return true;
+  std::string list;
+  for (const ExecutionMode mode : choice.modes) {
+    list.append(list.empty() ? "" : ", ")
+        .append(grammar::name(grammar::OperandKind::ExecutionMode, uint32_t(mode)));
+  }
+  return m.fail(*entry.node, "a ", Stages{entry.stage}, " entry point has ",
+                choice.required ? "exactly" : "at most", " one of the modes ", list);
+}
+
+bool check_fast_math_default(Module& m, const Node& n) {
+  using enum FPFastMathMode;
+  if (!m.type(n, 3).is(kAnyFloat)) return m.fail(n, m.def(n, 3), " must be a float scalar type");
+  if (!m.type_of(n, 4).is32(kInt) || !m.integer(n, 4)) {
+    return m.fail(n, "the flags must be a 32-bit integer constant that cannot be specialized");
+  }
+  const auto flags = uint32_t(*m.integer(n, 4));
+  const auto both = uint32_t(AllowContract | AllowReassoc);
+  if (flags & ~(both | uint32_t(NotNaN | NotInf | NSZ | AllowRecip | AllowTransform))) {
+    return m.fail(n, "the flags must be FPFastMathMode bits other than Fast");
+  }
+  return !has_bit(flags, AllowTransform) || (flags & both) == both ||
+         m.fail(n, "AllowTransform needs AllowContract and AllowReassoc");
+}
+
+/// What can be said of a mode without its entry point.
+bool check_mode(Module& m, const Node& n, const Node& previous) {
+  const auto mode = ExecutionMode(n.word(2));
+  const Node& function = m.def(n, 1);
+  if (function.role != Role::Function || !m.functions[function.function].is_entry_point) {
+    return m.fail(n, function, " must be an entry point");
+  }
+  const bool takes_ids = n.operand_count > 2 && grammar::is_id(m.parsed.operands(n)[2].kind);
+  if (takes_ids != (n.op == Op::ExecutionModeId)) {
+    return m.fail(n, "OpExecutionModeId is for the modes whose operands are ids, which need it");
+  }
+  const bool per_type = (mode >= DenormPreserve && mode <= RoundingModeRTZ) ||
+                        (mode >= RoundingModeRTPINTEL && mode <= FloatingPointModeIEEEINTEL) ||
+                        mode == FPFastMathDefault;
+  if (previous.word(1) == n.word(1) && previous.word(2) == n.word(2) &&
+      (!per_type || previous.word(3) == n.word(3))) {
+    return m.fail(n, "the entry point has ", mode, " more than once");
+  }
+  if (mode == FPFastMathDefault) return check_fast_math_default(m, n);
+  for (size_t word = 3; takes_ids && word < n.size; ++word) {
+    if (m.def(n, word).is_constant() || m.def(n, word).role == Role::Other) continue;
+    return m.fail(n, m.def(n, word), " must be a constant");
+  }
+  if (mode == LocalSizeId && !m.options.allow_localsizeid) {
+    return m.fail(n, "LocalSizeId needs Vulkan 1.3, or --allow-localsizeid");
+  }
+  return !m.vulkan || !is_any(mode, OriginLowerLeft, PixelCenterInteger) ||
+         m.fail(
+             n,
+             Vuid{mode == OriginLowerLeft ? "OriginLowerLeft-04653" : "PixelCenterInteger-04654"},
+             "Vulkan has no ", mode);
+}
+
+bool check_local_size(Module& m, const EntryPoint& entry, bool has_built_in) {
+  const Node* n = m.mode(entry, LocalSize) ? m.mode(entry, LocalSize) : m.mode(entry, LocalSizeId);
+  if (!n) {
+    return !m.vulkan || entry.stage == kKernel || has_built_in ||
+           m.mode(entry, TileShadingRateQCOM) ||
+           m.fail(*entry.node, Vuid{"None-10685"},
+                  "the entry point needs LocalSize, LocalSizeId or the WorkgroupSize built-in");
+  }
+  const auto size = [&](size_t axis) {
+    return n->op == Op::ExecutionMode ? n->word(3 + axis) : m.integer(*n, 3 + axis).value_or(4);
+  };
+  if (!size(0) || !size(1) || !size(2)) return m.fail(*n, "a workgroup's size must not be zero");
+  if (m.mode(entry, DerivativeGroupQuadsKHR) && (size(0) | size(1)) % 2) {
+    return m.fail(*n, Vuid{"DerivativeGroupQuadsKHR-10151"}, "quads need an even width and height");
+  }
+  return !m.mode(entry, DerivativeGroupLinearKHR) || size(0) * size(1) * size(2) % 4 == 0 ||
+         m.fail(*n, Vuid{"DerivativeGroupLinearKHR-10152"}, "the size must be a multiple of 4");
+}
+
+void check_entry_point(Module& m, const EntryPoint& entry, bool has_size_built_in) {
+  for (const Node* n : slice(m.modes, entry.modes)) {
+    const auto mode = ExecutionMode(n->word(2));
+    if (!(stages_of(mode) & entry.stage)) {
+      m.fail(*n, mode, " is for ", Stages{stages_of(mode)}, ", not ", Stages{entry.stage});
+    }
+    if (m.vulkan && entry.stage == kMeshExt && is_any(mode, OutputVertices, OutputPrimitivesEXT) &&
+        !n->word(3)) {
+      m.fail(*n, Vuid{mode == OutputVertices ? "MeshEXT-07330" : "MeshEXT-07331"}, mode,
+             " must not be zero");
+    }
+    if (is_any(mode, ContractionOff, SignedZeroInfNanPreserve) &&
+        m.mode(entry, FPFastMathDefault)) {
+      m.fail(*n, mode, " and FPFastMathDefault exclude each other");
+    }
+  }
+  for (const Choice& choice : kChoices) {
+    if (choice.stages & entry.stage) check_choice(m, entry, choice);
+  }
+  if (entry.stage & (kWorkgroupStages | kKernel)) check_local_size(m, entry, has_size_built_in);
+}
+
+}  // namespace
+
+void check_modes(Module& m) {
+  const Node* previous = &kNoNode;
+  for (const Node* mode : m.modes) {
+    check_mode(m, *mode, *previous);
+    previous = mode;
+  }
+  const bool has_size_built_in =
+      std::any_of(m.applied.begin(), m.applied.end(), [](const Applied& a) {
+        return a.decoration == Decoration::BuiltIn && BuiltIn(a.value) == BuiltIn::WorkgroupSize;
+      });
+  for (const EntryPoint& entry : m.entry_points) check_entry_point(m, entry, has_size_built_in);
+}
+
+}  // namespace spry::validation

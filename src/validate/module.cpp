@@ -1,0 +1,116 @@
+#include "validate/module.hpp"
+
+#include <utility>
+
+#include "support/strings.hpp"
+
+namespace spry::validation {
+namespace {
+
+using Api = Environment::Api;
+
+void append_stages(std::string& out, uint32_t stages) {
+  for (const grammar::Enumerant& model :
+       grammar::info(grammar::OperandKind::ExecutionModel).enumerants) {
+    const uint32_t stage = stage_of(ExecutionModel(model.value));
+    if (!(stages & stage)) continue;
+    stages &= ~stage;
+    const uint32_t rest = stages & kAllStages;
+    append(out, model.name, !rest ? "" : std::has_single_bit(rest) ? " or " : ", ");
+  }
+}
+
+}  // namespace
+
+constinit const Node kNoNode = {};
+constinit const Type kNoType = {};
+
+Module::Module(ValidatorOptions given)
+    : options(std::move(given)),
+      vulkan(is_any(options.environment.api(), Api::Vulkan, Api::WebGpu)),
+      opencl(is_any(options.environment.api(), Api::OpenCl, Api::OpenClEmbedded)),
+      vulkan_version(
+          vulkan
+              ? (options.environment.api() == Api::WebGpu ? 11 : options.environment.api_version())
+              : 0) {
+  options.relax_logical_pointer |= options.before_hlsl_legalization;
+  options.relax_block_layout |= vulkan_version >= 11;
+  options.allow_localsizeid |= !vulkan || vulkan_version >= 13;
+  options.max_errors = std::max(options.max_errors, 1u);
+}
+
+void Module::reset() {
+  static_cast<Summary&>(*this) = {};
+  nodes.assign(1, kNoNode);
+  types.assign(1, kNoType);
+  blocks.assign(1, {});
+  functions.assign(1, {});
+  decorations.assign(1, {});
+  extensions.clear();
+  applied.clear();
+  entry_points.clear();
+  modes.clear();
+  variables.clear();
+  laid_out.clear();
+  references.clear();
+  crossings.clear();
+  restrictions.clear();
+  findings.clear();
+}
+
+std::optional<uint64_t> Module::integer(const Node& constant) const {
+  if (!is_any(constant.op, Op::Constant, Op::ConstantNull)) return std::nullopt;
+  const Type& type = constant.result_type();
+  if (!type.is(kInt)) return std::nullopt;
+  if (type.width > 32) return constant.word(3) | uint64_t{constant.word(4)} << 32;
+  return type.kind == kSigned ? uint64_t(int32_t(constant.word(3))) : constant.word(3);
+}
+
+bool Module::has_extension(std::string_view name) const {
+  return std::binary_search(extensions.begin(), extensions.end(), name);
+}
+
+const Node* Module::mode(const EntryPoint& entry, ExecutionMode wanted) const {
+  const std::span<const Node* const> own = slice(modes, entry.modes);
+  const auto found = std::partition_point(
+      own.begin(), own.end(), [&](const Node* node) { return node->word(2) < uint32_t(wanted); });
+  return found != own.end() && (*found)->word(2) == uint32_t(wanted) ? *found : nullptr;
+}
+
+void Module::forbid(const Node& node, uint32_t stages, const char* what, Vuid vuid) {
+  // Only the first instruction to rule a stage out is kept, so a function has few restrictions.
+  Function& function = functions[node.function];
+  if (!node.function || !(stages & ~function.forbidden)) return;
+  if (!function.forbidden) function.restrictions.begin = uint32_t(restrictions.size());
+  function.forbidden |= stages;
+  restrictions.push_back({&node, stages, what, vuid.text});
+  function.restrictions.end = uint32_t(restrictions.size());
+}
+
+void Module::report(const Node& node, std::initializer_list<Part> parts) {
+  // An error about the module as a whole has no instruction.
+  const bool has_instruction = node.data != nullptr;
+  if (has_instruction && std::exchange(node.broken, true)) return;
+  if (findings.size() == options.max_errors) {
+    truncated = true;
+    return;
+  }
+  Finding& finding = findings.emplace_back(Finding{has_instruction ? &node : nullptr});
+  std::string& out = finding.message;
+  for (const Part& part : parts) {
+    switch (part.tag) {
+      case Part::Tag::Text: out.append(part.text, part.number); break;
+      case Part::Tag::Number: append(out, part.number); break;
+      case Part::Tag::Id: out += part.number ? concat("%", part.number) : "none"; break;
+      case Part::Tag::Enumerant: out += grammar::name(part.kind, uint32_t(part.number)); break;
+      case Part::Tag::Stages: append_stages(out, uint32_t(part.number)); break;
+      case Part::Tag::Vuid:
+        if (!vulkan || !part.text) break;
+        finding.vuid = std::string_view(part.text).starts_with("VUID-")
+                           ? part.text
+                           : concat("VUID-StandaloneSpirv-", part.text);
+    }
+  }
+}
+
+}  // namespace spry::validation

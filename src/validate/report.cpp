@@ -1,0 +1,151 @@
+// Turns findings into errors for people: with friendly names, and the line of the shader's source.
+#include <charconv>
+
+#include "support/strings.hpp"
+#include "text/instruction_printer.hpp"
+#include "validate/rules.hpp"
+
+namespace spry {
+namespace validation {
+namespace {
+
+using DebugOp = grammar::ShaderDebugInfoOp;
+
+constexpr size_t kMaxQuoted = 200;
+
+/// Cuts what would flood a terminal, and replaces what would control it.
+std::string quotable(std::string_view text) {
+  std::string out(text.substr(0, kMaxQuoted));
+  std::replace_if(
+      out.begin(), out.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  return text.size() > kMaxQuoted ? out + " ..." : out;
+}
+
+std::string with_names(std::string_view message, text::InstructionPrinter& printer) {
+  std::string out;
+  for (size_t at; (at = message.find('%')) != message.npos;) {
+    uint32_t id = 0;
+    const char* end =
+        std::from_chars(message.data() + at + 1, message.data() + message.size(), id).ptr;
+    append(out, message.substr(0, at), quotable(printer.name(id)));
+    message.remove_prefix(size_t(end - message.data()));
+  }
+  return out.append(message);
+}
+
+bool is_debug(const Node& n, DebugOp op) {
+  return n.op == Op::ExtInst && n.ext_set == grammar::ExtSet::ShaderDebugInfo &&
+         DebugOp(n.word(4)) == op;
+}
+
+class SourceFinder {
+ public:
+  explicit SourceFinder(const Module& module) : m(module) {}
+
+  /// A line instruction applies until the next one, or the end of its block.
+  void locate(const Node& n, ValidationError& error) const {
+    for (const Node* at = &n; at != m.nodes.data(); --at) {
+      if (at->op == Op::Line) {
+        error.source_line = at->word(2);
+        return quote(at->word(1), source_of(at->word(1)), error);
+      }
+      if (is_debug(*at, DebugOp::DebugLine) && is_debug(def(*at, 5), DebugOp::DebugSource)) {
+        error.source_line = def(*at, 6).word(3);
+        return quote(def(*at, 5).word(5), debug_source(def(*at, 5)), error);
+      }
+      if (at->op == Op::NoLine || is_debug(*at, DebugOp::DebugNoLine) ||
+          (at != &n && grammar::is_terminator(at->op))) {
+        return;
+      }
+    }
+  }
+
+ private:
+  /// After an error in the layout, only the first nodes exist.
+  const Node& def(uint32_t id) const {
+    return m.parsed.position(id) < m.nodes.size() ? m.def(id) : kNoNode;
+  }
+  const Node& def(const Node& n, size_t word) const { return def(n.word(word)); }
+
+  std::string_view string(uint32_t id) const {
+    return def(id).op == Op::String ? binary::read_string(def(id).words().subspan(2)) : "";
+  }
+
+  std::string source_of(uint32_t file) const {
+    std::string text;
+    for (const Node& n : m.instructions()) {
+      if (!text.empty() && n.op != Op::SourceContinued) break;
+      if (!text.empty()) text += binary::read_string(n.words().subspan(1));
+      if (n.op == Op::Source && n.word(3) == file) text = binary::read_string(n.words().subspan(4));
+    }
+    return text;
+  }
+
+  std::string debug_source(const Node& source) const {
+    std::string text(string(source.word(6)));
+    for (const Node& n : m.instructions().subspan(m.index(source))) {
+      if (!is_debug(n, DebugOp::DebugSourceContinued)) break;
+      text += string(n.word(5));
+    }
+    return text;
+  }
+
+  void quote(uint32_t file, std::string_view text, ValidationError& error) const {
+    error.source_file = quotable(string(file));
+    for (uint32_t number = 1; !text.empty(); ++number) {
+      const std::string_view line = text.substr(0, text.find('\n'));
+      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      // glslang puts lines of its own before the source, and then restarts the count.
+      uint32_t next = 0;
+      if (line.starts_with("#line "))
+        std::from_chars(line.data() + 6, line.data() + line.size(), next);
+      if (next) {
+        number = next - 1;
+      } else if (number == error.source_line) {
+        error.source_text = quotable(line.substr(0, line.find_last_not_of("\r ") + 1));
+      }
+    }
+  }
+
+  const Module& m;
+};
+
+}  // namespace
+
+Validation describe_findings(const Module& m) {
+  Validation result{.truncated = m.truncated};
+  text::InstructionPrinter printer(m.parsed);
+  for (const Finding& finding : m.findings) {
+    ValidationError& error = result.errors.emplace_back();
+    error.message = with_names(finding.message, printer);
+    error.vuid = finding.vuid;
+    if (!finding.node) continue;
+    error.word_offset = m.parsed.offset(*finding.node);
+    error.instruction =
+        quotable(printer.print(m.parsed.instructions()[m.index(*finding.node) - 1]));
+    SourceFinder(m).locate(*finding.node, error);
+  }
+  std::stable_sort(result.errors.begin(), result.errors.end(),
+                   [](const Error& a, const Error& b) { return a.word_offset < b.word_offset; });
+  return result;
+}
+
+}  // namespace validation
+
+std::string ValidationError::to_string() const {
+  std::string out = Error::to_string();
+  if (!vuid.empty()) append(out, " [", vuid, "]");
+  if (!instruction.empty()) append(out, "\n  ", instruction);
+  if (source_line) append(out, "\n  at ", source_file, ":", source_line);
+  if (!source_text.empty()) append(out, ": ", source_text);
+  return out;
+}
+
+std::string Validation::to_string() const {
+  std::string out;
+  for (const ValidationError& error : errors)
+    append(out, out.empty() ? "" : "\n", error.to_string());
+  return truncated ? out + "\nand more errors" : out;
+}
+
+}  // namespace spry

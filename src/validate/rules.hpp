@@ -1,0 +1,71 @@
+// The rules, in the order that they run. A function that returns bool gives false after an error.
+#pragma once
+
+#include "validate/module.hpp"
+
+namespace spry::validation {
+
+// First the outline of the module.
+
+/// Makes the nodes, functions and blocks, and checks that each instruction is in its section.
+bool read_sections(Module& m);
+void declare_capability(Module& m, Capability capability);
+void index_decorations(Module& m);
+
+// Then one sweep over the instructions.
+
+/// Ids are defined, early enough and of the right sort; what is used is enabled.
+bool check_operands(Module& m, const Node& n);
+bool check_available(Module& m, const Node& n);
+bool check_available(Module& m, const Node& n, grammar::OperandKind kind, uint32_t value);
+
+bool check_arithmetic(Module& m, const Node& n);
+bool check_atomic(Module& m, const Node& n);
+bool check_barrier(Module& m, const Node& n);
+bool check_composite(Module& m, const Node& n);
+bool check_constant(Module& m, const Node& n);
+bool check_conversion(Module& m, const Node& n);
+bool check_debug_info(Module& m, const Node& n);
+bool check_declaration(Module& m, const Node& n);
+bool check_extended(Module& m, const Node& n);
+bool check_flow(Module& m, const Node& n);
+bool check_group(Module& m, const Node& n);
+bool check_image(Module& m, const Node& n);
+bool check_memory(Module& m, const Node& n);
+bool check_pointer_result(Module& m, const Node& n);
+bool check_pointer_use(Module& m, const Node& n, const Node& pointer);
+bool check_special(Module& m, const Node& n);
+bool check_variable(Module& m, const Node& n);
+
+// Shared by several of those.
+
+bool client_allows(const Module& m, grammar::OperandKind kind, uint32_t value);
+bool check_storage_class(Module& m, const Node& n, StorageClass storage);
+void restrict_to_stages(Module& m, const Node& n, StorageClass storage);
+bool check_scope(Module& m, const Node& n, size_t word);
+bool check_execution_scope(Module& m, const Node& n, size_t word);
+bool check_memory_scope(Module& m, const Node& n, size_t word);
+enum Access : uint8_t { kRead = 1, kWrite = 2 };
+/// The memory operands that begin at `word`, which may be past the end, for an access of `pointer`.
+bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& pointer, int access);
+bool same_shape(const Module& m, const Type& a, const Type& b, bool ignore_use = false);
+bool logically_match(const Type& a, const Type& b);
+void needs_derivatives(Module& m, const Node& n);
+
+// Last, the rules about the module as a whole.
+
+void check_decorations(Module& m);
+void check_built_ins(Module& m);
+void check_modes(Module& m);
+/// The built-ins that one entry point has.
+struct BuiltInSet {
+  std::bitset<128> inputs, outputs;
+};
+/// `variable` is in the interface of `entry`; `used` says whether its functions name it.
+void check_built_ins(Module& m, const EntryPoint& entry, const Node& variable, bool used,
+                     BuiltInSet& seen);
+
+/// The findings, with friendly names and source lines.
+Validation describe_findings(const Module& m);
+
+}  // namespace spry::validation

@@ -1,0 +1,138 @@
+#include "validate/signature.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "support/strings.hpp"
+#include "validate/rules.hpp"
+
+namespace spry::validation {
+namespace {
+
+bool ties_hold(const Module& m, uint32_t ties, const Type& type, const Type& anchor) {
+  if (type == anchor) return !(ties & Pattern::kOtherWidth);
+  if (ties & Pattern::kSameType) return false;
+  if ((ties & Pattern::kSameCount) && !same_shape(m, type, anchor)) return false;
+  if ((ties & Pattern::kSameWidth) && type.width != anchor.width) return false;
+  if ((ties & Pattern::kOtherWidth) && type.width == anchor.width) return false;
+  return !(ties & Pattern::kSameComponent) || type.scalar == anchor.scalar;
+}
+
+bool matches(const Module& m, const Pattern& pattern, const Type* type, const Type& anchor) {
+  if (pattern.is_pointer) {
+    if (type->op != Op::TypePointer) return type->is_pointer();
+    type = type->element;
+  }
+  if (pattern.elements) {
+    if (type->op != Op::TypeArray || type->count != pattern.elements) return false;
+    type = type->element;
+  }
+  if (pattern.op != Op::Nop) return type->op == pattern.op;
+  if (pattern.kinds && !type->is(pattern.kinds, pattern.forms)) return false;
+  if (pattern.widths && !(std::has_single_bit(type->width) && (type->width & pattern.widths))) {
+    return false;
+  }
+  if (pattern.count && !type->may_count(pattern.count)) return false;
+  return !pattern.ties || ties_hold(m, pattern.ties, *type, anchor);
+}
+
+std::string describe_numerical(const Pattern& pattern) {
+  std::string out;
+  const char* separator = "";
+  const auto choice = [&](bool wanted, const auto&... words) {
+    if (wanted) append(out, std::exchange(separator, " or "), words...);
+  };
+  const auto next = [&](const char* text) { separator = text; };
+  choice(pattern.forms & kScalar, "scalar");
+  choice(pattern.forms & kVector, "vector");
+  choice(pattern.forms & kMatrix, "matrix");
+  choice(pattern.forms & kCooperativeMatrix, "cooperative matrix");
+  out += pattern.forms == kScalar ? "" : " of";
+  if (pattern.count) append(out, " ", pattern.count);
+  next(" ");
+  for (const uint32_t width : {8u, 16u, 32u, 64u}) choice(pattern.widths & width, width, "-bit");
+  next(" ");
+  choice(pattern.kinds & kUnsigned, pattern.kinds & kSigned ? "integer" : "unsigned integer");
+  choice(pattern.kinds & kAnyFloat, "float");
+  choice(pattern.kinds & kBool, "Boolean");
+  return out + (pattern.forms == kScalar ? "" : " components");
+}
+
+[[gnu::cold]] std::string describe(const Pattern& pattern, const Type& anchor) {
+  std::string out = pattern.is_constant ? "a constant " : "a ";
+  if (pattern.is_pointer) out += "pointer to a ";
+  if (pattern.elements) append(out, pattern.elements, "-element array of ");
+  if (pattern.op != Op::Nop) return concat(out, "value of an ", grammar::name(pattern.op));
+  out += pattern.kinds ? describe_numerical(pattern) : "value";
+  if (!pattern.ties) return out;
+  const uint32_t id = anchor.node->result;
+  if (pattern.ties & Pattern::kSameType) return concat(out, " of type %", id);
+  const char* joint = " with ";
+  const auto tie = [&](uint32_t bit, const char* text) {
+    if (pattern.ties & bit) append(out, std::exchange(joint, " and "), text);
+  };
+  tie(Pattern::kSameCount, "the shape");
+  tie(Pattern::kSameWidth, "the component width");
+  tie(Pattern::kSameComponent, "the component type");
+  tie(Pattern::kOtherWidth, "a component width other than that");
+  return concat(out, " of %", id);
+}
+
+bool fits(const Module& m, const Pattern& pattern, const Node& value, const Type& anchor) {
+  return matches(m, pattern, value.summary, anchor) &&
+         (!pattern.is_constant || value.is_constant());
+}
+
+}  // namespace
+
+bool same_shape(const Module& m, const Type& a, const Type& b, bool ignore_use) {
+  if (a.form != kCooperativeMatrix && b.form != kCooperativeMatrix) return a.may_count(b.count);
+  if (a.op != b.op) return false;
+  // The scope, rows, columns and use, as far as they are known before specialization.
+  for (size_t word = 3; word < (ignore_use ? 6 : a.node->size); ++word) {
+    const std::optional<uint64_t> x = m.integer(*a.node, word), y = m.integer(*b.node, word);
+    if (x && y && x != y) return false;
+  }
+  return true;
+}
+
+bool expect_result(Module& m, const Node& n, Pattern pattern) {
+  return matches(m, pattern, n.summary, kNoType) ||
+         m.fail(n, "the result must be ", describe(pattern, kNoType), ", not ", n.result_type());
+}
+
+bool expect(Module& m, const Node& n, size_t word, Pattern pattern, const char* name) {
+  const Node& value = m.def(n, word);
+  return fits(m, pattern, value, n.result_type()) ||
+         m.fail(n, name, " must be ", describe(pattern, n.result_type()), ", but ", value,
+                " has type ", value.result_type());
+}
+
+bool check_signature(Module& m, const Node& n, const Signature& signature) {
+  if (signature.stages != kAllStages) m.only_in(n, signature.stages, "this instruction");
+  if (n.type && !matches(m, signature.result, n.summary, kNoType)) {
+    return expect_result(m, n, signature.result);
+  }
+  const Type* types[Signature::kMaxOperands + 1];
+  types[0] = n.summary;
+  size_t done = 0;
+  const size_t skipped = grammar::is_ext_inst(n.op) ? 4 : 0;
+  for (const binary::Operand operand : m.parsed.operands(n).subspan(skipped)) {
+    if (operand.kind != grammar::OperandKind::IdRef) continue;
+    if (done == signature.operands.size()) break;
+    const Pattern& pattern = signature.operands.begin()[done];
+    const Node& value = m.def(n.data[operand.offset]);
+    types[++done] = value.summary;
+    const Type& anchor = *types[pattern.anchor];
+    if (pattern.ties == Pattern::kSameType && value.result_type() == anchor &&
+        !pattern.is_pointer) {
+      continue;
+    }
+    if (fits(m, pattern, value, anchor)) continue;
+    return m.fail(n, "operand ", done, " must be ", describe(pattern, anchor), ", but ", value,
+                  " has type ", value.result_type());
+  }
+  return true;
+}
+
+}  // namespace spry::validation

@@ -1,0 +1,244 @@
+// Variables and storage classes.
+#include "validate/rules.hpp"
+
+namespace spry::validation {
+namespace {
+
+using enum StorageClass;
+
+struct StageRule {
+  StorageClass storage;
+  uint32_t stages;
+  const char* what;
+  const char* vuid;
+  bool vulkan_only = false;
+};
+
+constexpr StageRule kStageRules[] = {
+    {Output, kAllStages & ~(kCompute | kRayStages), "an Output variable", "None-04644", true},
+    {Workgroup, kWorkgroupStages, "a Workgroup variable", "None-04645", true},
+    {TileImageEXT, kFragment, "a tile image", "None-08720"},
+    {CallableDataKHR, kTracingStages | kCallable, "callable data", "CallableDataKHR-04704"},
+    {IncomingCallableDataKHR, kCallable, "incoming callable data", "IncomingCallableDataKHR-04705"},
+    {RayPayloadKHR, kTracingStages, "a ray payload", "RayPayloadKHR-04698"},
+    {HitAttributeKHR, kHitStages, "a hit attribute", "HitAttributeKHR-04701"},
+    {IncomingRayPayloadKHR, kAnyHit | kClosestHit | kMiss, "an incoming ray payload",
+     "IncomingRayPayloadKHR-04699"},
+    {ShaderRecordBufferKHR, kRayStages, "a shader record", "ShaderRecordBufferKHR-07119"},
+    {TaskPayloadWorkgroupEXT, kTaskExt | kMeshExt, "a task payload", nullptr},
+    {HitObjectAttributeNV, kTracingStages, "a hit object attribute", nullptr},
+    {HitObjectAttributeEXT, kTracingStages, "a hit object attribute", nullptr},
+};
+
+bool check_initializer(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  const size_t word = n.op == Op::Variable ? 4 : 5;
+  if (n.size <= word) return true;
+  const Node& value = m.def(n, word);
+  if (!value.is_constant() && !(value.is_variable() && !value.function)) {
+    return m.fail(n, "the initializer must be a constant or a global variable");
+  }
+  if (value.result_type() != data) return m.fail(n, "the initializer must have type ", data);
+  if (is_any(storage, Input, TaskPayloadWorkgroupEXT, RayPayloadKHR, IncomingRayPayloadKHR,
+             HitAttributeKHR, CallableDataKHR, IncomingCallableDataKHR, ShaderRecordBufferKHR,
+             HitObjectAttributeNV, HitObjectAttributeEXT) ||
+      (m.vulkan && !is_any(storage, Output, Private, Function, Workgroup))) {
+    return m.fail(n, Vuid{"OpVariable-04651"}, "a variable in ", storage, " has no initializer");
+  }
+  if (m.vulkan && storage == Workgroup && value.op != Op::ConstantNull) {
+    return m.fail(n, Vuid{"OpVariable-04734"}, "a Workgroup initializer must be OpConstantNull");
+  }
+  return !m.decorations_of(n).imported() || m.fail(n, "an imported variable has no initializer");
+}
+
+bool check_booleans(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  if (storage == Workgroup) {
+    return !(data.holds & kHoldsBlock) || !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) ||
+           m.fail(n, "a Boolean has no size, so it cannot be in a Block");
+  }
+  if (is_any(storage, CrossWorkgroup, Private, Function, UniformConstant, RayPayloadKHR,
+             IncomingRayPayloadKHR, HitAttributeKHR, CallableDataKHR, IncomingCallableDataKHR,
+             TaskPayloadWorkgroupEXT, HitObjectAttributeNV, HitObjectAttributeEXT,
+             NodePayloadAMDX)) {
+    return true;
+  }
+  if (!is_any(storage, Input, Output)) {
+    return m.fail(n, "a Boolean has no size, so it cannot be in ", storage);
+  }
+  return m.decorations_of(n).has(Decoration::BuiltIn) ||
+         m.decorations_of(*data.innermost, 0).has(Decoration::BuiltIn) ||
+         m.fail(n, Vuid{"Input-07290"}, "a Boolean in ", storage, " must be a built-in");
+}
+
+/// Without the full capability, a narrow type lives only where a storage capability lets it.
+bool check_narrow_storage(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  using enum Capability;
+  const uint32_t narrow = data.holds & m.storage_only;
+  if (!narrow) return true;
+  const auto allowed = [&](Capability for_8, Capability for_16) {
+    return (!(narrow & kHoldsInt8) || m.has(for_8)) && (narrow == kHoldsInt8 || m.has(for_16));
+  };
+  bool ok = false;
+  switch (storage) {
+    case StorageBuffer:
+    case PhysicalStorageBuffer:
+      ok = allowed(StorageBuffer8BitAccess, StorageBuffer16BitAccess);
+      break;
+    case Uniform:
+      ok = m.decorations_of(*data.innermost).has(Decoration::BufferBlock)
+               ? allowed(StorageBuffer8BitAccess, StorageBuffer16BitAccess)
+               : allowed(UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess);
+      break;
+    case PushConstant: ok = allowed(StoragePushConstant8, StoragePushConstant16); break;
+    case Input:
+    case Output: ok = allowed(Int8, StorageInputOutput16); break;
+    case Workgroup:
+      ok = allowed(WorkgroupMemoryExplicitLayout8BitAccessKHR,
+                   WorkgroupMemoryExplicitLayout16BitAccessKHR);
+      break;
+    default: break;
+  }
+  return ok || m.fail(n, "8- or 16-bit data in ", storage, " needs a further capability");
+}
+
+bool check_held_pointer(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  if (m.options.relax_logical_pointer ||
+      !is_any(m.addressing, AddressingModel::Logical, AddressingModel::PhysicalStorageBuffer64)) {
+    return true;
+  }
+  if (!m.has(Capability::VariablePointersStorageBuffer)) {
+    return m.fail(n,
+                  "a variable may hold a logical pointer only with a VariablePointers capability");
+  }
+  const Type& held = *data.innermost;
+  if (held.is_pointer() && held.storage != StorageBuffer &&
+      !(held.storage == Workgroup && m.has(Capability::VariablePointers))) {
+    return m.fail(n, "a variable cannot hold a pointer into ", held.storage);
+  }
+  return is_any(storage, Function, Private) ||
+         m.fail(n, "a variable that holds a logical pointer must be in Function or Private");
+}
+
+bool check_runtime_array(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  constexpr Vuid kVuid = {"OpTypeRuntimeArray-04680"};
+  if (data.op == Op::TypeRuntimeArray) {
+    if (!m.has(Capability::RuntimeDescriptorArray)) {
+      return m.fail(n, kVuid, "a runtime array of descriptors needs RuntimeDescriptorArray");
+    }
+    if (!is_any(storage, StorageBuffer, Uniform, UniformConstant)) {
+      return m.fail(n, kVuid, "a variable in ", storage, " cannot be a runtime array");
+    }
+  }
+  return !data.is_struct() || is_any(storage, StorageBuffer, Uniform) ||
+         m.fail(n, kVuid, "a structure in ", storage, " cannot hold a runtime array");
+}
+
+bool check_resource(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  const Type& resource = data.is_array() ? *data.element : data;
+  const Decorations& own = m.decorations_of(n);
+  if (storage == UniformConstant) {
+    if (!data) {
+      return own.has(Decoration::BuiltIn) ||
+             m.fail(n, Vuid{"OpUntypedVariableKHR-11347"}, "without a data type it must be a heap");
+    }
+    return own.has(Decoration::BuiltIn) ||
+           ((resource.holds & kHoldsDescriptor) && !resource.is_array() && !resource.is_struct()) ||
+           m.fail(n, Vuid{"UniformConstant-04655"},
+                  "a UniformConstant variable must be an image, a",
+                  " sampler, an acceleration structure, a tensor, or an array of one of those");
+  }
+  if (storage == PushConstant && !data.is_struct()) {
+    return m.fail(n, Vuid{"PushConstant-06808"}, "a PushConstant variable must be a structure");
+  }
+  if (!resource.is_struct()) {
+    return m.fail(n, Vuid{"Uniform-06807"}, "a variable in ", storage,
+                  " must be a structure or an array of structures");
+  }
+  const Decorations& block = m.decorations_of(resource);
+  if (storage == Uniform) {
+    return block.has(Decoration::Block, Decoration::BufferBlock) ||
+           m.fail(n, Vuid{"Uniform-06676"}, resource, " must be decorated Block or BufferBlock");
+  }
+  return block.has(Decoration::Block) ||
+         m.fail(n, Vuid{"PushConstant-06675"}, resource, " must be decorated Block");
+}
+
+bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const Type& data) {
+  if (!data && storage != UniformConstant) {
+    return m.fail(n, Vuid{"OpUntypedVariableKHR-11167"}, "the variable needs a data type");
+  }
+  if (is_any(storage, UniformConstant, Uniform, StorageBuffer, PushConstant) &&
+      !check_resource(m, n, storage, data)) {
+    return false;
+  }
+  if ((data.holds & kHoldsRuntimeArray) && !m.decorations_of(n).has(Decoration::BuiltIn) &&
+      !check_runtime_array(m, n, storage, data)) {
+    return false;
+  }
+  if (is_any(storage, Input, Output)) {
+    if (data.holds & kHoldsEncodedFloat) {
+      return m.fail(n, Vuid{data.innermost->width == 8 ? "OpTypeFloat-10823" : "OpTypeFloat-10370"},
+                    "floats with an encoding cannot be in ", storage);
+    }
+  } else if ((data.holds & kHoldsInvariant) || m.decorations_of(n).has(Decoration::Invariant)) {
+    return m.fail(n, Vuid{"Invariant-04677"}, "only Input and Output variables may be Invariant");
+  }
+  return !(data.holds & kHoldsLongVector) ||
+         is_any(storage, Function, Private, Uniform, Workgroup, StorageBuffer, PushConstant,
+                ShaderRecordBufferKHR) ||
+         m.fail(n, Vuid{"Type-12297"}, "a long vector cannot be in ", storage);
+}
+
+}  // namespace
+
+bool check_storage_class(Module& m, const Node& n, StorageClass storage) {
+  return !m.vulkan ||
+         !is_any(storage, CrossWorkgroup, Generic, AtomicCounter, CodeSectionINTEL,
+                 DeviceOnlyALTERA, HostOnlyALTERA) ||
+         m.fail(n, Vuid{"None-04643"}, "Vulkan has no storage class ", storage);
+}
+
+void restrict_to_stages(Module& m, const Node& n, StorageClass storage) {
+  if (storage <= StorageBuffer && !is_any(storage, Output, Workgroup)) return;
+  for (const StageRule& rule : kStageRules) {
+    if (rule.storage != storage) continue;
+    if (m.vulkan || !rule.vulkan_only) m.only_in(n, rule.stages, rule.what, {rule.vuid});
+    return;
+  }
+}
+
+bool check_variable(Module& m, const Node& n) {
+  const Type& pointer = n.result_type();
+  const auto storage = StorageClass(n.word(3));
+  const Op wanted = n.op == Op::Variable ? Op::TypePointer : Op::TypeUntypedPointerKHR;
+  if (pointer.op != wanted) return m.fail_hard(n, "the result type must be an ", wanted);
+  if (storage != pointer.storage) {
+    return m.fail_hard(n, "the storage class must be that of ", pointer, ": ", pointer.storage);
+  }
+  if ((storage == StorageClass::Function) != (n.function != 0)) {
+    return m.fail_hard(n, "the storage class is Function inside of functions, and only there");
+  }
+  const ValidatorLimits& limits = m.options.limits;
+  if (n.function ? m.local_variables++ == limits.local_variables
+                 : m.variables.size() == limits.global_variables) {
+    return m.fail(n, "the limit is ", n.function ? limits.local_variables : limits.global_variables,
+                  n.function ? " local" : " global", " variables");
+  }
+  if (!n.function) m.variables.push_back(&n);
+  if (is_any(storage, Generic, PhysicalStorageBuffer)) {
+    return m.fail(n, "no variable can be in ", storage);
+  }
+  const Type& data = m.data_type(n);
+  if (!data && (n.size > 4 || is_any(storage, StorageClass::Function, Private, Workgroup))) {
+    return m.fail(n, "the variable needs a data type");
+  }
+  if ((data.holds & kHoldsCooperativeMatrix) && !is_any(storage, StorageClass::Function, Private)) {
+    return m.fail(n, "a cooperative matrix must be in Function or Private");
+  }
+  return check_initializer(m, n, storage, data) &&
+         (!(data.holds & kHoldsBool) || check_booleans(m, n, storage, data)) &&
+         (!(data.holds & kHoldsLogicalPointer) || check_held_pointer(m, n, storage, data)) &&
+         (!m.storage_only || check_narrow_storage(m, n, storage, data)) &&
+         (!m.vulkan || check_vulkan_variable(m, n, storage, data));
+}
+
+}  // namespace spry::validation
