@@ -230,6 +230,7 @@ class Context {
   Id float_conversion(TypeRef type, int depth);
   Id float_comparison(TypeRef type, int depth);
   Id float_parts(TypeRef type, int depth);
+  Id packing(TypeRef type, int depth);
   Id linear_algebra(TypeRef type, int depth);
   Id matrix_operation(TypeRef type, int depth);
 

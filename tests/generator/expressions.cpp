@@ -57,6 +57,7 @@ Id Context::expression(TypeRef type, int depth) {
       {&Context::float_function, kFloats, Feature::Extended, 70},
       {&Context::float_conversion, kFloats, Feature::Conversions, 30},
       {&Context::float_parts, kFloats, Feature::Extended, 10},
+      {&Context::packing, kInts | kFloats, Feature::Extended, 15},
       {&Context::linear_algebra, kFloats, Feature::Vectors, 30},
       {&Context::matrix_operation, kMatrix, Feature::Always, 70},
       {&Context::construct, kAny, Feature::Always, 40},

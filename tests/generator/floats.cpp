@@ -44,6 +44,19 @@ constexpr FloatFunction kFunctions[] = {
     {GlslOp::Pow, 2, false, 0.5, 4, 32},
 };
 
+struct Packing {
+  GlslOp pack, unpack;
+  uint32_t lanes;
+};
+
+constexpr Packing kPackings[] = {
+    {GlslOp::PackSnorm4x8, GlslOp::UnpackSnorm4x8, 4},
+    {GlslOp::PackUnorm4x8, GlslOp::UnpackUnorm4x8, 4},
+    {GlslOp::PackSnorm2x16, GlslOp::UnpackSnorm2x16, 2},
+    {GlslOp::PackUnorm2x16, GlslOp::UnpackUnorm2x16, 2},
+    {GlslOp::PackHalf2x16, GlslOp::UnpackHalf2x16, 2},
+};
+
 }  // namespace
 
 /// Also turns a NaN into `low`.
@@ -135,6 +148,15 @@ Id Context::float_parts(TypeRef type, int depth) {
                      {module_.glsl(), word(GlslOp::Modf), value, address(*place, type)});
   const Id parts = glsl(GlslOp::ModfStruct, module_.structure({type, type}), {value});
   return part_of(parts, random_.below(2));
+}
+
+Id Context::packing(TypeRef type, int depth) {
+  if (options_.portable || !has(Feature::Floats)) return 0;
+  const Packing packing = random_.pick(kPackings);
+  TypeRef unpacked = module_.vector(module_.floating(32), packing.lanes);
+  if (type == unpacked) return glsl(packing.unpack, type, {expression(uint_, depth)});
+  if (type != uint_) return 0;
+  return glsl(packing.pack, type, {clamped(expression(unpacked, depth), -2, 2)});
 }
 
 Id Context::linear_algebra(TypeRef type, int depth) {
