@@ -38,7 +38,7 @@ Program Context::run() {
   choose_types();
   declare_buffers();
   const uint32_t size = random_.between(options_.size / 6, options_.size * 3 / 4);
-  const Id main = define_function(module_.void_type(), size).id;
+  const Signature main = define_function(module_.void_type(), size);
   for (auto& [decoration, targets] : grouped_) {
     const Id group = module_.fresh_id();
     module_.decorate(group, decoration);
@@ -46,7 +46,8 @@ Program Context::run() {
     targets.insert(targets.begin(), group);
     append(module_.annotations, Op::GroupDecorate, targets);
   }
-  Program program{module_.finish(main, invocations_), {}};
+  Program program{
+      module_.finish(main.id, invocations_), {}, uint64_t{100} * main.cost * invocations_};
   for (uint32_t i = 0; i < kInputSets; ++i) program.inputs.push_back(make_inputs(i > 0));
   return program;
 }

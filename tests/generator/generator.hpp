@@ -31,6 +31,8 @@ struct Program {
   std::vector<uint32_t> words;
   /// Sets of inputs to run it on. The first leaves specialization constants at their defaults.
   std::vector<Inputs> inputs;
+  /// Far more instructions than a run executes, so that a loop made endless is soon noticed.
+  uint64_t step_limit = 0;
   /// Whether it is a fault if an undefined value reaches a buffer.
   bool defines_all_results = true;
 };

@@ -1,0 +1,63 @@
+// Optimizes a program in several ways, and checks that each result is valid and behaves the same.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "generator/generator.hpp"
+#include "interp/verify.hpp"
+#include "spry/optimizer.hpp"
+#include "spry/validator.hpp"
+
+namespace spry::differential {
+
+using Module = std::vector<uint32_t>;
+
+/// Oracles beyond spry's own validator and interpreter.
+struct Oracles {
+  bool spirv_val = false;
+  bool lavapipe = false;  // only for portable programs
+};
+
+struct Failure {
+  /// A pass's flag, or "input" if the fault shows before any optimization.
+  std::string configuration;
+  std::string reason;
+  Module output;
+};
+
+class Checker {
+ public:
+  /// Each pass runs alone on the program. Without strict floats, those in buffers are compared
+  /// within the verifier's tolerance.
+  explicit Checker(const std::vector<Pass>& passes, bool strict_float = true);
+
+  std::vector<Failure> check(const generator::Program& program, Oracles oracles);
+
+  // The two halves of `check`. The program must stay while its outputs are judged.
+  Result<void> record(const generator::Program& program, Oracles oracles);
+  Result<void> judge(const Module& output);
+
+  /// Is told each configuration before it runs, so that a crash can be traced.
+  std::function<void(std::string_view)> on_start = [](std::string_view) {};
+  /// How many distinct outputs have been checked.
+  uint64_t outputs = 0;
+
+ private:
+  Result<void> validate(const Module& module);
+  Result<void> compare_on_lavapipe(const Module& module);
+
+  std::vector<std::pair<std::string_view, Optimizer>> optimizers_;
+  bool strict_float_;
+  Validator validator_;
+  interp::Interpreter interpreter_;
+  interp::Verifier verifier_;
+  // Of the program that is being checked:
+  const generator::Program* program_ = nullptr;
+  Oracles oracles_;
+  std::vector<std::vector<uint32_t>> expected_;  // the buffers after its last run
+};
+
+}  // namespace spry::differential
