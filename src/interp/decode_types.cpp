@@ -196,7 +196,7 @@ Cell Decoder::literal_value(const Instruction& inst, Format format) {
   const Decorated& decorated = decorations_.of(inst);
   if (!decorated.has(Decoration::SpecId)) return known(bits);
   const uint32_t id = decorated.get(Decoration::SpecId);
-  program_.spec_constants.push_back({id, format, bits});
+  program_.spec_constants.push_back({id, format});
   const auto given = inputs_.specialization.find(id);
   if (given == inputs_.specialization.end()) return known(bits);
   return known(format == Format::Bool ? given->second != 0 : given->second & mask_of(format));

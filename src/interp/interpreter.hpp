@@ -81,7 +81,6 @@ struct Outcome {
 struct SpecConstant {
   uint32_t id;  // its SpecId
   Format format;
-  uint64_t default_bits;
 };
 
 /// Keeps its memory between modules, and its decoded form between runs. One for each thread.

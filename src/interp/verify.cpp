@@ -89,7 +89,7 @@ Status Verifier::record_run(Inputs inputs, bool is_drawn) {
   Outcome outcome = interpreter_.run(inputs);
   const Status status = outcome.status;
   if (status != Status::Finished) {
-    ++baseline_.skipped_runs;
+    if (baseline_.skipped_runs++ == 0) baseline_.first_skip = interpreter_.explain(outcome);
     const bool blocks_verdict = status >= Status::Unsupported && !is_drawn;
     if (blocks_verdict && baseline_.reason.empty()) {
       baseline_.reason = "BEFORE cannot be run: " + interpreter_.explain(outcome);

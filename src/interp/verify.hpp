@@ -46,6 +46,7 @@ struct Report {
   uint64_t values = 0;            // defined scalars that BEFORE wrote, and its events
   uint64_t undefined_values = 0;  // that BEFORE wrote; AFTER may have anything there
   Coverage before, after;
+  std::string first_skip;  // why the first of the skipped runs did not finish
 };
 
 class Verifier {
