@@ -7,6 +7,8 @@ std::vector<Command> all_commands() {
   commands.push_back(val_command());
   commands.push_back(as_command());
   commands.push_back(dis_command());
+  commands.push_back(run_command());
+  commands.push_back(verify_command());
   return commands;
 }
 

@@ -10,5 +10,7 @@ std::vector<Command> all_commands();
 Command val_command();
 Command as_command();
 Command dis_command();
+Command run_command();
+Command verify_command();
 
 }  // namespace spry::cli

@@ -32,6 +32,7 @@ class Reader {
     set_number(inputs_.seed, "the seed", arguments.seed);
     set_number(inputs_.invocations, "the number of invocations", arguments.invocations);
     set_number(inputs_.subgroup_size, "the subgroup size", arguments.subgroup_size);
+    if (!inputs_.has_valid_subgroup_size()) complain(interp::kBadSubgroupSize);
     set_number(inputs_.step_limit, "the step limit", arguments.step_limit);
     if (!arguments.workgroups.empty()) set_workgroups(arguments.workgroups);
     for (const std::string& setting : arguments.specialization) specialize(setting, is_file);
@@ -99,7 +100,8 @@ class Reader {
   interp::Buffer& buffer(std::string_view place) {
     const std::optional<interp::Key> key = interp::parse_key(place);
     if (!key) {
-      complain('"', place, "\" is no place; some that are: binding.0.1, push, in.2[3], in.FragCoord");
+      complain('"', place,
+               "\" is no place; some that are: binding.0.1, push, in.2[3], in.FragCoord");
     }
     return inputs_.memory[key.value_or(interp::Key())];
   }
@@ -111,8 +113,9 @@ class Reader {
     if (!values) return complain('"', setting, "\" is not of the form PLACE[+OFFSET]=TYPE:VALUES");
     const std::optional<Format> format = interp::parse_format(type);
     if (!format) {
-      return complain('"', type,
-                      "\" is no type; they are bool, u8 to u64, i8 to i64, f16 to f64, bf16, address");
+      return complain(
+          '"', type,
+          "\" is no type; they are bool, u8 to u64, i8 to i64, f16 to f64, bf16, address");
     }
     interp::Buffer& target = buffer(place);
     uint64_t offset = scalar(Format::U64, "an offset", offset_text.value_or("0"));
@@ -151,7 +154,8 @@ void add_input_options(std::vector<Option>& options, InputArguments& arguments) 
       {"--invocations", "N", "How many to run of a stage without workgroups (default: 4)",
        &arguments.invocations},
       {"--subgroup-size", "N", "4, 8, 16, 32 or 64 (default: 32)", &arguments.subgroup_size},
-      {"--step-limit", "N", concat("When to stop a run (default: ", interp::Inputs().step_limit, ')'),
+      {"--step-limit", "N",
+       concat("When to stop a run (default: ", interp::Inputs().step_limit, ')'),
        &arguments.step_limit},
       {"--skip-validation", "", "Do not validate first", &arguments.skip_validation},
   };
@@ -162,7 +166,7 @@ Result<std::vector<uint32_t>> load_runnable(const std::string& path,
                                             const InputArguments& arguments) {
   Result<std::vector<uint32_t>> words = load_module(path);
   if (!words || arguments.skip_validation) return words;
-  //VALIDATE
+  // VALIDATE
   return words;
 }
 

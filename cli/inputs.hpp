@@ -25,7 +25,8 @@ struct InputArguments {
 void add_input_options(std::vector<Option>& options, InputArguments& arguments);
 
 /// Reads a module, and validates it unless the arguments say otherwise. Errors name the file.
-Result<std::vector<uint32_t>> load_runnable(const std::string& path, const InputArguments& arguments);
+Result<std::vector<uint32_t>> load_runnable(const std::string& path,
+                                            const InputArguments& arguments);
 
 struct InputError {
   std::string message;

@@ -152,7 +152,8 @@ std::string to_json(const interp::Inputs& inputs, std::span<const interp::SpecCo
 }
 
 std::string to_json(const interp::Outcome& outcome, std::string_view explanation) {
-  constexpr std::array kStatuses = {"finished", "undefined", "step-limit", "unsupported", "invalid"};
+  constexpr std::array kStatuses = {"finished", "undefined", "step-limit", "unsupported",
+                                    "invalid"};
   std::vector<std::string> fields = {
       concat("\"status\": ", quote(kStatuses[static_cast<size_t>(outcome.status)])),
       concat("\"instructions\": ", outcome.instructions)};

@@ -24,23 +24,25 @@ struct Arguments {
 };
 
 std::string describe_agreement(const interp::Report& report, bool strict_float) {
-  std::string text =
-      concat("same: ", report.runs, " runs agree on ", report.values, " values and events, and cover ",
-             report.before.covered, " of ", report.before.blocks, " blocks of BEFORE and ",
-             report.after.covered, " of ", report.after.blocks, " of AFTER\n");
+  std::string text = concat("same: ", report.runs, " runs agree on ", report.values,
+                            " values and events, and cover ", report.before.covered, " of ",
+                            report.before.blocks, " blocks of BEFORE and ", report.after.covered,
+                            " of ", report.after.blocks, " of AFTER\n");
   if (!strict_float) {
     const auto number = [](double value) {
-      return interp::to_string({interp::Format::F64, interp::known(std::bit_cast<uint64_t>(value))});
+      return interp::to_string(
+          {interp::Format::F64, interp::known(std::bit_cast<uint64_t>(value))});
     };
     append(text, "floats were compared within ", number(interp::kTolerance), " (",
            number(interp::kTolerance16), " at 16 bits), relative above 1 and absolute below\n");
   }
   if (report.undefined_values) {
-    append(text, "not compared: ", report.undefined_values, " values that BEFORE leaves undefined\n");
+    append(text, "not compared: ", report.undefined_values,
+           " values that BEFORE leaves undefined\n");
   }
   if (report.skipped_runs) {
-    append(text, "not compared: ", report.skipped_runs, " runs that BEFORE did not finish; the first: ",
-           report.first_skip, '\n');
+    append(text, "not compared: ", report.skipped_runs,
+           " runs that BEFORE did not finish; the first: ", report.first_skip, '\n');
   }
   return text;
 }
@@ -67,7 +69,8 @@ Verification conclude(Words before, Words after, const interp::VerifyOptions& op
   if (!save_input.empty()) {
     const Result<void> written = write_file(save_input, json);
     if (written) {
-      return {kFailure, concat(text, "to reproduce it: spry run MODULE --input ", save_input, '\n')};
+      return {kFailure,
+              concat(text, "to reproduce it: spry run MODULE --input ", save_input, '\n')};
     }
     fail(written.error().message);
   }
@@ -84,8 +87,8 @@ ExitStatus run(const Arguments& arguments) {
   const Result<std::vector<uint32_t>> after = load_runnable(arguments.after, arguments.inputs);
   if (!after) return fail(after.error().message);
   interp::Interpreter interpreter;
-  for (const auto& [path, words] : {std::pair(arguments.after, Words(*after)),
-                                    std::pair(arguments.before, Words(*before))}) {
+  for (const auto& [path, words] :
+       {std::pair(arguments.after, Words(*after)), std::pair(arguments.before, Words(*before))}) {
     const Result<void> loaded = interpreter.load(words);
     if (!loaded) return fail(located(path, loaded.error()));
   }

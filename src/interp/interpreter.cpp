@@ -74,10 +74,7 @@ std::vector<SpecConstant> Interpreter::spec_constants() {
 Outcome Interpreter::run(const Inputs& inputs) {
   State& state = *state_;
   if (!state.loaded) return {Status::Invalid, state.loaded.error()};
-  const uint32_t lanes = inputs.subgroup_size;
-  if (!std::has_single_bit(lanes) || lanes < 4 || lanes > kMaxSubgroupSize) {
-    return {Status::Unsupported, {"the subgroup size must be a power of two from 4 to 64"}};
-  }
+  if (!inputs.has_valid_subgroup_size()) return {Status::Unsupported, {kBadSubgroupSize}};
   for (const binary::Instruction* inst : state.entry_points) {
     if (inputs.entry_point && entry_point_of(*inst) != *inputs.entry_point) continue;
     state.decode(inst, inputs);

@@ -48,11 +48,16 @@ struct Inputs {
   bool extreme_floats = false;
 
   std::array<uint32_t, 3> workgroups = {1, 1, 1};
-  uint32_t invocations = 4;     // of a stage that has no workgroups; four fragments are a quad
-  uint32_t subgroup_size = 32;  // a power of two from 4 to 64
+  uint32_t invocations = 4;  // of a stage that has no workgroups; four fragments are a quad
+  uint32_t subgroup_size = 32;
   /// Of all invocations together. An instruction on a large aggregate takes several steps.
   uint64_t step_limit = 4'000'000;
+
+  bool has_valid_subgroup_size() const {
+    return std::has_single_bit(subgroup_size) && subgroup_size >= 4 && subgroup_size <= 64;
+  }
 };
+inline constexpr const char* kBadSubgroupSize = "the subgroup size must be 4, 8, 16, 32 or 64";
 
 enum class Status : uint8_t { Finished, UndefinedBehaviour, StepLimit, Unsupported, Invalid };
 

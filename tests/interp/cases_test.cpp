@@ -1,0 +1,162 @@
+// Runs the command on the modules in cases/, which are assembly or GLSL. Comments at the start of
+// a line give any number of cases:
+//
+//   $ run ARGUMENTS      or `verify`; `verify-back` takes the edited module for BEFORE
+//   - OLD                an edit of the module; for `verify`, of AFTER
+//   + NEW
+//   > TEXT               what the output must contain, after the TEXT before it
+//   = STATUS             the exit status, which ends the case
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "spry/text.hpp"
+#include "support/peer.hpp"
+#include "support/system.hpp"
+
+namespace spry::test {
+namespace {
+
+class CaseFile {
+ public:
+  explicit CaseFile(const std::string& path) : suffix_(path.substr(path.rfind('.') + 1)) {
+    const std::string comment = suffix_ == "spvasm" ? "; " : "// ";
+    std::istringstream lines(read_text(path));
+    for (std::string line; std::getline(lines, line);) {
+      if (!line.starts_with(comment)) {
+        source_ += line + '\n';
+      } else if (line.size() == comment.size() + 1 || line[comment.size() + 1] == ' ') {
+        directives_.push_back(line.substr(comment.size()));
+      }
+    }
+  }
+
+  void check() {
+    ASSERT_FALSE(directives_.empty());
+    build(source_, original_);
+    for (const std::string& directive : directives_) {
+      const std::string text = directive.substr(std::min<size_t>(directive.size(), 2));
+      switch (directive[0]) {
+        case '$': current_ = {text, source_}; break;
+        case '-': current_.old_text = text; break;
+        case '+': edit(text); break;
+        case '>': current_.expected.push_back(text); break;
+        case '=': run(std::stoi(text)); break;
+        default: break;  // prose
+      }
+    }
+  }
+
+ private:
+  void build(const std::string& source, const std::string& path) const {
+    const auto words = suffix_ == "spvasm" ? assemble(source) : peer::compile(source, suffix_);
+    ASSERT_TRUE(words) << words.error().to_string();
+    write_words(path, *words);
+  }
+
+  void edit(const std::string& new_text) {
+    const size_t at = current_.source.find(current_.old_text);
+    ASSERT_NE(at, std::string::npos) << current_.old_text;
+    current_.source.replace(at, current_.old_text.size(), new_text);
+  }
+
+  void run(int status) const {
+    SCOPED_TRACE(current_.command + " with " + current_.old_text + " edited");
+    const bool is_edited = current_.source != source_;
+    if (is_edited) build(current_.source, edited_);
+    std::vector<std::string> arguments;
+    std::istringstream words(current_.command);
+    for (std::string word; words >> word;) arguments.push_back(word);
+    std::vector<std::string> modules = {is_edited ? edited_ : original_};
+    if (arguments[0] == "verify") modules.insert(modules.begin(), original_);
+    if (arguments[0] == "verify-back") modules.push_back(original_);
+    if (modules.size() == 2) arguments[0] = "verify";
+    arguments.insert(arguments.end(), modules.begin(), modules.end());
+
+    const Outcome outcome = run_spry(arguments);
+    const std::string output = outcome.out + outcome.err;
+    EXPECT_EQ(outcome.status, status) << output;
+    size_t at = 0;
+    for (const std::string& text : current_.expected) {
+      at = output.find(text, at);
+      ASSERT_NE(at, std::string::npos) << "no \"" << text << "\" in:\n" << output;
+    }
+    if (output.starts_with("different")) expect_reproduction(output, modules);
+  }
+
+  /// The inputs that come with a difference make the two modules do different things.
+  static void expect_reproduction(const std::string& report,
+                                  const std::vector<std::string>& modules) {
+    const std::string inputs = report.substr(report.find("\n{"));
+    const Outcome before = run_spry({"run", modules[0], "--json", "--input", "-"}, inputs);
+    const Outcome after = run_spry({"run", modules[1], "--json", "--input", "-"}, inputs);
+    EXPECT_EQ(before.status, 0) << before.err << inputs;
+    if (after.status != 0) return;
+    const auto effects = [](const std::string& json) {
+      return json.substr(json.find('\n', json.find("\"instructions\"")));
+    };
+    EXPECT_NE(effects(before.out), effects(after.out)) << inputs;
+  }
+
+  struct Case {
+    std::string command;
+    std::string source;
+    std::string old_text;
+    std::vector<std::string> expected;
+  };
+
+  TemporaryFolder folder_;
+  std::string original_ = folder_ / "original.spv";
+  std::string edited_ = folder_ / "edited.spv";
+  std::string suffix_;
+  std::string source_;
+  std::vector<std::string> directives_;
+  Case current_;
+};
+
+void check_files(bool assembly) {
+  const std::vector<std::string> paths = list_files(source_path("tests/interp/cases"), "");
+  ASSERT_FALSE(paths.empty());
+  for (const std::string& path : paths) {
+    SCOPED_TRACE(path);
+    if (path.ends_with(".spvasm") == assembly) CaseFile(path).check();
+  }
+}
+
+TEST(Cases, InAssembly) { check_files(true); }
+
+TEST(Cases, InGlsl) {
+  SPRY_REQUIRE_TOOL("glslang");
+  check_files(false);
+}
+
+TEST(Command, SaysWhatIsWrongWithAJsonFile) {
+  const std::string module = source_path("tests/interp/cases/loop.spvasm");
+  const std::vector<std::pair<std::string, std::string>> faults = {
+      {"{\"seed\": 1", "line 1"},
+      {"[]", "must be a JSON object"},
+      {"{\"sead\": 1}", "\"sead\" is no field"},
+      {"{\"seed\": [[1]]}", "\"seed\" has the wrong form"},
+      {"{\"data\": 1}", "\"data\" has the wrong form"},
+      {"{\"data\": {\"push\": {\"u8\": [256]}}}", "\"256\" is no value of type u8"},
+  };
+  for (const auto& [json, complaint] : faults) {
+    const Outcome outcome = run_spry({"run", module, "--input", "-"}, json);
+    EXPECT_EQ(outcome.status, 1) << json;
+    EXPECT_NE(outcome.err.find(complaint), std::string::npos) << outcome.err;
+  }
+}
+
+TEST(Command, SavesTheInputOfADifference) {
+  const TemporaryFolder folder;
+  const std::string before = source_path("tests/interp/cases/loop.spvasm");
+  const std::string after = folder / "after.spvasm", inputs = folder / "inputs.json";
+  std::string source = read_text(before);
+  write_text(after, source.replace(source.rfind("OpStore %result %a"), 18, "OpStore %result %b"));
+  EXPECT_EQ(run_spry({"verify", before, after, "--save-input", inputs}).status, 1);
+  EXPECT_NE(run_spry({"run", before, "--input", inputs}).out,
+            run_spry({"run", after, "--input", inputs}).out);
+}
+
+}  // namespace
+}  // namespace spry::test
