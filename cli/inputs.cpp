@@ -6,6 +6,7 @@
 #include "grammar/grammar.hpp"
 #include "modules.hpp"
 #include "support/strings.hpp"
+#include "validation.hpp"
 
 namespace spry::cli {
 namespace {
@@ -166,7 +167,10 @@ Result<std::vector<uint32_t>> load_runnable(const std::string& path,
                                             const InputArguments& arguments) {
   Result<std::vector<uint32_t>> words = load_module(path);
   if (!words || arguments.skip_validation) return words;
-  // VALIDATE
+  // The interpreter needs neither an API's layout rules nor a legalized module.
+  Validator validator({.skip_block_layout = true, .before_hlsl_legalization = true});
+  if (const Result<void> valid = check_module(validator, path, *words); !valid)
+    return valid.error();
   return words;
 }
 

@@ -16,7 +16,7 @@ void undefine(Execution& e) { e.assign(e.step.result, {}); }
 
 void construct(Execution& e) {
   uint64_t at = 0;
-  for (uint32_t k = 0; k < e.step.arg_count; ++k) {
+  for (uint32_t k = 0; k < e.step.arg_count && at < e.size(); ++k) {
     const View part = e.arg(k);
     for (uint32_t i = 0; i < part.size; ++i) e.set(at++, part[i]);
   }

@@ -105,7 +105,7 @@ class Components {
   std::array<Scalar, kMaxOperands> operands;
   uint8_t flags = 0;
 
-  uint64_t u(size_t i) const { return operands[i].cell.bits; }
+  uint64_t u(size_t i) const { return operands[i].cell.bits & mask_of(operands[i].format); }
   int64_t s(size_t i) const { return sign_extend(u(i), info(operands[i].format).bits); }
   double f(size_t i) const { return decode_float(operands[i].format, u(i)); }
   Real real(size_t i) const { return execution.real(operands[i].format, operands[i].cell); }

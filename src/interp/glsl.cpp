@@ -33,7 +33,7 @@ Cell smooth_step(In x) {
 
 Cell load_exponent(In x) {
   const FormatInfo& format = info(x.result);
-  const int64_t limit = int64_t{1} << std::max(format.bits - format.fraction_bits - 2, 0) % 32;
+  const int64_t limit = int64_t{1} << std::max(format.bits - format.fraction_bits - 2, 0);
   const auto exponent = static_cast<int>(std::clamp<int64_t>(x.s(1), -4096, 4096));
   const Real result = x.real(0).with(std::ldexp(x.f(0), exponent), x.flags);
   const bool overflows = std::isinf(result.value) && !std::isinf(x.f(0));

@@ -51,7 +51,9 @@ Machine::Target Machine::resolve(const Execution& e, const View& pointer, uint64
   Key key = place.key;
   switch (place.home) {
     case Home::Null: e.undefined_behaviour("the pointer is null"); return {};
-    case Home::Unsupported: e.unsupported("variables of this kind or size"); return {};
+    case Home::Unsupported:
+      e.unsupported("this variable, for its storage class or its size, or as it has no binding");
+      return {};
     case Home::Invocation:
     case Home::Workgroup: {
       if (offset > place.size || info(format).bytes > place.size - offset) break;

@@ -13,7 +13,7 @@ namespace spry::interp {
 inline constexpr uint32_t kMaxValueCells = 1 << 16;
 inline constexpr uint32_t kMaxTypeDepth = 64;  // bounds every recursion over a type
 /// For the cells, or the bytes of variables, of all the invocations that are alive at once.
-inline constexpr uint64_t kMaxState = 1 << 24;
+inline constexpr uint64_t kMaxState = 1 << 23;
 /// No offset from a logical pointer reaches this.
 inline constexpr uint64_t kUnbounded = uint64_t{1} << 32;
 

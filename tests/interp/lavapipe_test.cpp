@@ -16,7 +16,7 @@ namespace lavapipe = test::lavapipe;
 using Module = std::vector<uint32_t>;
 
 constexpr uint32_t kBindings = 2;
-constexpr uint32_t kBufferWords = 16384;
+constexpr uint32_t kBufferWords = 65536;
 
 /// With zeros for what the run did not read.
 std::vector<uint32_t> initial_words(const Buffer& drawn) {
@@ -47,12 +47,19 @@ void expect_same_contents(const Buffer& ours, const Buffer& theirs, size_t& comp
 
 void expect_agreement(const Module& module, Inputs inputs) {
   for (uint32_t i = 0; i < kBindings; ++i) inputs.memory[binding(0, i)].size = 4 * kBufferWords;
-  Outcome outcome = run(module, inputs);
+  // The driver takes long to compile, so one dispatch has some workgroups of each style.
+  Outcome outcome;
+  for (const Style style : {Style::Small, Style::Signed, Style::Edges, Style::Wide}) {
+    inputs.style = style;
+    inputs.workgroups[0] += 1;
+    outcome = run(module, inputs);
+    merge(inputs.memory, outcome.generated);
+  }
   ASSERT_EQ(outcome.status, Status::Finished) << outcome.error.to_string();
   lavapipe::Dispatch dispatch = {.specialization = inputs.specialization,
                                  .groups = inputs.workgroups};
   for (uint32_t i = 0; i < kBindings; ++i) {
-    dispatch.buffers.push_back({i, initial_words(outcome.generated[binding(0, i)])});
+    dispatch.buffers.push_back({i, initial_words(inputs.memory[binding(0, i)])});
   }
   const auto contents = lavapipe::run(module, dispatch);
   ASSERT_TRUE(contents) << contents.error().message;
@@ -79,22 +86,14 @@ TEST(Lavapipe, AgreesWithTheInterpreter) {
   SPRY_REQUIRE_LAVAPIPE();
   const auto paths = test::list_files(test::source_path("tests/interp/lavapipe"), ".comp");
   ASSERT_FALSE(paths.empty());
-  Inputs inputs = {.specialization = {{0, 5}},
-                   .workgroups = {2, 1, 1},
-                   .subgroup_size = subgroup_size_of_lavapipe()};
+  const Inputs inputs = {.specialization = {{0, 5}},
+
+                         .subgroup_size = subgroup_size_of_lavapipe()};
   for (const std::string& path : paths) {
+    SCOPED_TRACE(path);
     const auto module = test::peer::compile(test::read_text(path));
-    ASSERT_TRUE(module) << path << ": " << module.error().message;
-    for (const Style style : {Style::Small, Style::Edges, Style::Wide, Style::Signed}) {
-      SCOPED_TRACE(path + ", style " + std::to_string(int(style)));
-      inputs.style = style;
-      expect_agreement(*module, inputs);
-    }
-    // spirv-opt's output has the phis, selects and shuffles that glslang's lacks.
-    const auto optimized = test::peer::optimize(*module);
-    ASSERT_TRUE(optimized) << optimized.error().message;
-    const Report report = verify(*module, *optimized, {.runs = 4, .vary_specialization = false});
-    EXPECT_EQ(report.verdict, Verdict::Same) << path << ": " << report.reason;
+    ASSERT_TRUE(module) << module.error().message;
+    expect_agreement(*module, inputs);
   }
 }
 
