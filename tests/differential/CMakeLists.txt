@@ -15,3 +15,4 @@ target_link_libraries(spry_differential PRIVATE spry_differential_checks)
 
 spry_test(differential spry_differential_checks)
 add_dependencies(differential_test spry_differential)
+target_compile_definitions(differential_test PRIVATE SPRY_SANITIZED=$<BOOL:${SPRY_SANITIZE}>)

@@ -12,11 +12,7 @@ namespace spry::differential {
 namespace {
 
 // Sanitizers make the runs about ten times slower, and need fewer cases to find what they find.
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
+constexpr bool kSanitized = SPRY_SANITIZED;
 
 void expect_clean_run(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {test::build_path("spry_differential"), "--jobs", "2"});

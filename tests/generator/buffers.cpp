@@ -82,7 +82,8 @@ void Context::declare_block(bool uniform) {
 void Context::observe(Id value) {
   Id digest = to_word(value);
   const uint32_t slot = observations_++;
-  const Id pointer = emit(Op::AccessChain, module_.pointer(type_of(output_.base)->storage, uint_),
+  TypeRef type = module_.pointer(type_of(output_.base)->storage, uint_);
+  const Id pointer = emit(Op::AccessChain, type,
                           {output_.base, module_.number(0), function_->invocation,
                            module_.number(slot % kOutputWords)});
   if (slot >= kOutputWords || function_->call_depth > 0 || function_->nesting.trips > 1) {

@@ -6,7 +6,7 @@
 // slice of shared memory, except between two barriers. The bits of a NaN are never observed.
 //
 // A seed must mean the same under every compiler, so no call has two arguments that draw random
-// numbers, unless they are in one braced list, which is evaluated in order.
+// numbers or make ids, unless they are in one braced list, which is evaluated in order.
 #pragma once
 
 #include <bitset>

@@ -137,7 +137,8 @@ Id Context::condition() {
   if (random_.chance(55)) return expression(bool_, random_.pick({0, 1, 1, expression_depth_}));
   // Comparisons of random values are mostly one-sided. A low bit is not.
   const Id bit = masked(uint_, random_.pick({1u, 1u, 2u}), 0);
-  return emit(random_.pick({Op::IEqual, Op::INotEqual}), bool_, {bit, module_.number(0)});
+  const Op op = random_.pick({Op::IEqual, Op::INotEqual});
+  return emit(op, bool_, {bit, module_.number(0)});
 }
 
 /// An earlier instruction again, or one that only looks like it.
@@ -197,7 +198,8 @@ Id Context::to_word(Id value) {
   if (type == bool_) return emit(Op::Select, uint_, {value, module_.number(5), module_.number(2)});
   if (type->kind == Type::Float) {
     if (options_.portable) return emit(Op::ConvertFToS, uint_, {value});
-    return to_word(emit(Op::Bitcast, module_.integer(type->width), {without_nan(value)}));
+    TypeRef bits = module_.integer(type->width);
+    return to_word(emit(Op::Bitcast, bits, {without_nan(value)}));
   }
   if (type->kind == Type::Int && type->width < 64) {
     return emit(type->width == 32 ? Op::Bitcast : Op::UConvert, uint_, {value});

@@ -41,7 +41,8 @@ void Context::start_function() {
   if (is_main) {
     function.state.values.push_back(from_input(uint_));
     if (has(Feature::Workgroup)) {
-      store(address(workgroup_, workgroup_.type), leaf(workgroup_.type));
+      const Id slice = address(workgroup_, workgroup_.type);
+      store(slice, leaf(workgroup_.type));
       globals_.push_back(workgroup_);
     }
   }

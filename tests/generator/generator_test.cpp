@@ -21,9 +21,14 @@ TEST(Generator, ModulesAreValidForVulkan) {
   }
 }
 
-TEST(Generator, ASeedNamesOneModule) {
-  EXPECT_EQ(generate(7).words, generate(7).words);
-  EXPECT_NE(generate(7).words, generate(8).words);
+// Compilers differ in the order in which they evaluate arguments, and CI builds with two. After a
+// deliberate change to the generator, put in the new digest.
+TEST(Generator, ASeedNamesTheSameModuleUnderEveryCompiler) {
+  uint32_t digest = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    for (const uint32_t word : generate(seed).words) digest = digest * 1000003 + word;
+  }
+  EXPECT_EQ(digest, 837437249u);
 }
 
 TEST(Generator, ModulesGrowWithTheSize) {

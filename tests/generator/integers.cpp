@@ -75,12 +75,12 @@ Id Context::wide_operation(TypeRef type, int depth) {
   if (options_.portable && type->width != 32) return 0;
   const Op op = type->is_signed ? Op::SMulExtended
                                 : Op{random_.between(word(Op::IAddCarry), word(Op::SMulExtended))};
-  const Id pair =
-      emit(op, module_.structure({type, type}), {expression(type, depth), expression(type, depth)});
+  TypeRef result = module_.structure({type, type});
+  const Id pair = emit(op, result, {expression(type, depth), expression(type, depth)});
   if (random_.chance(50)) return part_of(pair, random_.below(2));
   if (type->kind == Type::Int) {
-    const Id both =
-        emit(Op::CompositeConstruct, module_.vector(type, 2), {part_of(pair, 1), part_of(pair, 0)});
+    TypeRef vector = module_.vector(type, 2);
+    const Id both = emit(Op::CompositeConstruct, vector, {part_of(pair, 1), part_of(pair, 0)});
     function_->state.values.push_back(both);
     observe(both);
   }
