@@ -1,0 +1,60 @@
+#include "analysis/cfg.hpp"
+#include "ir/io.hpp"
+#include "support/strings.hpp"
+
+namespace spry::analysis {
+namespace {
+
+using namespace ir;
+
+/// Why `used` cannot be an operand at `user`, which runs in `where`; null if it can.
+const char* fault_in_use(const Inst* used, const Inst* user, const Block* where) {
+  const Block* home = used->block;
+  if (!home || used->op == Op::Function) return nullptr;
+  if (used->op == Op::Label) return "which is a label, as a value";
+  if (home->function != where->function) return "which belongs to another function";
+  if (used->op == Op::FunctionParameter) return nullptr;
+  const bool before = home == where ? used->slot < user->slot || user->op == Op::Phi
+                                    : home->reachable && home->dominates(where);
+  return before ? nullptr : "whose definition does not dominate it";
+}
+
+Error bad_use(const Inst* user, const Inst* used, const char* fault) {
+  return error_at(user, concat("uses %", used->id, ", ", fault));
+}
+
+/// A phi's entries must be checked before update_cfg makes them fit.
+Result<void> check_phi_labels(const Function& function) {
+  for (const Block* block : function.blocks) {
+    for (const Inst* phi : block->phis()) {
+      for (size_t i = 1; i < phi->arg_count; i += 2) {
+        const Inst* label = phi->arg(i);
+        if (label->op != Op::Label || label->block->function != &function) {
+          return bad_use(phi, label, "which is not a block of its function");
+        }
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
+  if (Result<void> checked = check_phi_labels(function); !checked) return checked;
+  update_cfg(module, function, scratch);
+  for (const Block* block : function.blocks) {
+    for (Inst* inst : block->insts) {
+      const Insts args = inst->args();
+      const bool is_phi = inst->op == Op::Phi;
+      const size_t values = inst->next ? args.size() : args.size() - block->targets().size();
+      for (size_t i = 0; i < values; i += 1 + is_phi) {
+        const char* fault = fault_in_use(args[i], inst, is_phi ? args[i + 1]->block : block);
+        if (fault) return bad_use(inst, args[i], fault);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace spry::analysis

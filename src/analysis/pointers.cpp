@@ -1,0 +1,98 @@
+#include "analysis/pointers.hpp"
+
+namespace spry::analysis {
+
+using namespace ir;
+
+namespace {
+
+const Inst* without_arrays(const Inst* type) {
+  for (int depth = 0; depth < 8 && (type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray);
+       ++depth)
+    type = type->arg(0);
+  return type;
+}
+
+/// An index as a value plus a constant; the value is null for a constant.
+struct Index {
+  const Inst* base;
+  uint64_t offset;
+
+  explicit Index(const Inst* index) : base(index), offset(0) {
+    if (const std::optional<uint64_t> bits = scalar_bits(index)) {
+      base = nullptr;
+      offset = *bits;
+    } else if (index->op == Op::IAdd && !index->has(kRelaxedPrecision) &&
+               scalar_bits(index->arg(1))) {
+      base = index->arg(0);
+      offset = *scalar_bits(index->arg(1));
+    }
+  }
+};
+
+bool surely_differ(const Inst* a, const Inst* b) {
+  const Index first(a);
+  const Index second(b);
+  return first.base == second.base && first.offset != second.offset &&
+         width_of(a->type) == width_of(b->type);
+}
+
+}  // namespace
+
+Region region_of(Inst* pointer) {
+  switch (storage_of(pointer)) {
+    case StorageClass::Function: return Region::Function;
+    case StorageClass::Private: return Region::Private;
+    case StorageClass::Output: return Region::Output;
+    case StorageClass::Workgroup: return Region::Workgroup;
+    case StorageClass::StorageBuffer:
+    case StorageClass::PhysicalStorageBuffer:
+    case StorageClass::CrossWorkgroup: return Region::Buffer;
+    case StorageClass::UniformConstant:
+    case StorageClass::Input:
+    case StorageClass::PushConstant:
+    case StorageClass::ShaderRecordBufferKHR: return Region::ReadOnly;
+    case StorageClass::Uniform: {
+      // With BufferBlock in place of Block it is a storage buffer.
+      const Inst* root = root_of(pointer);
+      const Inst* type = root->op == Op::UntypedVariableKHR ? root->arg(0) : pointee_of(root);
+      return without_arrays(type)->has(kBlock) ? Region::ReadOnly : Region::Buffer;
+    }
+    default: return Region::Other;
+  }
+}
+
+uint16_t memory_flags(const Module& module, Inst* pointer) {
+  const uint16_t possible = module.facts.memory_flags;
+  if (!possible) return 0;
+  const Inst* root = root_of(pointer);
+  if (root->op != Op::Variable) return possible;
+  return (root->flags | pointee_of(root)->flags) & possible;
+}
+
+bool is_plain_access(const Module& module, const Inst* access) {
+  constexpr auto kHarmless = uint32_t(MemoryAccess::Aligned | MemoryAccess::Nontemporal);
+  return (access->literal(0) & ~kHarmless) == 0 && !access->has(kDecorated) &&
+         !memory_flags(module, access->arg(0));
+}
+
+bool may_alias(Inst* a, Inst* b, Region region) {
+  Inst* root = root_of(a);
+  const bool has_views =
+      region == Region::Buffer || (region == Region::Workgroup && pointee_of(root)->has(kBlock));
+  if (const Inst* other = root_of(b); other != root) {
+    return has_views || root->op != Op::Variable || other->op != Op::Variable;
+  }
+  if (!a->is(kChain) || !b->is(kChain) || a->arg(0) != b->arg(0)) return true;
+  // Two elements of an array of descriptors may be one buffer.
+  const Inst* type = pointee_of(a->arg(0));
+  const bool descriptors =
+      has_views && type != without_arrays(type) && without_arrays(type)->has(kBlock | kBufferBlock);
+  if (descriptors && type->arg(0) != without_arrays(type)) return true;
+  for (size_t i = 1 + descriptors; i < a->arg_count && i < b->arg_count; ++i) {
+    if (surely_differ(a->arg(i), b->arg(i))) return false;
+  }
+  return true;
+}
+
+}  // namespace spry::analysis

@@ -1,0 +1,103 @@
+#include "ir/annotations.hpp"
+
+#include "ir/io.hpp"
+
+namespace spry::ir {
+namespace {
+
+constexpr size_t kMaxGroupExpansion = 1 << 22;
+
+bool is_name(const Inst* note) { return note->op == Op::Name || note->op == Op::MemberName; }
+
+bool is_on_member(const Inst* note) {
+  return note->op == Op::MemberDecorate || note->op == Op::MemberDecorateString ||
+         note->op == Op::MemberDecorateIdEXT;
+}
+
+/// The flag that stands in for a decoration altogether, if there is one.
+uint16_t flag_in_place_of(Decoration kind) {
+  switch (kind) {
+    case Decoration::RelaxedPrecision: return kRelaxedPrecision;
+    case Decoration::NoContraction: return kNoContraction;
+    case Decoration::NonUniform: return kNonUniform;
+    default: return 0;
+  }
+}
+
+uint16_t flag_besides(Decoration kind, uint32_t parameter) {
+  switch (kind) {
+    case Decoration::Volatile: return kVolatile;
+    case Decoration::Coherent: return kCoherent;
+    case Decoration::Block: return kBlock;
+    case Decoration::BufferBlock: return kBufferBlock;
+    // These change while a shader runs, and old modules do not mark them.
+    case Decoration::BuiltIn:
+      return BuiltIn(parameter) == BuiltIn::HelperInvocation ||
+                     BuiltIn(parameter) == BuiltIn::RayTmaxKHR
+                 ? kCoherent
+                 : 0;
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+void AnnotationReader::attach(Inst* target, Inst* note) {
+  if (!is_name(note)) {
+    const bool on_member = is_on_member(note);
+    const auto kind = Decoration(note->literal(on_member));
+    const uint16_t flag = flag_in_place_of(kind);
+    if (flag && !on_member && target->op != Op::DecorationGroup) return target->set(flag);
+
+    const uint16_t summary = flag_besides(kind, note->literal(on_member + 1));
+    target->set(kDecorated | summary);
+    module_.facts.memory_flags |= summary & (kVolatile | kCoherent);
+    module_.facts.invariant |= kind == Decoration::Invariant;
+    // Passes do not look for uses in decorations, so a local that one names must not change.
+    for (Inst* named : note->args()) {
+      if (named->block && named->op != Op::Function) {
+        named->set(kPinned);
+        module_.facts.has_unknown = true;
+      }
+    }
+  }
+  note->next = target->annotations;
+  target->annotations = note;
+}
+
+Inst* AnnotationReader::as_member_decoration(const Inst* note, uint32_t member) {
+  Inst* copy = module_.allocate();
+  copy->set_op(note->op == Op::DecorateString ? Op::MemberDecorateString
+               : note->op == Op::DecorateId   ? Op::MemberDecorateIdEXT
+                                              : Op::MemberDecorate);
+  module_.allocate_operands(copy, note->arg_count, std::min(note->literal_count + 1, 0xffff));
+  std::copy_n(note->operands, note->arg_count, copy->operands);
+  copy->literals()[0] = member;
+  std::copy_n(note->literals().begin(), copy->literal_count - 1, copy->literals().begin() + 1);
+  return copy;
+}
+
+Result<void> AnnotationReader::attach() {
+  for (const Note& note : reversed(notes_)) attach(note.target, note.note);
+
+  size_t expansion = 0;
+  for (const Inst* use : group_uses_) {
+    const Inst* group = use->arg(0);
+    if (group->op != Op::DecorationGroup) return error_at(use, "does not name a decoration group");
+    for (size_t i = 1; i < use->arg_count; ++i) {
+      if (use->arg(i)->op == Op::DecorationGroup) return error_at(use, "decorates a group");
+      for (const Inst* note = group->annotations; note; note = note->next) {
+        if ((expansion += 1 + note->literal_count + note->arg_count) > kMaxGroupExpansion) {
+          return error_at(use, "expands to over four million words of decorations");
+        }
+        if (is_name(note)) continue;
+        attach(use->arg(i), use->op == Op::GroupDecorate
+                                ? module_.clone(note)
+                                : as_member_decoration(note, use->literal(i - 1)));
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace spry::ir

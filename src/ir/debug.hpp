@@ -1,0 +1,53 @@
+// The debug information sets. The three of them number the instructions used here alike.
+#pragma once
+
+#include "grammar/grammar.hpp"
+#include "ir/module.hpp"
+
+namespace spry::ir {
+
+using DebugOp = grammar::ShaderDebugInfoOp;
+
+inline bool is_debug(const Inst* inst, DebugOp op) {
+  return inst->is(kDebug) && inst->literal(0) == uint32_t(op);
+}
+
+// The arguments of DebugDeclare and DebugValue; the set is argument 0. Indices follow.
+inline constexpr size_t kDebugLocal = 1, kDebugValue = 2, kDebugExpression = 3;
+
+inline grammar::ExtSet ext_set_of(const Inst* import) {
+  return grammar::ext_set(binary::read_string(import->literals()));
+}
+
+/// A new debug instruction, in no list. `args` begin with the set.
+Inst* make_debug(Module& module, DebugOp op, List<Inst*> args);
+
+/// The module must have a debug information set.
+Inst* debug_info_none(Module& module);
+
+/// Call when removing a global variable or a function: debug information then stops naming it.
+void forget_in_debug_info(Module& module, Inst* removed);
+
+/// Gives the instructions inlined at one call their callee's lines and scopes, marked as inlined.
+class InlinedLocations {
+ public:
+  InlinedLocations(Module& module, Arena& scratch, const Inst* call)
+      : module_(module), call_(module.locations[call->location]), copies_(scratch) {}
+
+  uint32_t of(uint32_t callee_location);
+
+ private:
+  Inst* call_site(Inst* import);
+  Inst* inlined_at(Inst* import, Inst* inner);
+
+  Module& module_;
+  Location call_;
+  Inst* call_site_ = nullptr;
+  InstMap<Inst*> copies_;  // of the callee's DebugInlinedAt
+  Inst* last_scope_ = nullptr;
+  Inst* last_scope_copy_ = nullptr;
+  uint32_t last_location_ = 0;
+  uint32_t last_copy_ = 0;
+};
+
+}  // namespace spry::ir

@@ -1,0 +1,213 @@
+#include "ir/emitter.hpp"
+
+#include <utility>
+
+#include "ir/rules.hpp"
+
+namespace spry::ir {
+namespace {
+
+constexpr int kMaxRewrites = 8;  // of one instruction
+constexpr int kMaxDepth = 6;     // of rules that emit instructions for rules to work on
+
+uint8_t licences_of(FPFastMathMode mode) {
+  using enum FPFastMathMode;
+  const auto has = [&](FPFastMathMode bits) {
+    return (uint32_t(mode) & uint32_t(bits)) == uint32_t(bits);
+  };
+  if (has(Fast)) return kAnyLicence;
+  return uint8_t((has(NSZ) ? kNoSignedZeros : 0) | (has(NotNaN | NotInf) ? kFinite : 0) |
+                 (has(AllowReassoc) ? kReassociate : 0) | (has(AllowRecip) ? kReciprocal : 0) |
+                 (has(AllowTransform) ? kApproximate : 0));
+}
+
+/// Which rules are tried on an opcode.
+Inst* combine(Emitter& e, Inst* inst) {
+  const Op op = inst->op;
+  if (inst->is(kCommutative) && inst->arg(0)->is(kConstant) && !inst->arg(1)->is(kConstant) &&
+      inst->arg_count >= 2) {
+    std::swap(inst->args()[0], inst->args()[1]);
+    return inst;
+  }
+  if (is_glsl(op)) return combine_glsl(e, inst);
+  if (op == Op::Bitcast || (op >= Op::ConvertFToU && op <= Op::FConvert) ||
+      (op >= Op::ShiftRightLogical && op <= Op::Not)) {
+    return combine_bits(e, inst);
+  }
+  if (op >= Op::SNegate && op <= Op::Dot) return combine_arithmetic(e, inst);
+  if (op >= Op::Any && op <= Op::FUnordGreaterThanEqual) return combine_logic(e, inst);
+  return combine_composite(e, inst);
+}
+
+/// op(bitcast(x)) = op(x), if the cast changes only a signedness that `op` ignores.
+Inst* drop_sign_casts(Inst* inst) {
+  if (!ignores_signedness(inst->op) && !inst->is(kChain)) return nullptr;
+  Inst* result = nullptr;
+  for (Inst*& arg : inst->args()) {
+    if (arg->op != Op::Bitcast || arg->has(kDecorationFlags) ||
+        !same_integer_shape(arg->type, arg->arg(0)->type))
+      continue;
+    // Some drivers extend a narrow index by its type.
+    if (inst->is(kChain) && width_of(arg->type) < 32) continue;
+    arg = arg->arg(0);
+    result = inst;
+  }
+  return result;
+}
+
+/// OpSampledImage must be in its users' block, and convergent results belong to their block.
+bool is_available(const Inst* earlier, const Block* block) {
+  if (earlier->is(kConvergent) || earlier->op == Op::SampledImage) return earlier->block == block;
+  return earlier->block->dominates(block);
+}
+
+/// Whether anything between the two, in one block, may change which invocations are active.
+bool is_interrupted(const Inst* earlier, const Inst* later) {
+  constexpr int kMaxDistance = 256;
+  int distance = 0;
+  for (const Inst* inst = later->prev; inst != earlier; inst = inst->prev) {
+    if (inst->is(kDebug)) continue;
+    if (++distance > kMaxDistance || (!inst->is(kRemovable) && inst->op != Op::Store)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+FloatPolicy FloatPolicy::of(const Module& module, bool strict) {
+  const Facts& facts = module.facts;
+  // Two shaders must compute an invariant output alike, whatever else each holds.
+  const bool allowed = !strict && !facts.invariant && !facts.odd_rounding;
+  return {.by_default = uint8_t(allowed && facts.shader && !facts.float_controls ? kAnyLicence : 0),
+          .at_most = uint8_t(allowed ? kAnyLicence : 0),
+          .host_rounding = !facts.odd_rounding};
+}
+
+uint8_t FloatPolicy::licences(const Inst* inst) const {
+  if (!inst->has(kNoContraction | kDecorated)) return by_default;
+  const Inst* mode = find_decoration(inst, Decoration::FPFastMathMode);
+  return mode && !inst->has(kNoContraction)
+             ? at_most & licences_of(FPFastMathMode(mode->literal(1)))
+             : 0;
+}
+
+FloatFolding FloatPolicy::folding(const Inst* inst) const {
+  if (!host_rounding) return FloatFolding::None;
+  return licences(inst) & kApproximate ? FloatFolding::Approximate : FloatFolding::Exact;
+}
+
+bool is_understood(const Inst* inst) {
+  if (!inst->has(kDecorated)) return true;
+  for (const Inst* note = inst->annotations; note; note = note->next) {
+    const auto kind = Decoration(note->literal(0));
+    if (note->op != Op::Name && kind != Decoration::FPFastMathMode &&
+        kind != Decoration::NoSignedWrap && kind != Decoration::NoUnsignedWrap) {
+      return false;
+    }
+  }
+  return true;
+}
+
+Inst* substitute(Module& module, Inst* inst, Inst* value) {
+  if (inst->has(kNonUniform) && value->block && !value->has(kNonUniform) &&
+      value->op != Op::Variable) {
+    if (inst->op == Op::Phi) move_before(inst->block->first_non_phi(), inst);
+    return module.rewrite(inst, Op::CopyObject, {value});
+  }
+  replace(inst, value);
+  return value;
+}
+
+Emitter::Emitter(Module& owner, Arena& scratch, Switches switches, FloatPolicy floats, Fuel& fuel,
+                 size_t size_hint)
+    : module(owner),
+      switches_(switches),
+      floats_(floats),
+      fuel_(fuel),
+      values_(scratch, switches.number ? size_hint : 0) {}
+
+Inst* Emitter::apply_rules(Inst* inst) {
+  if (switches_.fold && (inst->arg(0)->is(kConstant) || inst->arg(0)->op == Op::Undef)) {
+    if (Inst* folded = fold_composite(*this, inst)) return folded;
+    if (Inst* folded =
+            inst->literal_count ? nullptr : fold(inst->op, inst->type, Insts(inst->args())))
+      return folded;
+  }
+  if (switches_.uses_known) return combine_last_uses(*this, inst);
+  if (!switches_.combine) return nullptr;
+  Inst* result = drop_sign_casts(inst);
+  return result ? result : combine(*this, inst);
+}
+
+Inst* Emitter::process(Inst* inst) {
+  Inst* const outer = std::exchange(current_, inst);
+  Inst* result = inst;
+  const bool has_rules = ++depth_ <= kMaxDepth && !inst->is(kConvergent) && is_understood(inst);
+  for (int i = 0; has_rules && result == inst && i < kMaxRewrites && fuel_.left > 0; ++i) {
+    Inst* better = apply_rules(inst);
+    if (better && better->type != inst->type) {
+      better =
+          same_integer_shape(better->type, inst->type) ? become(Op::Bitcast, {better}) : nullptr;
+    }
+    if (better && better != inst && inst->has(kNonUniform) && inst->op == Op::CopyObject &&
+        better == inst->arg(0) && better->block && !better->has(kNonUniform)) {
+      break;  // the copy is there to carry the decoration
+    }
+    if (!better) break;
+    fuel_.spend();
+    changed_ = true;
+    if (better != inst) result = substitute(module, inst, better);
+  }
+  --depth_;
+  current_ = outer;
+  return result == inst && switches_.number ? number(inst) : result;
+}
+
+Inst* Emitter::number(Inst* inst) {
+  if (inst->has(kDecorated | kInterleaved)) return inst;
+  Inst*& earlier = values_.lookup(Key::of(inst), inst->flags & kDecorationFlags);
+  if (!earlier || !is_available(earlier, inst->block) ||
+      (inst->is(kConvergent) && is_interrupted(earlier, inst)) || !fuel_.spend()) {
+    return earlier = inst;
+  }
+  changed_ = true;
+  replace(inst, earlier);
+  return earlier;
+}
+
+Inst* Emitter::find(const Key& key, const Block* block) {
+  Inst* earlier = values_.lookup(key);
+  return earlier && is_available(earlier, block) ? earlier : nullptr;
+}
+
+Inst* Emitter::emit(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals) {
+  Inst* inst = module.insert(position, op, type, args, literals);
+  const bool is_number = scalar_of(type)->op == Op::TypeFloat || scalar_of(type)->op == Op::TypeInt;
+  if (is_number) inst->set(position->flags & (kRelaxedPrecision | kNoContraction));
+  return process(inst);
+}
+
+Inst* Emitter::become(Op op, List<Inst*> args, List<uint32_t> literals) {
+  if (std::find(args.begin(), args.end(), nullptr) != args.end()) return nullptr;
+  if (current_->has(kDecorated) && current_->op != op) return nullptr;
+  if (Key{op, current_->type, args, literals}.matches(current_)) return nullptr;
+  return module.rewrite(current_, op, args, literals);
+}
+
+Inst* Emitter::fold(Op op, Inst* type, List<Inst*> args) {
+  Constant operands[4];
+  Constant result;
+  if (args.size() > 4 || type->has(kStorageOnly)) return nullptr;
+  for (const Inst* arg : args) {
+    if (!arg || !arg->is(kConstant)) return nullptr;
+  }
+  for (size_t i = 0; i < args.size(); ++i) {
+    if (!read_constant(args[i], operands[i])) return nullptr;
+  }
+  if (!set_shape(result, type) ||
+      !evaluate(op, {operands, args.size()}, floats_.folding(current_), result))
+    return nullptr;
+  return make_constant(module, type, result);
+}
+
+}  // namespace spry::ir

@@ -1,0 +1,106 @@
+// The one gate through which instructions are folded, simplified and numbered.
+#pragma once
+
+#include "ir/constants.hpp"
+#include "ir/module.hpp"
+
+namespace spry::ir {
+
+/// Counts rewrites, so that a fault can be bisected to one.
+struct Fuel {
+  uint64_t left = UINT64_MAX;
+
+  /// Whether one more rewrite may be made.
+  bool spend() { return left > 0 && (--left, true); }
+};
+
+/// What a floating-point rewrite may assume or change. Exact rewrites need no licence.
+enum Licence : uint8_t {
+  kNoSignedZeros = 1 << 0,
+  kFinite = 1 << 1,  // no operand or result is a NaN or an infinity
+  kReassociate = 1 << 2,
+  kReciprocal = 1 << 3,
+  kApproximate = 1 << 4,  // a result may differ within the precision that the client API asks for
+  kAnyLicence = 0x1f,
+};
+
+/// What the module's environment and execution modes allow where no decoration says otherwise.
+struct FloatPolicy {
+  uint8_t by_default = 0;
+  uint8_t at_most = 0;
+  bool host_rounding = true;
+
+  static FloatPolicy of(const Module& module, bool strict);
+
+  /// For an instruction for which `is_understood` holds.
+  uint8_t licences(const Inst* inst) const;
+  FloatFolding folding(const Inst* inst) const;
+};
+
+/// Whether the instruction has no decoration that changes its meaning in a way that rules ignore.
+bool is_understood(const Inst* inst);
+
+/// Makes every use of `inst` a use of `value`, and erases `inst`. If that would lose a NonUniform
+/// decoration, `inst` becomes a copy instead. Gives what stands for it.
+Inst* substitute(Module& module, Inst* inst, Inst* value);
+
+class Emitter {
+ public:
+  struct Switches {
+    bool fold = false;
+    bool combine = false;
+    bool number = false;
+    /// Inst::uses is up to date, so rules that pay only when they free an operand may run.
+    bool uses_known = false;
+  };
+
+  /// Give it the instructions of one function, with a valid CFG, in the function's order.
+  Emitter(Module& module, Arena& scratch, Switches switches, FloatPolicy floats, Fuel& fuel,
+          size_t size_hint);
+
+  /// Improves a repeatable instruction. Gives what stands for it; if that is another, it is erased.
+  Inst* process(Inst* inst);
+  /// An earlier instruction of this form that is available in `block`, or null.
+  Inst* find(const Key& key, const Block* block);
+  /// Makes and processes an instruction before `position`, with that one's precision.
+  Inst* emit(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {});
+  bool changed() const { return changed_; }
+
+  // For rules, about the instruction that is being processed.
+
+  Module& module;
+
+  Inst* emit(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {}) {
+    return emit(current_, op, type, args, literals);
+  }
+  /// Rewrites it in place and gives it. Gives null if it has that form already or cannot take it.
+  Inst* become(Op op, List<Inst*> args, List<uint32_t> literals = {});
+  /// A constant of its type with `bits` in each lane, or null.
+  Inst* splat(uint64_t bits) { return make_splat(module, current_->type, bits); }
+  /// The constant that an operation on constants gives, or null.
+  Inst* fold(Op op, Inst* type, List<Inst*> args);
+  bool may(unsigned licences) const { return (floats_.licences(current_) & licences) == licences; }
+  /// Whether `inner` is an `op` that a rule may merge into it: precision and decorations agree.
+  bool is(const Inst* inner, Op op) const {
+    return inner->op == op && !inner->has(kDecorated) &&
+           !((inner->flags ^ current_->flags) & (kRelaxedPrecision | kNoContraction | kDecorated));
+  }
+  /// Whether nothing else uses `inner`.
+  bool is_last_use(const Inst* inner) const {
+    return switches_.uses_known && inner->block && inner->uses == 1;
+  }
+
+ private:
+  Inst* apply_rules(Inst* inst);
+  Inst* number(Inst* inst);
+
+  Switches switches_;
+  FloatPolicy floats_;
+  Fuel& fuel_;
+  InstSet values_;
+  Inst* current_ = nullptr;
+  int depth_ = 0;
+  bool changed_ = false;
+};
+
+}  // namespace spry::ir

@@ -1,0 +1,50 @@
+// From words to the IR and back.
+#pragma once
+
+#include <vector>
+
+#include "ir/module.hpp"
+#include "spry/result.hpp"
+
+namespace spry::ir {
+
+/// Fills an empty module from `words`, which are in the host's byte order and which
+/// binary::read_header has accepted.
+///
+/// This is the checked door. It establishes what passes need in order to be safe, which is much
+/// less than validity:
+///  - every instruction fits the grammar, or is marked as unknown;
+///  - every id is defined exactly once, and a result type is a type;
+///  - globals use only earlier globals, apart from forward pointers, so types have no cycles;
+///  - vectors have at most kMaxLanes components;
+///  - functions are made of blocks, with phis first and one terminator last;
+///  - branches and merge instructions name blocks of their own function.
+/// analysis::check_uses adds that definitions dominate their uses. For its messages, Inst::slot is
+/// left holding each instruction's word offset.
+Result<void> read_module(Module& module, binary::Words words, Arena& scratch);
+
+/// The reader's second step: cuts a function's flat list into blocks, and turns lines and scopes
+/// into locations.
+Result<void> form_blocks(Module& module, Function& function);
+
+/// An error at an instruction that has just been read: "OpIAdd %5 " and the reason.
+Error error_at(const Inst* inst, std::string_view reason);
+
+/// Keeps its buffers between uses.
+class Writer {
+ public:
+  /// Writes in the host's byte order. Ids are numbered afresh unless the module holds something
+  /// unknown. The result lasts until the next call.
+  Result<binary::Words> write(Module& module, Arena& scratch);
+
+  /// A growing buffer that is not cleared as it grows.
+  struct Section {
+    std::vector<uint32_t> words;
+    size_t size = 0;
+  };
+
+ private:
+  Section head_, names_, decorations_, body_;
+};
+
+}  // namespace spry::ir

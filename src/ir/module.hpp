@@ -1,0 +1,143 @@
+// A module: its sections, and the making of instructions, types and constants.
+#pragma once
+
+#include <initializer_list>
+
+#include "binary/words.hpp"
+#include "ir/inst.hpp"
+#include "ir/inst_set.hpp"
+
+namespace spry::ir {
+
+/// A span that also takes a braced list, for the length of a call.
+template <class T>
+struct List : std::span<const T> {
+  using std::span<const T>::span;
+  List(std::span<const T> items) : std::span<const T>(items) {}
+  List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.size()) {}
+};
+
+/// Where an instruction came from. The three are in no list: the writer repeats them as needed.
+struct Location {
+  Inst* line = nullptr;        // OpLine
+  Inst* debug_line = nullptr;  // DebugLine
+  Inst* scope = nullptr;       // DebugScope
+};
+
+/// What the reader noticed that passes ask about.
+struct Facts {
+  bool shader = false;          // declares the Shader capability, or one that implies it
+  bool invariant = false;       // something is decorated Invariant
+  bool float_controls = false;  // an execution mode constrains floating point
+  bool odd_rounding = false;    // an execution mode asks for rounding that the host lacks
+  bool has_unknown = false;     // holds something that the grammar lacks; ids are then kept
+  uint16_t memory_flags = 0;    // kVolatile and kCoherent, if anything has them
+};
+
+class Module {
+ public:
+  /// Everything in the module lives in `memory`. `size_hint` is its length in words.
+  explicit Module(Arena& memory, size_t size_hint = 0);
+  Module(const Module&) = delete;
+
+  Arena& arena;
+  binary::Header header;
+  Facts facts;
+
+  InstList preamble;  // capabilities, extensions, imports and the memory model
+  InstList entry_points;
+  InstList execution_modes;
+  InstList sources;              // OpString, OpSource and the like
+  InstList processes;            // OpModuleProcessed
+  InstList unknown_annotations;  // instructions that the grammar lacks, from among the decorations
+  InstList globals;              // types, constants and variables; the writer orders them by use
+  Vec<Function*> functions;
+  InstList trailer;  // whatever lies between and after the functions
+  Vec<Location> locations;
+  Inst* glsl_import = nullptr;
+  Inst* debug_import = nullptr;  // the first debug information set
+
+  /// The absent type or operand.
+  Inst* none() { return &none_; }
+  uint32_t inst_count() const { return inst_count_; }
+  bool at_least(uint32_t minor_version) const {
+    return header.version >= (0x10000 | minor_version << 8);
+  }
+
+  /// A value for Inst::mark that no instruction has yet.
+  uint32_t new_mark() { return ++last_mark_; }
+
+  /// A blank instruction that is in no list.
+  Inst* allocate() {
+    ++inst_count_;
+    Inst* inst = arena.make<Inst>();
+    inst->type = none();
+    return inst;
+  }
+  /// Gives `inst` room for operands, which are not initialized.
+  void allocate_operands(Inst* inst, size_t args, size_t literals) {
+    const size_t before = ((literals << inst->has(kInterleaved)) + 1) & ~size_t{1};
+    auto* words = static_cast<uint32_t*>(arena.allocate(4 * before + sizeof(void*) * args));
+    inst->operands = reinterpret_cast<Inst**>(words + before);
+    inst->arg_count = uint16_t(args);
+    inst->literal_count = uint16_t(literals);
+  }
+
+  /// A new instruction, in no list yet. `type` is null if it has none.
+  Inst* make(Op op, Inst* type, List<Inst*> args = {}, List<uint32_t> literals = {});
+  /// Turns `inst` into another instruction, with the same type, decorations and place.
+  Inst* rewrite(Inst* inst, Op op, List<Inst*> args, List<uint32_t> literals = {});
+  /// Changes the arguments and nothing else.
+  void set_args(Inst* inst, List<Inst*> args);
+  /// A copy with the same operands, decorations and location, in no list.
+  Inst* clone(const Inst* inst);
+  /// Makes an instruction just before `position`, at the same source location.
+  Inst* insert(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {});
+
+  /// An empty block at the end of the function's list; analysis::update_cfg puts it in order.
+  Block* add_block(Function& function, Inst* label = nullptr);
+  /// A new Function variable that holds a `type`.
+  Inst* add_variable(Function& function, Inst* type, unsigned flags = 0);
+
+  /// The one undecorated global of this form, made if need be.
+  Inst* intern(Op op, Inst* type, List<Inst*> args = {}, List<uint32_t> literals = {});
+  /// Offers an existing global to `intern`, and gives the first equal one.
+  Inst* intern(Inst* global);
+  /// Forgets the interned globals, after some were removed or changed.
+  void reintern();
+
+  Inst* bool_type() { return intern(Op::TypeBool, nullptr); }
+  Inst* uint_type() { return intern(Op::TypeInt, nullptr, {}, {32, 0}); }
+  Inst* vector_type(Inst* scalar, uint32_t lanes) {
+    return intern(Op::TypeVector, nullptr, {scalar}, {lanes});
+  }
+  Inst* pointer_type(StorageClass storage, Inst* pointee) {
+    return intern(Op::TypePointer, nullptr, {pointee}, {uint32_t(storage)});
+  }
+  Inst* undef(Inst* type) { return intern(Op::Undef, type); }
+  Inst* boolean(bool value) {
+    return intern(value ? Op::ConstantTrue : Op::ConstantFalse, bool_type());
+  }
+  Inst* uint_constant(uint32_t value) { return intern(Op::Constant, uint_type(), {}, {value}); }
+
+ private:
+  Inst none_;
+  InstSet interned_;
+  bool interned_stale_ = false;
+  uint32_t inst_count_ = 0;
+  uint32_t last_mark_ = 0;
+};
+
+/// The most arguments that a pass may give an instruction, which leaves room for the other words.
+inline constexpr size_t kMaxArgs = binary::kMaxInstructionWords - 8;
+
+/// The function that an OpFunction begins. It is kept behind a block that is in no list, which
+/// also holds the parameters.
+inline Function* function_of(const Inst* inst) {
+  return inst->op == Op::Function ? inst->block->function : nullptr;
+}
+
+/// The first decoration of this kind on `target` itself, or null.
+const Inst* find_decoration(const Inst* target, Decoration kind);
+
+}  // namespace spry::ir

@@ -1,0 +1,32 @@
+// The rule book. A rule gives null if it does not apply, the instruction itself if it rewrote it in
+// place, or another value that stands for it. Rules never rely on operands being well typed.
+#pragma once
+
+#include "ir/emitter.hpp"
+
+namespace spry::ir {
+
+/// Composite operations on constants.
+Inst* fold_composite(Emitter& e, Inst* inst);
+
+Inst* combine_arithmetic(Emitter& e, Inst* inst);
+Inst* combine_bits(Emitter& e, Inst* inst);
+Inst* combine_logic(Emitter& e, Inst* inst);
+Inst* combine_glsl(Emitter& e, Inst* inst);
+Inst* combine_composite(Emitter& e, Inst* inst);
+/// For a shuffle, or a construct or insert that makes a vector.
+Inst* combine_lanes(Emitter& e, Inst* inst);
+
+/// Rules that would add an instruction if an operand had another use.
+Inst* combine_last_uses(Emitter& e, Inst* inst);
+
+/// Whether `value` is a float constant with `number` in every lane; a zero's sign counts.
+bool is_float(const Inst* value, double number);
+/// The scalar in every lane of `value`, if it is built as such; else null.
+Inst* splatted_scalar(const Inst* value);
+/// Whether the types are integers, or vectors of them, that differ at most in signedness.
+bool same_integer_shape(Inst* a, Inst* b);
+/// Whether `op` takes integer operands, and gives an integer result, of either signedness.
+bool ignores_signedness(Op op);
+
+}  // namespace spry::ir

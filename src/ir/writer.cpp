@@ -1,0 +1,262 @@
+// Writes the IR as words, in one walk. Ids are numbered as they are first mentioned; names and
+// decorations go to buffers of their own when their target is written.
+#include "ir/debug.hpp"
+#include "ir/io.hpp"
+#include "ir/types.hpp"
+#include "support/strings.hpp"
+
+namespace spry::ir {
+namespace {
+
+using Section = Writer::Section;
+
+uint32_t* grow(Section& section, size_t words) {
+  if (section.size + words > section.words.size()) {
+    section.words.resize(std::max<size_t>(2 * (section.size + words), 256));
+  }
+  section.size += words;
+  return section.words.data() + section.size - words;
+}
+
+bool same_operands(const Inst* a, const Inst* b) {
+  return a == b || (a && b && Key::of(a).matches(b));
+}
+
+class ModuleWriter {
+ public:
+  ModuleWriter(Module& module, Arena& scratch, Section& names, Section& decorations)
+      : module_(module),
+        names_(names),
+        decorations_(decorations),
+        pending_(scratch),
+        numbered_(module.new_mark()),
+        written_(module.new_mark()),
+        next_id_(module.facts.has_unknown ? module.header.bound : 1) {}
+
+  uint32_t bound() const { return next_id_; }
+  /// An instruction that has outgrown its word count, if there is one.
+  const Inst* too_long() const { return too_long_; }
+
+  void write_list(Section& out, const InstList& list) {
+    for (Inst* inst : list) write(out, inst);
+  }
+
+  void write_globals(Section& out) {
+    for (Inst* global : module_.globals) {
+      // A pass may have made a global use one that comes later, or a new one.
+      for (pending_.push_back(global); !pending_.empty();) {
+        Inst* inst = pending_.back();
+        if (inst->mark != written_ && push_missing_operands(inst)) continue;
+        pending_.pop_back();
+        if (inst->mark == written_) continue;
+        if (inst->location || inst->op == Op::Variable) move_to_line(out, inst);
+        write(out, inst);
+        inst->mark = written_;
+        inst->clear(kWaiting);
+      }
+    }
+  }
+
+  void write_function(Section& out, const Function& function) {
+    move_to_line(out, function.inst);
+    write(out, function.inst);
+    for (Inst* parameter : function.parameters) write(out, parameter);
+    write_list(out, function.frozen_body);
+    for (const Block* block : function.blocks) write_block(out, block);
+    *grow(out, 1) = binary::first_word(Op::FunctionEnd, 1);
+    if (!function.has_body() && current_.line) write(out, module_.make(Op::NoLine, nullptr));
+    current_ = {};
+  }
+
+ private:
+  uint32_t id(Inst* inst) {
+    if (inst->mark < numbered_) {
+      inst->mark = numbered_;
+      inst->slot = module_.facts.has_unknown && inst->id ? inst->id : next_id_++;
+    }
+    return inst->slot;
+  }
+
+  bool push_missing_operands(Inst* user) {
+    if (user->op == Op::TypeForwardPointer || user->has(kWaiting)) return false;
+    const uint32_t before = pending_.size();
+    const auto need = [&](Inst* used) {
+      if (used->mark == written_ || used->block || !is_declaration(used)) return;
+      // These two kinds of forward reference are legal, and may form cycles.
+      if (is_pointer(used) && used->mark == numbered_ && used->id) return;
+      if (grammar::is_ext_inst(user->op) && grammar::is_ext_inst(used->op) && used->id) return;
+      if (!used->has(kWaiting)) pending_.push_back(used);
+    };
+    for (Inst* arg : user->args()) need(arg);
+    need(user->type);
+    if (pending_.size() == before) return false;
+    user->set(kWaiting);
+    return true;
+  }
+
+  static bool is_declaration(const Inst* inst) {
+    return inst->op != Op::Nop && inst->op != Op::String && inst->op != Op::ExtInstImport &&
+           inst->op != kUnknownOp;
+  }
+
+  void write_block(Section& out, const Block* block) {
+    write(out, block->label);
+    for (Inst* inst : block->insts) {
+      // Nothing may come between a merge instruction and its branch.
+      if (inst->location != current_index_) move_to(out, inst);
+      if (block->merge && !inst->next) write(out, block->merge);
+      write(out, inst);
+    }
+    current_ = {};
+    current_index_ = 0;
+  }
+
+  void move_to_line(Section& out, const Inst* inst) {
+    Inst* line = module_.locations[inst->location].line;
+    if (same_operands(line, current_.line)) return;
+    write(out, line ? line : module_.make(Op::NoLine, nullptr));
+    current_.line = line;
+    current_index_ = kNoIndex;
+  }
+
+  void move_to(Section& out, const Inst* inst) {
+    move_to_line(out, inst);
+    current_index_ = kNoIndex;
+    if (inst->op == Op::Phi || inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR)
+      return;
+    const Location wanted = module_.locations[inst->location];
+    change_debug(out, current_.scope, wanted.scope, DebugOp::DebugNoScope);
+    change_debug(out, current_.debug_line, wanted.debug_line, DebugOp::DebugNoLine);
+    current_index_ = inst->location;
+  }
+
+  void change_debug(Section& out, Inst*& current, Inst* wanted, DebugOp ending) {
+    if (same_operands(current, wanted)) return;
+    Inst copy = wanted ? *wanted : *current;
+    if (!wanted) module_.rewrite(&copy, Op::ExtInst, {current->arg(0)}, {uint32_t(ending)});
+    // Each repetition needs an id of its own.
+    copy.id = copy.mark = 0;
+    copy.annotations = nullptr;
+    write(out, &copy);
+    current = wanted;
+  }
+
+  uint32_t* begin(Section& out, const Inst* inst, Op op, size_t extra_words) {
+    const size_t length = 1 + extra_words + inst->arg_count + inst->literal_count;
+    if (length > binary::kMaxInstructionWords) too_long_ = inst;
+    uint32_t* at = grow(out, length);
+    *at = binary::first_word(op, length);
+    return at + 1;
+  }
+
+  void write(Section& out, Inst* inst) {
+    if (inst->op == kUnknownOp) {
+      std::copy_n(inst->literals().begin(), inst->literal_count, grow(out, inst->literal_count));
+    } else {
+      const bool has_type = inst->type != module_.none();
+      const bool extended = is_glsl(inst->op);
+      uint32_t* at = begin(out, inst, extended ? Op::ExtInst : inst->op,
+                           size_t{has_type} + inst->has(kHasResult) + 2 * size_t{extended});
+      if (has_type) *at++ = id(inst->type);
+      if (inst->has(kHasResult)) *at++ = id(inst);
+      if (extended) {
+        *at++ = id(module_.glsl_import);
+        *at++ = uint32_t(glsl_op(inst->op));
+      }
+      write_operands(at, inst);
+    }
+    if (inst->annotations || inst->has(kDecorationFlags)) write_annotations(inst);
+  }
+
+  void write_operands(uint32_t* at, const Inst* inst) {
+    const Literals literals = inst->literals();
+    size_t arg = 0;
+    const auto write_args_until = [&](size_t end) {
+      for (end = std::min<size_t>(end, inst->arg_count); arg < end; ++arg)
+        *at++ = id(inst->arg(arg));
+    };
+    if (inst->op == Op::Switch && !literals.empty()) {
+      const size_t case_words = literals.size() / (inst->arg_count - 2u);
+      for (size_t i = 0; i < literals.size(); ++i) {
+        write_args_until(2 + i / case_words);
+        *at++ = literals[i];
+      }
+    } else if (inst->has(kInterleaved)) {
+      for (size_t i = 0; i < literals.size(); ++i) {
+        write_args_until(inst->literal_positions()[i]);
+        *at++ = literals[i];
+      }
+    } else if (!literals.empty()) {
+      write_args_until(inst->args_before_literals);
+      for (uint32_t literal : literals) *at++ = literal;
+    }
+    write_args_until(inst->arg_count);
+  }
+
+  void write_annotations(Inst* target) {
+    constexpr std::pair<Flag, Decoration> kFlags[] = {
+        {kRelaxedPrecision, Decoration::RelaxedPrecision},
+        {kNoContraction, Decoration::NoContraction},
+        {kNonUniform, Decoration::NonUniform}};
+    for (const auto& [flag, decoration] : kFlags) {
+      if (!target->has(flag)) continue;
+      uint32_t* at = grow(decorations_, 3);
+      at[0] = binary::first_word(Op::Decorate, 3);
+      at[1] = id(target);
+      at[2] = uint32_t(decoration);
+    }
+    for (Inst* note = target->annotations; note; note = note->next) {
+      const bool is_name = note->op == Op::Name || note->op == Op::MemberName;
+      if (is_name && note->mark == written_) continue;  // only the first copy gets the name
+      note->mark = written_;
+      uint32_t* at = begin(is_name ? names_ : decorations_, note, note->op, 1);
+      *at = id(target);
+      write_operands(at + 1, note);
+    }
+  }
+
+  static constexpr uint32_t kNoIndex = UINT32_MAX;
+
+  Module& module_;
+  Section& names_;
+  Section& decorations_;
+  Vec<Inst*> pending_;
+  const uint32_t numbered_;
+  const uint32_t written_;
+  uint32_t next_id_;
+  const Inst* too_long_ = nullptr;
+  Location current_;
+  uint32_t current_index_ = 0;
+};
+
+}  // namespace
+
+Result<binary::Words> Writer::write(Module& module, Arena& scratch) {
+  const Arena::Scope scope(scratch);
+  head_.size = names_.size = decorations_.size = body_.size = 0;
+  ModuleWriter writer(module, scratch, names_, decorations_);
+
+  grow(head_, binary::kHeaderWords);
+  for (const InstList* list :
+       {&module.preamble, &module.entry_points, &module.execution_modes, &module.sources}) {
+    writer.write_list(head_, *list);
+  }
+  writer.write_list(body_, module.unknown_annotations);
+  writer.write_globals(body_);
+  for (const Function* function : module.functions) writer.write_function(body_, *function);
+  writer.write_list(body_, module.trailer);
+  writer.write_list(names_, module.processes);
+
+  if (const Inst* inst = writer.too_long()) {
+    return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words")};
+  }
+  for (const Section* section : {&names_, &decorations_, &body_}) {
+    std::copy_n(section->words.data(), section->size, grow(head_, section->size));
+  }
+  const uint32_t header[] = {binary::kMagic, module.header.version, module.header.generator,
+                             writer.bound(), 0};
+  std::copy_n(header, binary::kHeaderWords, head_.words.data());
+  return binary::Words(head_.words.data(), head_.size);
+}
+
+}  // namespace spry::ir

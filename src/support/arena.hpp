@@ -1,0 +1,136 @@
+// A bump allocator that keeps its memory, and a vector that lives in it.
+#pragma once
+
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace spry {
+
+/// Nothing in an arena moves, and no destructor runs.
+class Arena {
+ public:
+  /// Uninitialized memory, aligned for pointers and 64-bit numbers.
+  void* allocate(size_t bytes) {
+    bytes = (bytes + 7) & ~size_t{7};
+    if (bytes > size_t(end_ - at_)) next_chunk(bytes);
+    at_ += bytes;
+    return at_ - bytes;
+  }
+
+  template <class T>
+  T* make() {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return new (allocate(sizeof(T))) T;
+  }
+
+  template <class T>
+  std::span<T> array(size_t count, const T& value = {}) {
+    T* items = static_cast<T*>(allocate(sizeof(T[1]) * count));
+    std::uninitialized_fill_n(items, count, value);
+    return {items, count};
+  }
+
+  /// Frees everything, for reuse.
+  void reset() {
+    used_ = 0;
+    at_ = end_ = nullptr;
+  }
+
+  /// Frees what was allocated during its lifetime.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena)
+        : arena_(arena), used_(arena.used_), at_(arena.at_), end_(arena.end_) {}
+    Scope(const Scope&) = delete;
+    ~Scope() {
+      arena_.used_ = used_;
+      arena_.at_ = at_;
+      arena_.end_ = end_;
+    }
+
+   private:
+    Arena& arena_;
+    size_t used_;
+    std::byte* at_;
+    std::byte* end_;
+  };
+
+ private:
+  struct Chunk {
+    std::unique_ptr<std::byte[]> bytes;
+    size_t size;
+  };
+  void next_chunk(size_t bytes);
+
+  std::vector<Chunk> chunks_;
+  size_t used_ = 0;
+  std::byte* at_ = nullptr;
+  std::byte* end_ = nullptr;
+};
+
+/// A growing array of plain values. Growing moves them, as with std::vector.
+template <class T>
+class Vec {
+  static_assert(std::is_trivially_destructible_v<T>);
+
+ public:
+  explicit Vec(Arena& arena) : arena_(&arena) {}
+
+  T& push_back(T value) {
+    if (size_ == capacity_) reserve(capacity_ ? 2 * size_t{capacity_} : 8);
+    return *new (data_ + size_++) T(value);
+  }
+  void append(std::span<const T> values) {
+    for (const T& value : values) push_back(value);
+  }
+  T pop_back() {
+    assert(size_ > 0);
+    return data_[--size_];
+  }
+  void reserve(size_t capacity) {
+    if (capacity <= capacity_) return;
+    T* grown = static_cast<T*>(arena_->allocate(sizeof(T[1]) * capacity));
+    std::uninitialized_copy_n(data_, size_, grown);
+    data_ = grown;
+    capacity_ = uint32_t(capacity);
+  }
+  void truncate(size_t size) { size_ = uint32_t(size); }
+  void clear() { size_ = 0; }
+
+  uint32_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T* data() const { return data_; }
+  T* begin() const { return data_; }
+  T* end() const { return data_ + size_; }
+  T& back() const { return (*this)[size_ - 1]; }
+  T& operator[](size_t i) const {
+    assert(i < size_);
+    return data_[i];
+  }
+
+ private:
+  Arena* arena_;
+  T* data_ = nullptr;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+/// For range-for from the last element to the first.
+template <class Range>
+auto reversed(const Range& range) {
+  struct Reversed {
+    std::reverse_iterator<decltype(range.begin())> first, last;
+    auto begin() const { return first; }
+    auto end() const { return last; }
+  };
+  return Reversed{std::reverse_iterator(range.end()), std::reverse_iterator(range.begin())};
+}
+
+}  // namespace spry
