@@ -7,6 +7,7 @@ namespace spry::cli {
 
 std::vector<Command> all_commands();
 
+Command opt_command();
 Command val_command();
 Command as_command();
 Command dis_command();

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdio>
 
 namespace spry::cli {
@@ -28,8 +29,30 @@ struct AddOption {
   }
 };
 
+/// CLI11 has no names like "-Os", so it is given them with a second dash.
+bool has_one_dash(const std::string& name) {
+  return name.size() > 2 && name[0] == '-' && name[1] != '-' && name.find(',') == name.npos;
+}
+
+/// In reverse, as CLI11 takes them.
+std::vector<std::string> arguments_for(const Command* command, int argc, const char* const* argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  for (std::string& argument : arguments) {
+    if (argument == "--" || !command) break;
+    const std::string name = argument.substr(0, argument.find('='));
+    const auto is_named = [&](const Option& option) { return option.names == name; };
+    if (has_one_dash(name) &&
+        std::any_of(command->options.begin(), command->options.end(), is_named)) {
+      argument.insert(0, "-");
+    }
+  }
+  std::reverse(arguments.begin(), arguments.end());
+  return arguments;
+}
+
 void add_options(CLI::App& app, const Command& command) {
-  for (const Option& option : command.options) {
+  for (Option option : command.options) {
+    if (has_one_dash(option.names)) option.names.insert(0, "-");
     std::visit(AddOption{app, option}, option.target)
         ->type_name(option.value_name)
         ->required(option.required);
@@ -58,7 +81,7 @@ int parse_and_run(const Program& program, int argc, const char* const* argv) {
     chosen = &command;
   }
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_for(chosen, argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kSuccess : kUsage;
   }

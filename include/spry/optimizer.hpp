@@ -63,6 +63,9 @@ struct OptimizerOptions {
   bool preserve_interface = false;
   bool preserve_spec_constants = false;
 
+  /// The largest id bound that the input and the output may have.
+  uint32_t max_id_bound = 0x3fffff;
+
   /// Stops rewriting after this many rewrites, to bisect a fault.
   uint64_t fuel = UINT64_MAX;
   /// If set, is told what was left undone and why.

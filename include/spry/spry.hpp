@@ -3,6 +3,7 @@
 
 #include "spry/enums.generated.hpp"
 #include "spry/environment.hpp"
+#include "spry/optimizer.hpp"
 #include "spry/result.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"

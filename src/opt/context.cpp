@@ -1,0 +1,26 @@
+#include "opt/context.hpp"
+
+#include "ir/types.hpp"
+
+namespace spry::opt {
+
+using namespace ir;
+
+std::string Context::describe(const Inst* subject) const {
+  std::string text = subject->id ? concat("%", subject->id) : "a copy";
+  for (const Inst* note = subject->annotations; note; note = note->next) {
+    if (note->op == Op::Name)
+      text = concat("'", binary::read_string(note->literals()), "' (", text, ")");
+  }
+  const Inst* located = subject->op == Op::Label ? subject->block->terminator() : subject;
+  const Location& location = module.locations[located->location];
+  if (location.line) {
+    append(text, " at ", binary::read_string(location.line->arg(0)->literals()), ":",
+           location.line->literal(0));
+  } else if (location.debug_line) {
+    append(text, " at line ", scalar_bits(location.debug_line->arg(2)).value_or(0));
+  }
+  return text;
+}
+
+}  // namespace spry::opt

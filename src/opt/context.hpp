@@ -1,0 +1,60 @@
+// What every pass is given.
+#pragma once
+
+#include <initializer_list>
+
+#include "analysis/cfg.hpp"
+#include "ir/emitter.hpp"
+#include "spry/optimizer.hpp"
+#include "support/strings.hpp"
+
+namespace spry::opt {
+
+class PassSet {
+ public:
+  constexpr PassSet() = default;
+  constexpr PassSet(std::initializer_list<Pass> passes) {
+    for (Pass pass : passes) add(pass);
+  }
+  constexpr void add(Pass pass) { bits_ |= uint64_t{1} << unsigned(pass); }
+  constexpr void remove(Pass pass) { bits_ &= ~(uint64_t{1} << unsigned(pass)); }
+  constexpr bool has(Pass pass) const { return bits_ >> unsigned(pass) & 1; }
+  constexpr bool has_any(PassSet other) const { return (bits_ & other.bits_) != 0; }
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+struct Context {
+  ir::Module& module;
+  /// Emptied after each step.
+  Arena& scratch;
+  const OptimizerOptions& options;
+  ir::FloatPolicy floats;
+  ir::Fuel fuel;
+  /// How many more instructions inlining and unrolling may add.
+  uint64_t growth_left = 0;
+  /// Several passes share one sweep; this says which of them are on.
+  PassSet enabled;
+  /// Set by `simplify` when it learned something too late to use it.
+  bool simplify_again = false;
+  /// Why an observer ended the run.
+  std::optional<Error> failure;
+
+  bool on(Pass pass) const { return enabled.has(pass); }
+  bool for_size() const { return on(Pass::OptimizeSize); }
+  void update_cfg(ir::Function& function) { analysis::update_cfg(module, function, scratch); }
+
+  /// Takes `growth` from the budget, if there is that much.
+  bool afford(uint64_t growth) { return growth <= growth_left && (growth_left -= growth, true); }
+
+  /// Says what was left undone about `subject`, and why.
+  template <class... Parts>
+  void remark(const ir::Inst* subject, const Parts&... parts) const {
+    if (options.on_remark) options.on_remark(concat(describe(subject), ": ", parts...));
+  }
+  /// Its name if it has one, its id in the input, and its source line.
+  std::string describe(const ir::Inst* subject) const;
+};
+
+}  // namespace spry::opt

@@ -1,0 +1,106 @@
+#include "opt/edit.hpp"
+
+#include <utility>
+
+namespace spry::opt {
+
+using namespace ir;
+
+Inst* end_with(Module& module, Block* block, Op op, List<Inst*> args) {
+  Inst* terminator = module.make(op, nullptr, args);
+  if (block->insts.last) terminator->location = block->insts.last->location;
+  return block->insert(nullptr, terminator);
+}
+
+void branch_to(Module& module, Block* block, Block* target) {
+  module.rewrite(block->terminator(), Op::Branch, {target->label});
+  block->function->invalidate_cfg();
+}
+
+void begin_once(Module& module, Block* header, Block* body, Block* merge) {
+  header->merge = module.make(Op::SelectionMerge, nullptr, {merge->label}, {0});
+  module.rewrite(header->terminator(), Op::Switch, {module.uint_constant(0), body->label});
+  header->function->invalidate_cfg();
+}
+
+Block* split_before(Module& module, Inst* first) {
+  Block* block = first->block;
+  Block* rest = module.add_block(*block->function);
+  rest->reachable = true;
+  rest->in_continue = block->in_continue;
+  if (!block->is_loop_header()) rest->merge = std::exchange(block->merge, nullptr);
+  for (Inst* inst : InstList{first, block->insts.last}) {
+    erase(inst);
+    rest->insert(nullptr, inst);
+  }
+  end_with(module, block, Op::Branch, {rest->label})->location = first->location;
+
+  for (const Inst* label : rest->targets()) {
+    for (const Inst* phi : label->block->phis()) {
+      for (size_t i = 1; i < phi->arg_count; i += 2) {
+        if (phi->arg(i) == block->label) phi->set_arg(i, rest->label);
+      }
+    }
+  }
+  return rest;
+}
+
+void absorb(Block* first, Block* second) {
+  erase(first->terminator());
+  for (Inst* inst : std::exchange(second->insts, {})) first->insert(nullptr, inst);
+  if (second->merge) first->merge = std::exchange(second->merge, nullptr);
+  second->label->replacement = first->label;
+  first->function->invalidate_cfg();
+}
+
+void release_merge(Module& module, Block* header, const Block* entry) {
+  const Block* merge = header->merge_block();
+  header->merge = nullptr;
+  header->function->invalidate_cfg();
+  if (entry == merge || !header->function->structured) return;
+  for (Block* pred : merge->preds.subspan(analysis::pred_index(merge, header))) {
+    if (pred == header || pred->merge || !pred->reachable || !entry->dominates(pred)) continue;
+    if (pred->terminator()->op != Op::BranchConditional) continue;
+    pred->merge = module.make(Op::SelectionMerge, nullptr, {merge->label}, {0});
+    return;
+  }
+}
+
+bool leaves_switch(const Block* from, const Block* loop) {
+  for (; from && from != loop; from = from->construct) {
+    if (from->terminator()->op == Op::Switch) return true;
+  }
+  return false;
+}
+
+bool is_empty(const Block* block) {
+  const Inst* inst = block->insts.first;
+  while (inst->is(kDebug)) inst = inst->next;
+  return inst == block->terminator();
+}
+
+uint32_t size_of(const Block* block) {
+  uint32_t size = 1 + (block->merge != nullptr);
+  for (const Inst* inst : block->insts) size += !inst->is(kDebug);
+  return size;
+}
+
+Inst* Cloner::clone(Inst* inst) {
+  Inst* copy = module_.clone(inst);
+  if (inst->op == Op::Phi) {
+    phis_.push_back(copy);
+  } else {
+    for (Inst*& arg : std::span(copy->operands, copy->arg_count)) arg = (*this)[arg];
+  }
+  if (inst->has(kHasResult)) map(inst, copy);
+  return copy;
+}
+
+void Cloner::finish() {
+  for (const Inst* phi : phis_) {
+    for (Inst*& arg : phi->args()) arg = (*this)[arg];
+  }
+  phis_.clear();
+}
+
+}  // namespace spry::opt

@@ -1,0 +1,65 @@
+// Edits to control flow that several passes make.
+#pragma once
+
+#include "opt/context.hpp"
+
+namespace spry::opt {
+
+/// Appends a terminator to a block that has none.
+ir::Inst* end_with(ir::Module& module, ir::Block* block, Op op, ir::List<ir::Inst*> args);
+
+/// Makes the terminator an OpBranch to `target`.
+void branch_to(ir::Module& module, ir::Block* block, ir::Block* target);
+
+/// Makes `header`, which has a terminator, begin a construct that runs `body` once and from which
+/// a branch to `merge` breaks: a switch with only a default.
+void begin_once(ir::Module& module, ir::Block* header, ir::Block* body, ir::Block* merge);
+
+/// Moves `first` and what follows into a new block, to which `block` then branches. A selection's
+/// merge instruction moves along; a loop's stays with the header.
+ir::Block* split_before(ir::Module& module, ir::Inst* first);
+
+/// Appends `second`, whose phis are gone, to `first` in place of that one's terminator.
+void absorb(ir::Block* first, ir::Block* second);
+
+/// The block that `block` is now, which may have been absorbed.
+inline ir::Block* current(const ir::Block* block) { return block->label->resolved()->block; }
+
+/// Takes the merge instruction from a header whose construct is entered only at `entry`. If a
+/// conditional branch in there breaks to the merge block, the first such becomes the header.
+void release_merge(ir::Module& module, ir::Block* header, const ir::Block* entry);
+
+/// Whether a branch from `from` to the merge block or continue target of `loop` leaves a switch.
+bool leaves_switch(const ir::Block* from, const ir::Block* loop);
+
+/// Whether the block has nothing but its terminator and debug information.
+bool is_empty(const ir::Block* block);
+
+/// How many instructions the block has, without debug information.
+uint32_t size_of(const ir::Block* block);
+
+/// Copies blocks and instructions, so that the copies use each other.
+class Cloner {
+ public:
+  Cloner(ir::Module& module, Arena& scratch) : module_(module), copies_(scratch), phis_(scratch) {}
+
+  void map(ir::Inst* original, ir::Inst* copy) { copies_.set(original, copy); }
+  /// What stands for `original` in the copy: itself, if it was not copied.
+  ir::Inst* operator[](ir::Inst* original) const {
+    ir::Inst** copy = copies_.find(original);
+    return copy ? *copy : original;
+  }
+
+  /// A copy, in no block yet. Its operands must be mapped already, unless it is a phi.
+  ir::Inst* clone(ir::Inst* inst);
+  /// Completes the phis, once all is copied.
+  void finish();
+  void reset() { copies_.clear(); }
+
+ private:
+  ir::Module& module_;
+  ir::InstMap<ir::Inst*> copies_;
+  Vec<ir::Inst*> phis_;
+};
+
+}  // namespace spry::opt

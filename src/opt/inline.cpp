@@ -1,0 +1,280 @@
+// Inlining. Callees are weighed bottom-up, by the size that they have with their own calls
+// inlined. The copying is top-down, into the functions that remain, so that it costs no more than
+// its result. A callee that is copied more than once is optimized first.
+#include <utility>
+
+#include "analysis/calls.hpp"
+#include "ir/debug.hpp"
+#include "opt/demote.hpp"
+#include "opt/edit.hpp"
+#include "opt/passes.hpp"
+#include "opt/returns.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+
+struct Plan {
+  uint64_t size = 0;  // with its calls inlined
+  bool inlined = false;
+  bool needed = false;  // it remains as a function
+  bool prepared = false;
+  bool may_not_return = false;  // so it cannot go into a continue construct
+};
+
+/// Why the function cannot be inlined at all, or null.
+const char* obstacle(const Function& function, const analysis::CallGraph::Node& node) {
+  if (!function.has_body())
+    return function.frozen_body.first ? "it holds an unknown instruction" : "it has no body";
+  if (function.inst->literal(0) & uint32_t(FunctionControl::DontInline))
+    return "it is marked DontInline";
+  if (node.is_recursive) return "it is recursive";
+  for (const Inst* parameter : function.parameters) {
+    if (parameter->has(kVolatile | kCoherent)) return "a parameter is volatile or coherent";
+    for (const Inst* note = parameter->annotations; note; note = note->next) {
+      if (note->op == Op::Decorate && Decoration(note->literal(0)) == Decoration::FuncParamAttr &&
+          FunctionParameterAttribute(note->literal(1)) == FunctionParameterAttribute::ByVal) {
+        return "a parameter is a copy of memory";
+      }
+    }
+  }
+  return nullptr;
+}
+
+class Inliner {
+ public:
+  explicit Inliner(Context& context)
+      : context_(context),
+        module_(context.module),
+        graph_(module_, context.scratch),
+        plans_(context.scratch.array<Plan>(module_.functions.size())) {}
+
+  bool run() {
+    for (Function* function : graph_.bottom_up) decide(*function);
+    Vec<Function*> work(context_.scratch);
+    for (Function* function : graph_.bottom_up) {
+      if (graph_[function].is_root || !plan(function).inlined) work.push_back(function);
+    }
+    for (Function* function : work) plan(function).needed = true;
+    while (!work.empty()) {
+      Function* caller = work.pop_back();
+      if (caller->has_body() && !graph_[caller].callees.empty()) inline_into(*caller, work);
+    }
+    return changed_;
+  }
+
+ private:
+  Plan& plan(const Function* function) const { return plans_[function->index]; }
+
+  void decide(Function& function) {
+    const analysis::CallGraph::Node& node = graph_[&function];
+    Plan& own = plan(&function);
+    if (node.callers == 0) return;
+    if (const char* reason = obstacle(function, node))
+      return context_.remark(function.inst, "not inlined: ", reason);
+
+    const uint64_t copies = node.callers - !node.is_root;
+    if (copies > 0) changed_ |= optimize_function(context_, function);
+    context_.update_cfg(function);
+    for (const Block* block : function.blocks) own.size += size_of(block);
+    for (const Function* callee : node.callees)
+      own.size += plan(callee).inlined ? plan(callee).size : 0;
+
+    if (context_.for_size() && copies > 0 && !is_smaller_inlined(function, node.callers, copies)) {
+      return context_.remark(function.inst, "not inlined: the calls are smaller");
+    }
+    own.inlined = context_.afford(copies * own.size);
+    if (!own.inlined)
+      context_.remark(function.inst, "not inlined: that would add ", copies * own.size,
+                      " instructions, which is over the budget");
+  }
+
+  bool is_smaller_inlined(const Function& function, uint64_t calls, uint64_t copies) const {
+    // The label and the return go. A pointer argument is as a rule a variable, a store and a load.
+    uint64_t saved_per_call = 3;
+    uint64_t saved_once = 3;
+    for (const Inst* parameter : function.parameters) {
+      saved_per_call += is_pointer(parameter->type) ? 3 : 0;
+      ++saved_once;
+    }
+    return copies * plan(&function).size <= calls * saved_per_call + saved_once;
+  }
+
+  void prepare(Function& callee) {
+    if (std::exchange(plan(&callee).prepared, true)) return;
+    context_.update_cfg(callee);
+    unify_returns(context_, callee);
+    for (const Block* block : callee.blocks) {
+      const Op op = block->terminator()->op;
+      plan(&callee).may_not_return |=
+          block->reachable && block->targets().empty() && op != Op::Return && op != Op::ReturnValue;
+    }
+  }
+
+  void inline_into(Function& caller, Vec<Function*>& work) {
+    context_.update_cfg(caller);
+    split_ = false;
+    // Copied blocks are added to the list. Going backwards, no instruction moves twice.
+    for (size_t i = 0; i < caller.blocks.size(); ++i) {
+      for (Inst* inst = caller.blocks[i]->terminator(); inst; inst = inst->prev) {
+        Function* callee = inst->op == Op::FunctionCall ? function_of(inst->arg(0)) : nullptr;
+        if (!callee) continue;
+        if (callee != &caller && may_inline(inst, *callee)) {
+          inst = inline_call(inst, *callee);
+        } else if (!std::exchange(plan(callee).needed, true)) {
+          work.push_back(callee);
+        }
+        if (inst->block != caller.blocks[i]) break;
+      }
+    }
+    context_.update_cfg(caller);
+    if (split_) repair_dominance(context_, caller);
+    optimize_temporaries(caller);
+  }
+
+  /// The recipes promote all variables later.
+  void optimize_temporaries(Function& function) {
+    if (!context_.on(Pass::PromoteVariables)) optimize_locals(context_, function);
+  }
+
+  bool may_inline(const Inst* call, Function& callee) {
+    if (!plan(&callee).inlined) return false;
+    prepare(callee);
+    const Block* block = call->block;
+    if (plan(&callee).may_not_return && (block->in_continue || block->continue_of == block)) {
+      context_.remark(
+          call, "not inlined: the callee may not return, and the call is in a continue construct");
+      return false;
+    }
+    return context_.fuel.spend();
+  }
+
+  /// A loop's merge instruction must stay in the block that the back edge reaches.
+  void move_out_of_loop_header(Block* header) {
+    const bool is_own_target = header->continue_target() == header;
+    Block* body = split_before(module_, header->first_non_phi());
+    const Insts targets = body->targets();
+    body->in_continue |= is_own_target;
+    if (is_own_target &&
+        std::find(targets.begin(), targets.end(), header->label) != targets.end()) {
+      header->merge->set_arg(1, split_before(module_, body->terminator())->label);
+    }
+    split_ = true;
+  }
+
+  /// Gives the instruction before which the search for calls goes on.
+  Inst* inline_call(Inst* call, Function& callee) {
+    changed_ = true;
+    if (callee.blocks.size() == 1 && !plan(&callee).may_not_return)
+      return splice(call, callee, nullptr);
+    if (call->block->is_loop_header()) {
+      move_out_of_loop_header(call->block);
+      return call;  // it is found again in its new block
+    }
+    split_ = true;
+    return splice(call, callee, split_before(module_, call->next));
+  }
+
+  /// Copies the callee's first block to where the call is, and the others into new blocks. Its
+  /// return goes to `after`, which is null if the callee is one block.
+  Inst* splice(Inst* call, Function& callee, Block* after) {
+    const Arena::Scope scope(context_.scratch);
+    Block* home = call->block;
+    Function& caller = *home->function;
+    Inst* const position = call->next;
+    Cloner cloner(module_, context_.scratch);
+    InlinedLocations locations(module_, context_.scratch, call);
+
+    size_t next_argument = 1;
+    for (Inst* parameter : callee.parameters) {
+      Inst* argument = call->arg(next_argument++);
+      if (parameter->has(kNonUniform) && !is_pointer(argument->type)) {
+        argument = module_.insert(call, Op::CopyObject, argument->type, {argument});
+        argument->set(kNonUniform);
+      }
+      cloner.map(parameter, argument);
+    }
+    for (const Block* block : callee.blocks) {
+      Block* copy = block == callee.entry() ? home : module_.add_block(caller);
+      copy->in_continue = home->in_continue || block->in_continue || block->continue_of == block;
+      cloner.map(block->label, copy->label);
+    }
+
+    Inst* result = nullptr;
+    for (const Block* block : callee.blocks) {
+      Block* copy = cloner[block->label]->block;
+      if (block->merge) copy->merge = cloner.clone(block->merge);
+      for (Inst* inst : block->insts) {
+        if (is_debug(inst, DebugOp::DebugFunctionDefinition)) continue;
+        Inst* clone = cloner.clone(inst);
+        clone->location = locations.of(inst->location);
+        if (inst->op == Op::Return || inst->op == Op::ReturnValue) {
+          if (inst->op == Op::ReturnValue) result = clone->arg(0);
+          if (!after) continue;
+          module_.rewrite(clone, Op::Branch, {after->label});
+        }
+        if (inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR) {
+          hoist_variable(clone, call, caller);
+        } else {
+          copy->insert(copy == home ? position : nullptr, clone);
+        }
+      }
+    }
+    cloner.finish();
+
+    if (after) erase(position);  // the branch that the split left
+    finish_call(call, result, after ? after->insts.first : position);
+    return after ? home->terminator() : position;
+  }
+
+  /// An initializer runs on each call.
+  void hoist_variable(Inst* variable, Inst* call, const Function& caller) {
+    const size_t initializer = variable->op == Op::UntypedVariableKHR;
+    if (variable->arg_count > initializer) {
+      module_.insert(call, Op::Store, nullptr, {variable, variable->arg(initializer)});
+      variable->arg_count = uint16_t(initializer);
+    }
+    caller.entry()->insert(caller.entry()->insts.first, variable);
+  }
+
+  void finish_call(Inst* call, Inst* result, Inst* continuation) {
+    if (call->type->op == Op::TypeVoid) return erase(call);
+    move_before(continuation, call);
+    substitute(module_, call, result ? result : module_.undef(call->type));
+  }
+
+  Context& context_;
+  Module& module_;
+  analysis::CallGraph graph_;
+  std::span<Plan> plans_;
+  bool split_ = false;  // a block of the caller was split
+  bool changed_ = false;
+};
+
+}  // namespace
+
+bool inline_calls(Context& context) {
+  return context.module.functions.size() > 1 && Inliner(context).run();
+}
+
+bool remove_dead_functions(Context& context) {
+  Module& module = context.module;
+  if (module.functions.size() == 1 && module.entry_points.first) return false;
+  const analysis::CallGraph graph(module, context.scratch);
+  // A function that stays for lack of fuel may call any other.
+  if (graph.bottom_up.size() == module.functions.size() || !context.fuel.spend()) return false;
+  uint32_t kept = 0;
+  for (Function* function : module.functions) {
+    if (graph[function].is_live) {
+      function->index = kept;
+      module.functions[kept++] = function;
+    } else {
+      forget_in_debug_info(module, function->inst);
+    }
+  }
+  module.functions.truncate(kept);
+  return true;
+}
+
+}  // namespace spry::opt

@@ -1,0 +1,171 @@
+// The order of the steps. A step is one sweep, and serves one or more of the passes that users
+// name.
+#include "opt/pipeline.hpp"
+
+#include <chrono>
+#include <utility>
+
+#include "opt/passes.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+using enum Pass;
+
+/// Rounds of the steps on one function. Each level of a nest of unrolled loops takes one.
+constexpr int kMaxRounds = 24;
+/// Inlining and unrolling may add this many instructions, and this many for each that there was.
+constexpr uint64_t kBaseGrowth = 1 << 18;
+constexpr uint64_t kGrowthPerInstruction = 64;
+
+enum StepBit : unsigned {
+  kLocals = 1 << 0,
+  kSimplify = 1 << 1,
+  kDeadCode = 1 << 2,
+  kShrink = 1 << 3,
+  kFlatten = 1 << 4,
+  kMerge = 1 << 5,
+  kSelects = 1 << 6,
+  kShorten = 1 << 7,
+  kLoopConstants = 1 << 8,
+  kUnroll = 1 << 9,
+  kControl = kFlatten | kMerge | kSelects | kShorten,
+  kLoops = kLoopConstants | kUnroll,
+};
+
+struct FunctionStep {
+  std::string_view name;
+  bool (*run)(Context&, Function&);
+  PassSet serves;
+  unsigned wakes;  // the steps that may have work again once it has changed something
+};
+
+// In the order of StepBit.
+constexpr FunctionStep kFunctionSteps[] = {
+    {"locals",
+     optimize_locals,
+     {SplitAggregates, PromoteVariables, PropagateCopies},
+     kSimplify | kDeadCode},
+    {"simplify",
+     simplify,
+     {FoldConstants, Combine, NumberValues, PropagateConstants, PruneBranches, ForwardLoads,
+      RemoveDeadStores},
+     kLocals | kDeadCode | kControl | kLoops},
+    {"dead-code", remove_dead_code, {RemoveDeadCode}, kLocals | kShrink | kControl},
+    {"shrink", shrink, {Combine, NarrowLoads}, kSimplify | kDeadCode},
+    {"flatten", flatten_constructs, {PruneBranches}, kSimplify | kDeadCode | kControl | kLoops},
+    {"merge-blocks", merge_blocks, {MergeBlocks}, kSelects | kShorten},
+    {"selects", form_selects, {FormSelects}, kSimplify | kDeadCode | kMerge | kShorten | kLoops},
+    {"shorten", shorten_branches, {MergeBlocks}, kFlatten | kMerge},
+    {"loop-constants", propagate_loop_constants, {PropagateConstants}, kSimplify | kDeadCode},
+    {"unroll", unroll_loops, {Unroll}, kLocals | kSimplify | kDeadCode | kControl | kLoops},
+};
+
+template <bool (*kStep)(Context&, Function&)>
+bool each_function(Context& context) {
+  bool changed = false;
+  for (Function* function : context.module.functions) {
+    const Arena::Scope scope(context.scratch);
+    if (function->has_body()) changed |= kStep(context, *function);
+  }
+  return changed;
+}
+
+struct ModuleStep {
+  std::string_view name;  // empty if its parts are reported
+  bool (*run)(Context&);
+  PassSet serves;  // empty for all
+};
+
+constexpr ModuleStep kModuleSteps[] = {
+    {"inline", inline_calls, {Inline}},
+    {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
+    {"localize", localize_globals, {PrivateToLocal, RemoveDeadStores}},
+    {"", each_function<optimize_function>, {}},
+    {"", each_function<legalize_indices>, {}},
+    {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
+    {"sink", each_function<sink>, {Sink}},
+    {"dead-members", remove_dead_members, {RemoveDeadMembers}},
+    {"dead-globals", remove_dead_globals, {RemoveDeadGlobals}},
+};
+
+PassSet expand(Pass pass, const OptimizerOptions& options) {
+  PassSet passes = {pass};
+  if (pass != Optimize && pass != OptimizeSize) return passes;
+  for (auto member = unsigned(Inline); member <= unsigned(Unroll); ++member)
+    passes.add(Pass(member));
+  if (pass == Optimize) passes.remove(RemoveDeadMembers);
+  if (!options.unroll) passes.remove(Unroll);
+  return passes;
+}
+
+/// Runs one step, and tells the observers about it.
+template <class Run>
+bool run_step(Context& context, std::string_view name, Run run) {
+  using Clock = std::chrono::steady_clock;
+  const OptimizerOptions& options = context.options;
+  const Arena::Scope scope(context.scratch);
+  const Clock::time_point start = options.on_time ? Clock::now() : Clock::time_point();
+  const bool changed = run();
+  if (name.empty()) return changed;
+  if (options.on_time)
+    options.on_time(name, std::chrono::duration<double>(Clock::now() - start).count());
+  if (changed && options.on_step && !context.failure) {
+    Writer writer;
+    const Result<binary::Words> words = writer.write(context.module, context.scratch);
+    const Result<void> accepted = words ? options.on_step(name, *words) : words.error();
+    if (!accepted) {
+      context.failure =
+          Error{concat("after the step '", name, "': ", accepted.error().to_string())};
+      context.fuel.left = 0;
+    }
+  }
+  return changed;
+}
+
+}  // namespace
+
+bool optimize_function(Context& context, Function& function) {
+  if (!function.has_body()) return false;
+  bool changed = false;
+  unsigned awake = ~0u;
+  for (int round = 0; round < kMaxRounds && awake; ++round) {
+    awake &= (1u << std::size(kFunctionSteps)) - 1;
+    for (size_t i = 0; i < std::size(kFunctionSteps); ++i) {
+      const FunctionStep& step = kFunctionSteps[i];
+      const bool runs = (awake >> i & 1) && context.enabled.has_any(step.serves);
+      awake &= ~(1u << i);
+      if (!runs) continue;
+      const bool step_changed = run_step(context, step.name, [&] {
+        const bool result = step.run(context, function);
+        context.update_cfg(function);
+        return result;
+      });
+      if (step_changed) awake |= step.wakes;
+      if (std::exchange(context.simplify_again, false)) awake |= kSimplify;
+      changed |= step_changed;
+    }
+  }
+  return changed;
+}
+
+Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& options) {
+  Context context = {.module = module,
+                     .scratch = scratch,
+                     .options = options,
+                     .floats = FloatPolicy::of(module, options.strict_float),
+                     .fuel = {options.fuel},
+                     .growth_left = kBaseGrowth + kGrowthPerInstruction * module.inst_count()};
+  for (const Pass pass : options.passes) {
+    context.enabled = expand(pass, options);
+    for (const ModuleStep& step : kModuleSteps) {
+      if (step.name.empty() || context.enabled.has_any(step.serves))
+        run_step(context, step.name, [&] { return step.run(context); });
+    }
+  }
+  if (context.failure) return *context.failure;
+  return {};
+}
+
+}  // namespace spry::opt

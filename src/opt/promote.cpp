@@ -1,0 +1,216 @@
+// Promotes one variable to SSA form, after Cytron and others. Phis go to the iterated dominance
+// frontier of the stores. The accesses, the phis and the phis' incoming edges are then visited in a
+// preorder walk of the dominator tree, with a stack of the definitions in scope. Only blocks that
+// concern the variable are touched, so the cost is not blocks times variables.
+#include <algorithm>
+
+#include "ir/debug.hpp"
+#include "opt/locals.hpp"
+
+namespace spry::opt {
+
+using namespace ir;
+
+namespace {
+
+constexpr size_t kMaxPath = 32;
+/// A larger aggregate that is written piece by piece is better off in memory.
+constexpr uint32_t kMaxInsertedMembers = 1024;
+constexpr uint32_t kDefinesPhi = UINT32_MAX;
+
+/// An access's path as literals, but for a last index that picks a vector's lane at run time.
+struct Selection {
+  uint32_t indices[kMaxPath];
+  size_t count = 0;
+  Inst* type;  // that the literals select
+  Inst* dynamic_lane = nullptr;
+  bool valid = true;
+
+  Selection(Inst* whole, Insts path) : type(whole) {
+    for (size_t i = 0; i < path.size() && valid; ++i) {
+      Inst* index = path[i]->resolved();
+      if (const std::optional<uint32_t> member = member_index(type, index)) {
+        indices[count++] = *member;
+        type = member_type(type, *member);
+      } else {
+        dynamic_lane = index;
+        valid = is_vector(type) && i + 1 == path.size() && !index->is(kConstant);
+      }
+    }
+  }
+  Literals literals() const { return {indices, count}; }
+};
+
+/// Whether the first access sets the whole variable, before every other.
+bool is_set_first(const Local& local) {
+  const Access& first = local.accesses[0];
+  // In dominator order, a block that dominates the last access dominates those between.
+  return first.is_store() && first.path.empty() && precedes(first, local.accesses.back());
+}
+
+}  // namespace
+
+void Promoter::find_frontiers() {
+  frontiers_ = context_.scratch.array<Frontier*>(function_.blocks.size());
+  has_phi_ = context_.scratch.array<uint32_t>(function_.blocks.size());
+  for (Block* join : function_.blocks) {
+    if (join->preds.size() < 2) continue;
+    for (const Block* runner : join->preds) {
+      if (!runner->reachable) continue;
+      for (; runner && runner != join->idom; runner = runner->idom) {
+        Frontier*& first = frontiers_[runner->index];
+        if (first && first->block == join) break;
+        first = new (context_.scratch.allocate(sizeof(Frontier))) Frontier{join, first};
+      }
+    }
+  }
+}
+
+void Promoter::find_phi_blocks(const Local& local) {
+  phis_.clear();
+  if (function_.blocks.size() == 1 || local.accesses.empty()) return;
+  // No phi is needed outside the region that such a first store dominates.
+  const Block* scope = is_set_first(local) ? local.accesses[0].inst->block : function_.entry();
+  if (scope == local.accesses.back().inst->block) return;
+  for (const Access& access : local.accesses) {
+    if (access.is_store() && access.inst->block != scope) work_.push_back(access.inst->block);
+  }
+  if (!work_.empty() && frontiers_.empty()) find_frontiers();
+  ++variable_number_;
+  while (!work_.empty()) {
+    for (const Frontier* at = frontiers_[work_.pop_back()->index]; at; at = at->next) {
+      Block* join = at->block;
+      if (has_phi_[join->index] == variable_number_ || join == scope || !scope->dominates(join))
+        continue;
+      has_phi_[join->index] = variable_number_;
+      work_.push_back(phis_.push_back(join));
+    }
+  }
+}
+
+void Promoter::list_events(const Local& local) {
+  // Within a block: its phi, its accesses in order, then the edges that leave it.
+  const auto order = [&](const Block* block, uint64_t phase) {
+    return uint64_t{block->dom_begin} << 34 | phase << 32 | events_.size();
+  };
+  events_.clear();
+  for (uint32_t i = 0; i < local.accesses.size(); ++i)
+    events_.push_back({order(local.accesses[i].inst->block, 1), nullptr, i});
+  for (Block* join : phis_) {
+    Inst* phi = join->insert(join->insts.first, context_.module.make(Op::Phi, local.type()));
+    phi->set(local.variable->flags & kRelaxedPrecision);
+    context_.module.allocate_operands(phi, 2 * join->preds.size(), 0);
+    events_.push_back({order(join, 0), phi, kDefinesPhi});
+    for (uint32_t i = 0; i < join->preds.size(); ++i)
+      events_.push_back({order(join->preds[i], 2), phi, i});
+  }
+  if (phis_.empty()) return;
+  std::sort(events_.begin(), events_.end(),
+            [](const Event& a, const Event& b) { return a.order < b.order; });
+}
+
+Inst* Promoter::value_in(const Block* block, const Local& local) {
+  while (!definitions_.empty() && !definitions_.back().block->dominates(block))
+    definitions_.pop_back();
+  if (!block->reachable || (definitions_.empty() && !local.initializer()))
+    return context_.module.undef(local.type());
+  return definitions_.empty() ? local.initializer() : definitions_.back().value->resolved();
+}
+
+/// Debug information is told the new value before `position`, or after the block's phis.
+void Promoter::define(const Block* block, Inst* value, Inst* position, const Local& local) {
+  while (!definitions_.empty() && !definitions_.back().block->dominates(block))
+    definitions_.pop_back();
+  definitions_.push_back({block, value});
+  if (local.declares.empty()) return;
+  const Inst* declare = local.declares[0];
+  Inst* note = context_.module.clone(declare);
+  note->literals()[0] = uint32_t(DebugOp::DebugValue);
+  note->set_arg(kDebugValue, value);
+  position = position ? position : block->insts.first;
+  while (position->op == Op::Phi) position = position->next;
+  if (position->location) note->location = position->location;
+  position->block->insert(position, note);
+}
+
+void Promoter::rewrite_load(const Access& load, Inst* whole) {
+  Module& module = context_.module;
+  const Selection selection(whole->type, load.path);
+  if (load.path.empty()) {
+    substitute(module, load.inst, whole);
+  } else if (!selection.dynamic_lane) {
+    module.rewrite(load.inst, Op::CompositeExtract, {whole}, selection.literals());
+  } else {
+    Inst* vector = selection.count ? module.insert(load.inst, Op::CompositeExtract, selection.type,
+                                                   {whole}, selection.literals())
+                                   : whole;
+    module.rewrite(load.inst, Op::VectorExtractDynamic, {vector, selection.dynamic_lane});
+  }
+}
+
+/// Gives the variable's new value.
+Inst* Promoter::rewrite_store(const Access& store, const Local& local) {
+  Inst* value = store.inst->arg(1);
+  if (store.path.empty()) return value;
+  const auto make = [&](Op op, Inst* type, List<Inst*> args, Literals literals) {
+    Inst* inst = context_.module.insert(store.inst, op, type, args, literals);
+    inst->set(local.variable->flags & kRelaxedPrecision);
+    return inst;
+  };
+  Inst* whole = value_in(store.inst->block, local);
+  const Selection selection(local.type(), store.path);
+  if (selection.dynamic_lane) {
+    Inst* vector = selection.count
+                       ? make(Op::CompositeExtract, selection.type, {whole}, selection.literals())
+                       : whole;
+    value =
+        make(Op::VectorInsertDynamic, selection.type, {vector, value, selection.dynamic_lane}, {});
+  }
+  return selection.count
+             ? make(Op::CompositeInsert, local.type(), {value, whole}, selection.literals())
+             : value;
+}
+
+bool Promoter::promote(const Local& local) {
+  size_t stores = 0;
+  for (const Access& access : local.accesses) {
+    stores += access.is_store();
+    if (access.path.empty()) continue;
+    if (!Selection(local.type(), access.path).valid) return false;
+    if (access.is_store() && member_count(local.type()) > kMaxInsertedMembers) return false;
+  }
+  // An image or a logical pointer can be neither merged nor undefined.
+  const bool restricted = context_.module.facts.shader && !local.variable->has(kTemporary) &&
+                          !is_plain_data(local.type());
+  if (restricted && !local.accesses.empty() && !is_set_first(local)) return false;
+  if (restricted && stores > 1 && (is_aggregate(local.type()) || local.type()->has(kStorageOnly)))
+    return false;
+  find_phi_blocks(local);
+  for (const Block* join : phis_) {
+    if (restricted || 2 * join->preds.size() > kMaxArgs) return false;
+  }
+  if (!local.variable->has(kTemporary) && !context_.fuel.spend()) return false;
+
+  list_events(local);
+  definitions_.clear();
+  if (local.initializer() && !local.declares.empty())
+    define(function_.entry(), local.initializer(), local.declares[0], local);
+  for (const Event& event : events_) {
+    if (event.index == kDefinesPhi) {
+      define(event.phi->block, event.phi, nullptr, local);
+    } else if (event.phi) {
+      const Block* pred = event.phi->block->preds[event.index];
+      event.phi->operands[2 * size_t{event.index}] = value_in(pred, local);
+      event.phi->operands[2 * size_t{event.index} + 1] = pred->label;
+    } else if (const Access& access = local.accesses[event.index]; access.is_store()) {
+      define(access.inst->block, rewrite_store(access, local), access.inst, local);
+      erase(access.inst);
+    } else {
+      rewrite_load(access, value_in(access.inst->block, local));
+    }
+  }
+  local.erase_variable();
+  return true;
+}
+
+}  // namespace spry::opt

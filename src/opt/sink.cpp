@@ -1,0 +1,92 @@
+// Moves a computation into the one arm of a branch that uses it. Going backwards, each value
+// gathers the range of its uses in the dominator tree's preorder; an arm dominates all of them if
+// its own range covers that. Nothing moves into or out of a loop, and nothing convergent moves.
+#include "analysis/pointers.hpp"
+#include "ir/debug.hpp"
+#include "opt/passes.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+
+constexpr int kMaxDescent = 8;
+constexpr size_t kMaxArms = 16;
+
+struct Uses {
+  uint32_t first;
+  uint32_t last;
+};
+
+bool can_move(const Module& module, const Inst* inst) {
+  // An image stays with the OpSampledImage that it needs.
+  for (const Inst* arg : inst->args()) {
+    if (arg->op == Op::SampledImage) return false;
+  }
+  if (inst->op == Op::Load)
+    return analysis::region_of(inst->arg(0)) == analysis::Region::ReadOnly &&
+           analysis::is_plain_access(module, inst);
+  return inst->is(kPure) && !inst->is(kConvergent);
+}
+
+/// The arm of the block's selection that holds all the uses, or null.
+Block* arm_with(const Block* block, Uses uses) {
+  const Insts targets = block->targets();
+  if (!block->merge || block->is_loop_header() || targets.size() < 2 || targets.size() > kMaxArms)
+    return nullptr;
+  for (const Inst* label : targets) {
+    Block* arm = label->block;
+    if (arm->dom_begin <= uses.first && uses.last < arm->dom_end && arm->preds.size() == 1 &&
+        !arm->merge_of && !arm->continue_of)
+      return arm;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool sink(Context& context, Function& function) {
+  if (!function.structured || function.blocks.size() < 3) return false;
+  InstMap<Uses> uses(context.scratch);
+  const auto note_use = [&](Inst* value, const Block* where) {
+    if (!value->block || !value->is(kRemovable)) return;
+    Uses* known = uses.find(value);
+    if (!known) known = &uses.set(value, {where->dom_begin, where->dom_begin});
+    *known = {std::min(known->first, where->dom_begin), std::max(known->last, where->dom_begin)};
+  };
+  for (const Block* block : function.blocks) {
+    for (const Inst* phi : block->phis()) {
+      for (size_t i = 0; i < block->preds.size(); ++i) note_use(phi->arg(2 * i), block->preds[i]);
+    }
+  }
+
+  bool changed = false;
+  Vec<Inst*> notes(context.scratch);
+  for (const Block* block : reversed(function.blocks)) {
+    for (Inst *inst = block->terminator(), *before; inst && inst->op != Op::Phi; inst = before) {
+      before = inst->prev;
+      if (inst->is(kDebug)) {
+        notes.push_back(inst);
+        continue;
+      }
+      const Uses* own = block->merge ? uses.find(inst) : nullptr;
+      for (int step = 0; own && step < kMaxDescent; ++step) {
+        Block* arm = arm_with(inst->block, *own);
+        if (!arm || !can_move(context.module, inst) || !context.fuel.spend()) break;
+        move_before(arm->first_non_phi(), inst);
+        changed = true;
+      }
+      for (Inst* arg : inst->args()) note_use(arg, inst->block);
+    }
+  }
+  // Where a value is no longer computed, a debugger cannot be told it.
+  for (Inst* note : notes) {
+    const Inst* value = note->arg(kDebugValue);
+    if (!value->block || !value->is(kRemovable) || value->block->dominates(note->block)) continue;
+    note->set_arg(kDebugValue, context.module.undef(value->type));
+    if (!is_debug(note, DebugOp::DebugValue) || !is_plain_data(value->type)) erase(note);
+  }
+  return changed;
+}
+
+}  // namespace spry::opt
