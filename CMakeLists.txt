@@ -7,6 +7,7 @@ option(SPRY_TESTS "Build the tests, examples and benchmarks, and make warnings e
 option(SPRY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SPRY_FUZZ "Link the fuzzers with libFuzzer; needs Clang and SPRY_TESTS" OFF)
 option(SPRY_PRECOMPILE "Precompile the standard library's headers" OFF)
+set(SPRY_BATCHES "" CACHE FILEPATH "The file from tools/batches, to compile sources together")
 set(SPRY_TOOLS "${PROJECT_SOURCE_DIR}/.deps/tools" CACHE PATH
     "Prefix of SPIRV-Tools, glslang and lavapipe, for tests and benchmarks")
 
@@ -25,6 +26,7 @@ if(NOT MSVC)
   target_compile_options(spry PRIVATE -fno-exceptions -fno-rtti -ffp-contract=off)
 endif()
 spry_precompile(spry)
+spry_batch(spry)
 
 # For the project's own programs, which may include the headers under src/.
 add_library(spry_internal INTERFACE)

@@ -13,14 +13,19 @@ add_library(spry_commands STATIC ${command_sources})
 target_link_libraries(spry_commands PUBLIC
   spry_cli_parser spry_internal nlohmann_json::nlohmann_json Threads::Threads)
 spry_precompile(spry_commands)
+spry_batch(spry_commands)
 
 add_executable(spry_cli main.cpp)
 set_target_properties(spry_cli PROPERTIES OUTPUT_NAME spry)
 target_link_libraries(spry_cli PRIVATE spry_commands)
+if(MINGW)
+  target_link_options(spry_cli PRIVATE -static)
+endif()
 
 if(SPRY_INSTALL AND NOT CMAKE_CROSSCOMPILING)
   add_executable(spry_describe describe/main.cpp describe/manual.cpp describe/completion.cpp)
   target_link_libraries(spry_describe PRIVATE spry_commands)
+  spry_batch(spry_describe)
   add_custom_command(OUTPUT spry.1 spry.bash _spry spry.fish COMMAND spry_describe .
                      DEPENDS spry_describe)
   add_custom_target(spry_manual ALL DEPENDS spry.1)

@@ -16,6 +16,9 @@ if(NOT MSVC)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict) # false alarms inside std::string (GCC bug 105329)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND SPRY_BATCHES)
+    add_compile_options(-Wno-subobject-linkage) # it takes an included source for a header
+  endif()
   if(SPRY_TESTS)
     add_compile_options(-Werror)
   endif()
@@ -38,6 +41,13 @@ function(spry_precompile target)
     target_precompile_headers(${target} PRIVATE
       <algorithm> <array> <bit> <cmath> <cstring> <functional> <map> <memory> <optional> <span>
       <string> <string_view> <unordered_map> <variant> <vector> ${ARGN})
+  endif()
+endfunction()
+
+function(spry_batch target)
+  if(SPRY_BATCHES)
+    include(${SPRY_BATCHES})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   endif()
 endfunction()
 
