@@ -69,6 +69,7 @@ class ParsedModule {
 
  private:
   void start(Words words, const Header& header);
+  bool parse_simple_instruction(Words words);
   Result<void> parse_instruction(Words words);
   size_t salvage_instruction(size_t at, std::vector<Damage>& damage);
   OperandContext context_of(Words words) const;
@@ -78,7 +79,8 @@ class ParsedModule {
   Words words_;
   std::vector<uint32_t> swapped_;
   std::vector<Instruction> instructions_;
-  std::vector<Operand> operands_;
+  std::vector<Operand> operands_;  // has room for one in each word
+  uint32_t operand_count_ = 0;
   // One more than the definition's index. Ids beyond the module's length in words go in the map.
   std::vector<uint32_t> dense_defs_;
   std::unordered_map<uint32_t, uint32_t> sparse_defs_;

@@ -63,11 +63,10 @@ size_t ParsedModule::salvage_instruction(size_t at, std::vector<Damage>& damage)
   }
   // Only its ids are wrong, so it can still be shown. It defines nothing.
   damage.push_back({Error{parsed.error().message, at}});
-  Instruction inst = {
-      words.data(),   opcode_of(words[0]), 0, 0, uint32_t(operands_.size()), uint16_t(length), 0,
-      context.ext_set};
+  Instruction inst = {words.data(),   opcode_of(words[0]), 0, 0,
+                      operand_count_, uint16_t(length),    0, context.ext_set};
   decode_operands(words, context, [&](Operand operand) {
-    operands_.push_back(operand);
+    operands_[operand_count_++] = operand;
     ++inst.operand_count;
     if (operand.kind == grammar::OperandKind::IdResultType) inst.type = words[operand.offset];
     if (operand.kind == grammar::OperandKind::IdResult) inst.result = words[operand.offset];

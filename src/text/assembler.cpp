@@ -4,7 +4,6 @@
 #include "text/readable_header.hpp"
 #include "text/readable_module.hpp"
 #include "text/standard_parser.hpp"
-#include "text/writer.hpp"
 
 namespace spry {
 namespace {
@@ -36,8 +35,8 @@ struct Assembler::State {
 
   void load(std::string_view bytes) {
     const std::string_view utf8 = text::to_utf8(bytes, converted);
-    padded.reserve(utf8.size() + text::kPadding);
-    padded.assign(utf8).append(text::kPadding, '\0');
+    padded.reserve(utf8.size() + text::Lexer::kPadding);
+    padded.assign(utf8).append(text::Lexer::kPadding, '\0');
     job.source = {padded.data(), utf8.size()};
     job.diagnostics.start(job.source);
     job.symbols.reset(utf8.size() / 48);

@@ -125,8 +125,8 @@ void FriendlyNames::assign(const binary::ParsedModule& module, bool raw) {
   const std::span<const Instruction> instructions = module.instructions();
   module_ = &module;
   text_.truncate(0);
-  by_definition_.assign(instructions.size(), Name{});
-  undefined_.clear();
+  dense_.assign(std::min<size_t>(module.header().bound, module.words().size()), Name{});
+  sparse_.clear();
   taken_.clear();
   taken_index_.reset(raw ? 0 : std::min<size_t>(instructions.size() / 2, 512));
   numbers_may_clash_ =
@@ -135,11 +135,12 @@ void FriendlyNames::assign(const binary::ParsedModule& module, bool raw) {
   for (const Instruction& inst : instructions) {
     suggestion_.truncate(0);
     if (inst.result) {
-      if (by_definition_[module.index(inst)].size) continue;
-      if (!raw && suggest(inst)) {
+      if (slot(inst.result).size) continue;
+      const bool has_own_name = inst.op < Op::ConstantComposite || inst.type == 0;
+      if (!raw && has_own_name && suggest(inst)) {
         adopt_suggestion(inst.result);
       } else {
-        name_definition(inst);
+        name_by_number(inst.result);
       }
     } else if (!raw && inst.op == Op::Name) {
       put_sanitized(suggestion_, binary::read_string(inst.words().subspan(2)));
@@ -150,30 +151,22 @@ void FriendlyNames::assign(const binary::ParsedModule& module, bool raw) {
   }
 }
 
-std::string_view FriendlyNames::undefined_name(uint32_t id) {
-  if (const auto found = undefined_.find(id); found != undefined_.end()) return view(found->second);
-  suggestion_.truncate(0);
-  suggestion_.put_decimal(id);
-  if (!numbers_may_clash_) return suggestion_.view();
-  adopt_suggestion(id);
+std::string_view FriendlyNames::rare_name(uint32_t id) {
+  if (!slot(id).size) name_by_number(id);
   return view(slot(id));
-}
-
-FriendlyNames::Name& FriendlyNames::slot(uint32_t id) {
-  const Instruction* def = module_->def(id);
-  return def ? by_definition_[module_->index(*def)] : undefined_[id];
 }
 
 /// Names an id by its number. Most are, so they stay out of the hash table unless an OpName could
 /// have taken the number.
-void FriendlyNames::name_definition(const Instruction& inst) {
+void FriendlyNames::name_by_number(uint32_t id) {
   if (numbers_may_clash_) {
-    suggestion_.put_decimal(inst.result);
-    return adopt_suggestion(inst.result);
+    suggestion_.truncate(0);
+    suggestion_.put_decimal(id);
+    return adopt_suggestion(id);
   }
   const size_t start = text_.size();
-  text_.put_decimal(inst.result);
-  by_definition_[module_->index(inst)] = {start, uint32_t(text_.size() - start)};
+  text_.put_decimal(id);
+  slot(id) = text_from(start);
 }
 
 void FriendlyNames::name_built_in(uint32_t id, BuiltIn built_in) {
@@ -232,8 +225,7 @@ void FriendlyNames::suggest_scalar(const Instruction& inst) {
 }
 
 void FriendlyNames::suggest_name_of(uint32_t id) {
-  const bool known = module_->def(id) || undefined_.contains(id);
-  if (const Name name = known ? slot(id) : Name{}; name.size) {
+  if (const Name name = slot(id); name.size) {
     suggestion_.put_padded(view(name));
   } else {
     suggestion_.put_decimal(id);
@@ -249,7 +241,7 @@ void FriendlyNames::adopt_suggestion(uint32_t id) {
   } else {
     text_.put_padded(suggestion_.view());
   }
-  if (Name* owner = claim(start)) {
+  if (Taken* owner = claim(start)) {
     text_.put('_');
     const size_t suffix_start = text_.size();
     const auto owner_index = size_t(owner - taken_.data());
@@ -258,18 +250,18 @@ void FriendlyNames::adopt_suggestion(uint32_t id) {
       text_.put_decimal(taken_[owner_index].next_suffix++);
     } while (claim(start));
   }
-  name = taken_.back();
+  name = text_from(start);
 }
 
 /// Takes the name that `text_` has from `start` on. If it is already taken, gives its owner.
-FriendlyNames::Name* FriendlyNames::claim(size_t start) {
+FriendlyNames::Taken* FriendlyNames::claim(size_t start) {
   const std::string_view wanted = text_.view(start);
   const auto fresh = uint32_t(taken_.size() + 1);
   const uint32_t found = taken_index_.intern(hash_padded(wanted), fresh, [&](uint32_t other) {
-    return view(taken_[other - 1]) == wanted;
+    return equal_padded(view(taken_[other - 1].name), wanted);
   });
   if (found != fresh) return &taken_[found - 1];
-  taken_.push_back({start, uint32_t(wanted.size())});
+  taken_.push_back({text_from(start)});
   return nullptr;
 }
 

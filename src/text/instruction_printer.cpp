@@ -32,6 +32,10 @@ void print_operands(const LiteralPrinter& printer, FriendlyNames& names,
   bool immediates = false;
   for (const binary::Operand operand : printer.module.operands(inst).subspan(first)) {
     if (operand.kind == grammar::OperandKind::IdResult) continue;
+    if (grammar::is_id(operand.kind) && !printer.color) {
+      out.put_padded(" %", names[inst.data[operand.offset]]);
+      continue;
+    }
     out.put(' ');
     if (grammar::is_id(operand.kind)) {
       printer.paint(&Palette::id);

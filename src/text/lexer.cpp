@@ -1,39 +1,32 @@
 #include "text/lexer.hpp"
 
 #include <array>
-#include <bit>
-#include <cstring>
 
 namespace spry::text {
 namespace {
 
-enum class Letter : uint8_t { Other, Space, Mark, Name, Digit };
-
-constexpr std::array<Letter, 256> kLetters = [] {
-  std::array<Letter, 256> letters{};
-  for (int c = '!'; c <= '~'; ++c) letters[c] = Letter::Name;
-  for (const char c : std::string_view("0123456789+-.")) letters[c] = Letter::Digit;
-  for (const char c : std::string_view("=,:|?()<>[]{}")) letters[c] = Letter::Mark;
-  for (const char c : std::string_view(" \t\n\r\v\f\x1a")) letters[c] = Letter::Space;
-  for (const char c : std::string_view("\";%")) letters[c] = Letter::Other;
-  return letters;
+/// The kind of token that each character starts. Stray stands for all that need a closer look.
+constexpr std::array<Token::Kind, 256> kKinds = [] {
+  std::array<Token::Kind, 256> kinds{};
+  for (int c = 0; c < 256; ++c) kinds[c] = c > ' ' && c <= '~' ? Token::Word : Token::Stray;
+  for (const char c : std::string_view("0123456789+-.")) kinds[c] = Token::Number;
+  for (const char c : std::string_view("=,:|?(<>[]{")) kinds[c] = Token::Mark;
+  kinds['"'] = kinds[';'] = Token::Stray;
+  kinds['%'] = Token::Id;
+  kinds['!'] = Token::Immediate;
+  kinds[')'] = Token::CloseParenthesis;
+  kinds['}'] = Token::CloseBrace;
+  return kinds;
 }();
 
-Letter letter(const char* at) { return kLetters[uint8_t(*at)]; }
+Token::Kind kind_at(const char* at) { return kKinds[uint8_t(*at)]; }
 
-const char* skip_word(const char* at) {
-  while (letter(at) >= Letter::Name) ++at;
+bool is_in_word(Token::Kind kind) { return kind >= Token::Word && kind <= Token::Immediate; }
+
+[[gnu::always_inline]] inline const char* skip_word(const char* at) {
+  at += count_name_letters(at);
+  while (is_in_word(kind_at(at))) ++at;
   return at;
-}
-
-/// Skips a run of spaces eight at a time, as standard assembly is indented deeply.
-const char* skip_indent(const char* at) {
-  for (;; at += 8) {
-    uint64_t block;
-    std::memcpy(&block, at, 8);
-    block ^= 0x2020202020202020;
-    if (block) return at + std::countr_zero(block) / 8;
-  }
 }
 
 constexpr std::string_view kNonBreakingSpace = "\xc2\xa0";
@@ -51,28 +44,43 @@ size_t unusual_space(std::string_view text) {
 void Lexer::start(std::string_view source) {
   source_ = source;
   has_crlf_lines_.reset();
-  token_ = {Token::End, source.substr(0, 0)};
-  next_ = skip_space(source.data());
-  advance();
+  separator_ = ' ';
+  jump(source.data());
+}
+
+void Lexer::ignore_commas() {
+  separator_ = ',';
+  jump(previous_end_);
 }
 
 inline const char* Lexer::skip_space(const char* at) const {
+  at += *at == separator_;
   at += *at == ' ';
-  while (letter(at) <= Letter::Space && *at != '%') {
-    if (letter(at) == Letter::Space) {
-      at = skip_indent(at + 1);
-      continue;
-    }
-    const char* end = source_.data() + source_.size();
-    if (*at == ';') {
+  if (kind_at(at) != Token::Stray && *at != separator_) return at;
+  at += count_spaces(at, separator_);
+  const bool more = (kind_at(at) == Token::Stray && *at != '"') | (*at == separator_);
+  return more ? skip_any_space(at) : at;
+}
+
+const char* Lexer::skip_any_space(const char* at) const {
+  const char* end = source_.data() + source_.size();
+  for (;;) {
+    if (*at == ' ' || *at == separator_ || (*at >= '\t' && *at <= '\r') || *at == '\x1a') {
+      at += 1 + count_spaces(at + 1, separator_);
+    } else if (*at == ';') {
       while (*at != '\n' && *at != '\r' && at != end) ++at;
     } else if (const size_t size = *at & 0x80 ? unusual_space({at, end}) : 0) {
       at += size;
     } else {
-      break;
+      return at;
     }
   }
-  return at;
+}
+
+void Lexer::jump(const char* at) {
+  token_.text = {at, 0};
+  next_ = skip_space(at);
+  advance();
 }
 
 /// Gives the place after the closing quote, or null.
@@ -88,36 +96,25 @@ void Lexer::advance() {
   previous_end_ = token_.end();
   const char* start = next_;
   const char* at = start + 1;
-  Token::Kind kind = Token::Word;
-  if (*start == '%' && *at != '"') {
+  Token::Kind kind = kind_at(start);
+  bool plain = false;
+  if (kind >= Token::Id && kind <= Token::Immediate && (*at != '"' || kind != Token::Id)) {
     at = skip_word(at);
-    kind = Token::Id;
-  } else if (letter(start) >= Letter::Name) {
-    at = skip_word(at);
-    if (start[0] == 'O' && start[1] == 'p' && start[2] >= 'A' && start[2] <= 'Z') {
-      kind = Token::Opcode;
-    } else if (letter(start) == Letter::Digit) {
-      kind = Token::Number;
-    } else if (*start == '!') {
-      kind = Token::Immediate;
-    } else if (std::string_view(start, at) == "define") {
-      kind = Token::Define;
-    }
-  } else if (letter(start) == Letter::Mark) {
-    kind = *start == ')'   ? Token::CloseParenthesis
-           : *start == '}' ? Token::CloseBrace
-                           : Token::Mark;
-  } else {
+    kind = starts_opcode(start) ? Token::Opcode : kind;
+    if (*start == 'd' && std::string_view(start, at) == "define") kind = Token::Define;
+  } else if (kind == Token::Stray || kind == Token::Id) {
+    at += count_plain_letters(at);
+    plain = *start == '"' && *at++ == '"';
     const char* end = start;
-    kind = scan_rare(end);
-    at = end;
+    kind = plain ? Token::String : scan_rare(end);
+    at = plain ? at : end;
   }
   const char* next = skip_space(at);
   if (kind == Token::Id && (*next == '=' || *next == ':')) {
     kind = *next == '=' ? Token::Result : Token::Label;
     next = skip_space(next + 1);
   }
-  token_ = {kind, {start, at}};
+  token_ = {kind, plain, {start, at}};
   next_ = next;
 }
 
@@ -150,10 +147,6 @@ bool Lexer::has_crlf_lines() {
 
 std::string_view Lexer::unquote(std::string_view quoted) {
   const std::string_view text = quoted.substr(1, quoted.size() - 2);
-  bool plain = true;
-  for (const char c : text) plain &= c != '\\' && c != '\r' && c != kNonBreakingSpace[0];
-  if (plain) return text;
-
   // Whatever changed the line ends or the spaces around the string changed those inside it too.
   const auto start = size_t(quoted.data() - source_.data());
   const bool spaces_changed = source_.substr(0, start).ends_with(kNonBreakingSpace);

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "text/blocks.hpp"
+
 namespace spry::text {
 
 struct Token {
@@ -29,6 +31,7 @@ struct Token {
     OpenString,  // a quote with no partner
   };
   Kind kind = End;
+  bool plain = false;     // a string that means just what is between its quotes
   std::string_view text;  // with its percent sign, exclamation mark or quotes
 
   bool starts_statement() const { return kind <= CloseBrace; }
@@ -41,6 +44,8 @@ struct Token {
 
 class Lexer {
  public:
+  static constexpr size_t kPadding = 2 * kBlock;
+
   /// kPadding zero bytes follow `source`.
   void start(std::string_view source);
 
@@ -48,12 +53,18 @@ class Lexer {
   /// Where the token before the current one ends.
   const char* previous_end() const { return previous_end_; }
   void advance();
+  /// Moves to the first token from `at` on.
+  void jump(const char* at);
+
+  /// From the current token on, a comma is like a space.
+  void ignore_commas();
 
   /// What a quoted string stands for. The view lasts until the next call.
   std::string_view unquote(std::string_view quoted);
 
  private:
   const char* skip_space(const char* at) const;
+  const char* skip_any_space(const char* at) const;
   const char* skip_string(const char* at) const;
   Token::Kind scan_rare(const char*& at) const;
   bool has_crlf_lines();
@@ -62,9 +73,15 @@ class Lexer {
   const char* next_ = nullptr;  // at a token or at the end
   const char* previous_end_ = nullptr;
   Token token_;
+  char separator_ = ' ';
   std::string unquoted_;
   std::optional<bool> has_crlf_lines_;
 };
+
+/// Enumerants such as OpenCL and Opaque start with the same two letters.
+inline bool starts_opcode(const char* word) {
+  return (word[0] == 'O') & (word[1] == 'p') & (word[2] >= 'A') & (word[2] <= 'Z');
+}
 
 /// The length of the space at the start of `text` if it is not an ASCII one, such as a
 /// non-breaking space; otherwise zero.

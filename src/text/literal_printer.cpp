@@ -17,6 +17,17 @@ NumberType context_type(const binary::ParsedModule& module, const Instruction& i
 
 }  // namespace
 
+size_t visible_length(std::string_view line) {
+  size_t length = 0;
+  bool in_escape = false;
+  for (const char letter : line) {
+    in_escape |= letter == '\x1b';
+    length += !in_escape;
+    in_escape &= letter != 'm';
+  }
+  return length;
+}
+
 bool LiteralPrinter::operand(const Instruction& inst, binary::Operand operand) const {
   const binary::Words words = inst.words().subspan(operand.offset, operand.size);
   switch (operand.kind) {

@@ -17,6 +17,9 @@ struct Palette {
 inline constexpr Palette kColors = {"\x1b[34m", "\x1b[33m",   "\x1b[31m",
                                     "\x1b[32m", "\x1b[1;30m", "\x1b[0m"};
 
+/// Without the escape codes.
+size_t visible_length(std::string_view line);
+
 struct LiteralPrinter {
   const binary::ParsedModule& module;
   Writer& out;

@@ -45,6 +45,17 @@ bool has_leading_zero(std::string_view text) {
   return text.size() > 1 && text[0] == '0' && is_digit(text[1]);
 }
 
+/// Nearly all integers are these: they fit in 31 bits and have nothing but digits.
+std::optional<uint64_t> parse_small_decimal(std::string_view text) {
+  if (text.empty() || text.size() > 9 || has_leading_zero(text)) return {};
+  uint64_t value = 0;
+  for (const char c : text) {
+    if (!is_digit(c)) return {};
+    value = 10 * value + uint64_t(c - '0');
+  }
+  return value;
+}
+
 std::optional<uint64_t> parse_integer(std::string_view text, NumberType type, Dialect dialect) {
   const bool negative = take_sign(text);
   int base = 10;
@@ -271,6 +282,9 @@ std::optional<uint64_t> read_number(binary::Words words, NumberType type) {
 }
 
 std::optional<uint64_t> parse_number(std::string_view text, NumberType type, Dialect dialect) {
+  if (type.kind != NumberType::Float && type.width >= 32) {
+    if (const std::optional<uint64_t> value = parse_small_decimal(text)) return value;
+  }
   return type.kind == NumberType::Float ? parse_float(text, type, dialect)
                                         : parse_integer(text, type, dialect);
 }

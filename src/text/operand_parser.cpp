@@ -108,7 +108,7 @@ bool OperandParser::unknown_name(std::string_view what, std::span<const grammar:
 
 const grammar::InstructionInfo* OperandParser::opcode(const Token& result) {
   const bool named = result.kind == Token::Result;
-  const grammar::InstructionInfo* info = grammar::find(token().text);
+  const grammar::InstructionInfo* info = names_.opcode(token().text);
   if (info && info->has_result == named) {
     lexer_.advance();
     return info;
@@ -134,7 +134,7 @@ bool OperandParser::head(const grammar::InstructionInfo& info, const Token& resu
   }
   if (!info.has_result) return true;
   draft_.result = symbol(result);
-  if (!draft_.result || !define(draft_.result, result)) return false;
+  if (!define(draft_.result, result)) return false;
   if (info.has_type && !raw_type) symbols_[draft_.result].type = draft_.code->words.back();
   draft_.code->add_id(draft_.result);
   return !raw_type || raw_operands();
@@ -154,6 +154,11 @@ bool OperandParser::define(uint32_t symbol, const Token& result) {
 bool OperandParser::operands(Specs specs) {
   for (const grammar::OperandSpec spec : specs) {
     do {
+      // Most operands are ids; after an immediate, none is left.
+      if (grammar::is_id(spec.kind) && token().kind == Token::Id) {
+        id_operand(spec.kind);
+        continue;
+      }
       if (draft_.immediates) return true;
       if (spec.quantifier != Quantifier::One && token().ends_operands()) return true;
       if (!operand(spec.kind)) return false;
@@ -165,18 +170,10 @@ bool OperandParser::operands(Specs specs) {
 bool OperandParser::operand(OperandKind kind) {
   if (draft_.immediates) return true;
   if (token().kind == Token::Immediate) return raw_operands();
-  if (!(grammar::is_id(kind) ? id_operand(kind) : literal(kind))) return false;
-  if (dialect_ == Dialect::Readable) accept(',');
-  return true;
+  return grammar::is_id(kind) ? id_operand(kind) : literal(kind);
 }
 
 bool OperandParser::literal(OperandKind kind) {
-  // Reads what depends on an operand that has just been read.
-  const auto then = [&](Specs specs) {
-    if (specs.empty()) return true;
-    if (dialect_ == Dialect::Readable) accept(',');
-    return operands(specs);
-  };
   switch (kind) {
     case OperandKind::LiteralInteger: return emit_number(kU32);
     case OperandKind::LiteralFloat: return emit_number(kF32);
@@ -198,19 +195,19 @@ bool OperandParser::literal(OperandKind kind) {
   if (grammar::info(kind).category == grammar::Category::ValueEnum) {
     const grammar::Enumerant* found = enumerant(kind);
     if (found) emit(found->value);
-    return found && then(found->parameters);
+    return found && operands(found->parameters);
   }
   uint32_t bits = 0;
   if (!mask(kind, bits)) return false;
   emit(bits);
   for (; bits; bits &= bits - 1) {
-    if (!then(grammar::find(kind, bits & (0 - bits))->parameters)) return false;
+    if (!operands(grammar::find(kind, bits & (0 - bits))->parameters)) return false;
   }
   return true;
 }
 
 const grammar::Enumerant* OperandParser::enumerant(OperandKind kind) {
-  const grammar::Enumerant* found = grammar::find(kind, token().text);
+  const grammar::Enumerant* found = names_.enumerant(kind, token().text);
   if (found) {
     lexer_.advance();
   } else if (token().kind == Token::Word || token().kind == Token::Number) {
@@ -236,8 +233,11 @@ bool OperandParser::mask(OperandKind kind, uint32_t& bits) {
 
 bool OperandParser::string() {
   if (token().kind != Token::String) return missing(OperandKind::LiteralString);
-  const std::string_view text = lexer_.unquote(token().text);
-  if (text.find('\0') != text.npos) return fail(token().text, "a string cannot hold a zero byte");
+  std::string_view text = token().text.substr(1, token().text.size() - 2);
+  if (!token().plain) {
+    text = lexer_.unquote(token().text);
+    if (text.find('\0') != text.npos) return fail(token().text, "a string cannot hold a zero byte");
+  }
   binary::append_string(draft_.code->words, text);
   lexer_.advance();
   return true;
@@ -301,7 +301,6 @@ bool OperandParser::extended_instruction() {
   } else if (!emit_number(kU32)) {
     return false;
   }
-  if (dialect_ == Dialect::Readable) accept(',');
   if (!info) return grammar::is_non_semantic(set) ? operands(kAnyIds) : raw_operands();
   draft_.name = info->name;
   if (!operands(info->operands)) return false;
@@ -320,13 +319,12 @@ bool OperandParser::spec_constant_operation() {
   }
   emit(info->number);
   lexer_.advance();
-  if (dialect_ == Dialect::Readable) accept(',');
   return operands(info->operands.subspan(2));
 }
 
 bool OperandParser::immediate() {
   uint64_t bits = 0;
-  if (!parse({Token::Number, take().text.substr(1)}, kU32, bits)) return false;
+  if (!parse({Token::Number, false, take().text.substr(1)}, kU32, bits)) return false;
   emit(uint32_t(bits));
   has_raw_words_ = true;
   return true;
@@ -339,7 +337,10 @@ bool OperandParser::raw_operands() {
     bool ok = false;
     switch (token().kind) {
       case Token::Immediate: ok = immediate(); break;
-      case Token::Id: ok = id_operand(OperandKind::IdRef); break;
+      case Token::Id:
+        ok = id_operand(OperandKind::IdRef);
+        symbols_[draft_.words().back()].maybe_defined = true;
+        break;
       case Token::String: ok = string(); break;
       case Token::Number:
         ok = emit_number(text.find('.') != text.npos ? kF32 : text[0] == '-' ? kS32 : kU32);
@@ -347,7 +348,6 @@ bool OperandParser::raw_operands() {
       default: expected("an id, a number or a string where operands are not checked");
     }
     if (!ok) return false;
-    if (dialect_ == Dialect::Readable) accept(',');
   }
   return true;
 }
@@ -359,7 +359,8 @@ bool OperandParser::raw_instruction(Code& code) {
   const Token name = take();
   uint64_t op = 0;
   uint64_t count = 0;
-  if (!(expect('(') && number(kU16, op) && expect(',') && number(kU16, count) && expect(')'))) {
+  if (!(expect('(') && number(kU16, op) && (dialect_ == Dialect::Readable || expect(',')) &&
+        number(kU16, count) && expect(')'))) {
     return false;
   }
   emit(binary::first_word(Op(op), count));
@@ -378,11 +379,8 @@ bool OperandParser::finish(const Token& place, const grammar::InstructionInfo* i
   const Op op = Op(words[0]);
   draft_.code->words[draft_.start] = binary::first_word(op, words.size());
   if (!info || !info->has_result || info->has_type) return true;
-  if (op == Op::ExtInstImport) {
-    symbols_[words[1]].is_import = true;
-    symbols_[words[1]].ext_set = grammar::ext_set(binary::read_string(words.subspan(2)));
-  } else if (op == Op::TypeInt || op == Op::TypeFloat ||
-             (!draft_.immediates && dialect_ == Dialect::Readable && grammar::is_type(*info))) {
+  symbols_.note_number_type_or_import(words);
+  if (dialect_ == Dialect::Readable && !draft_.immediates && grammar::is_type(*info)) {
     symbols_.declare(words[1], words);
   }
   return true;

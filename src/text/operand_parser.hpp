@@ -8,6 +8,7 @@
 #include "grammar/grammar.hpp"
 #include "text/diagnostics.hpp"
 #include "text/lexer.hpp"
+#include "text/name_cache.hpp"
 #include "text/symbols.hpp"
 
 namespace spry::text {
@@ -18,6 +19,7 @@ struct ParseJob {
   Lexer lexer;
   Symbols symbols;
   Diagnostics diagnostics;
+  NameCache names;
 };
 
 /// A `suggestion` from a table of the grammar, whose names lose their first `prefix` letters.
@@ -45,13 +47,20 @@ class OperandParser {
       : lexer_(job.lexer),
         symbols_(job.symbols),
         diagnostics_(job.diagnostics),
+        names_(job.names),
         dialect_(dialect) {}
   ~OperandParser() = default;
 
-  /// Reads and writes an operand that is an id.
-  virtual bool id_operand(grammar::OperandKind kind) = 0;
-  /// The symbol of an id token, or zero after a mistake.
-  virtual uint32_t symbol(const Token& id) = 0;
+  /// Reads and writes an operand that stands for an id but is not written as one.
+  virtual bool id_in_place(grammar::OperandKind kind) { return missing(kind); }
+
+  uint32_t symbol(const Token& id) { return symbols_.intern(id.text); }
+  bool id_operand(grammar::OperandKind kind) {
+    if (token().kind != Token::Id) return id_in_place(kind);
+    draft_.code->add_id(symbol(token()));
+    lexer_.advance();
+    return true;
+  }
 
   const Token& token() const { return lexer_.token(); }
   Token take() {
@@ -109,6 +118,7 @@ class OperandParser {
   Lexer& lexer_;
   Symbols& symbols_;
   Diagnostics& diagnostics_;
+  NameCache& names_;
   const Dialect dialect_;
   Draft draft_;
   /// A mistake may be only that something is defined further on.

@@ -139,7 +139,6 @@ class ReadableParser final : ValueParser {
       }
       if (!decorations(nullptr, member)) return false;
       attach(draft_.result);
-      accept(',');
     }
     return true;
   }
@@ -169,10 +168,11 @@ class ReadableParser final : ValueParser {
   }
 
   bool is_decoration(const InstructionInfo& owner, std::string_view word) const {
-    if (is_first_operand(owner, word)) return false;
     const size_t first = owner.has_type + owner.has_result;
     if (first == owner.operands.size() || grammar::is_id(owner.operands[first].kind)) return true;
-    if (grammar::find(OperandKind::Decoration, word)) return true;
+    if (names_.enumerant(owner.operands[first].kind, word)) return false;
+    if (names_.enumerant(OperandKind::Decoration, word)) return !is_first_operand(owner, word);
+    if (is_first_operand(owner, word)) return false;
     // It is a mistake either way; the message should be about what was more likely meant.
     return !diagnostics_.full() && word != "None" &&
            spelling_hint(word, grammar::info(owner.operands[first].kind).names).empty() &&
@@ -224,7 +224,6 @@ class ReadableParser final : ValueParser {
     if (!typed_name(all.emplace_back()) || !expect('(')) return false;
     while (!token().ends_operands()) {
       if (!typed_name(all.emplace_back())) return false;
-      if (!accept(',')) break;
     }
     return expect(')') &&
            (token().kind != Token::Word || mask(OperandKind::FunctionControl, control)) &&
@@ -279,12 +278,13 @@ class ReadableParser final : ValueParser {
 }  // namespace
 
 void parse_readable(ParseJob& job, ReadableModule& module) {
-  const Lexer start = job.lexer;
+  job.lexer.ignore_commas();
+  const char* start = job.lexer.previous_end();
   module.in_place.code.clear();
   module.in_place.items.clear();
   module.in_place_index.reset(32);
   if (ReadableParser(job, module).run()) return;
-  job.lexer = start;
+  job.lexer.jump(start);
   job.diagnostics.start(job.source);
   ReadableParser(job, module).run();
 }

@@ -12,6 +12,8 @@ using binary::Instruction;
 using binary::Operand;
 using grammar::OperandKind;
 
+constexpr size_t kLineWidth = 100;
+
 void print_header(const PrintJob& job) {
   const uint32_t version = job.module.header().version;
   job.out.put(concat("spil ", kReadableVersion, ", spirv ", version >> 16 & 0xff, '.',
@@ -59,6 +61,7 @@ class ReadablePrinter {
   }
 
   void instruction(const Instruction& inst) {
+    const size_t start = out_.size();
     if (function_ && inst.op != Op::Function && inst.op != Op::FunctionEnd) out_.put("  ");
     if (inst.result) {
       result(inst);
@@ -69,7 +72,7 @@ class ReadablePrinter {
       out_.put(' ');
       spelling(*module_.def(inst.type));
     }
-    if (inst.op == Op::TypeStruct) return members(inst);
+    if (inst.op == Op::TypeStruct) return structure(inst, start);
     if (inst.result) decorations(inst);
     const size_t first = (inst.type != 0) + (inst.result != 0);
     if (first == inst.operand_count) return;
@@ -129,16 +132,29 @@ class ReadablePrinter {
     out_.put(')');
   }
 
-  void members(const Instruction& type) {
-    // Zero for the struct itself. Names come before decorations in a module, and stay so.
-    const auto position = [](const Instruction* annotation) {
-      return decorated_ids(annotation->words()).empty() ? annotation->word(2) + 1 : 0;
-    };
+  /// Zero for an annotation of the struct itself, and otherwise one more than the member's index.
+  static uint32_t position(const Instruction* annotation) {
+    return decorated_ids(annotation->words()).empty() ? annotation->word(2) + 1 : 0;
+  }
+
+  /// Annotated members get a line each, unless they all fit on the first.
+  void structure(const Instruction& type, size_t line_start) {
     gather(type);
+    // A module has its names before its decorations, and they stay so.
     std::sort(beside_.begin(), beside_.end(), [&](const Instruction* a, const Instruction* b) {
       return std::pair(position(a), a) < std::pair(position(b), b);
     });
-    const bool tall = type.size > 3 && !beside_.empty() && position(beside_.back()) != 0;
+    const bool may_be_tall = type.size > 3 && !beside_.empty() && position(beside_.back()) != 0;
+    const size_t start = out_.size();
+    if (!may_be_tall || type.size < 8) {
+      members(type, false);
+      if (!may_be_tall || visible_length(out_.view(line_start)) <= kLineWidth) return;
+      out_.truncate(start);
+    }
+    members(type, true);
+  }
+
+  void members(const Instruction& type, bool tall) {
     auto next = beside_.begin();
     for (uint32_t at = 0; at + 1 < type.size; ++at) {
       if (at > 1) out_.put(',');

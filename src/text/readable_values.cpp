@@ -19,6 +19,18 @@ constexpr std::string_view kTypeWords[] = {"void", "bool", "s8",  "s16", "s32", 
 
 bool is_boolean(const Token& token) { return token.is("true") || token.is("false"); }
 
+/// The text of the type that starts with `first`, if a quick look can tell; otherwise nothing.
+std::string_view extent_of_type(const Token& first) {
+  if (first.kind == Token::Word && first.text != "ptr") return first.text;
+  const char* at = first.kind == Token::Word ? first.end() : first.begin();
+  if (*at != '<') return {};
+  for (int depth = 0; *at >= ' ' && *at != '"' && *at != ';' && at - first.begin() < 80; ++at) {
+    depth += (*at == '<') - (*at == '>');
+    if (depth == 0) return {first.begin(), at + 1};
+  }
+  return {};
+}
+
 /// Whether this word of a declaration in place is an id.
 bool is_id_at(Op op, size_t offset) {
   switch (op) {
@@ -64,13 +76,10 @@ bool ValueParser::name(uint32_t symbol, std::string_view spelling) {
   return true;
 }
 
-bool ValueParser::id_operand(OperandKind kind) {
+bool ValueParser::id_in_place(OperandKind kind) {
   uint32_t id = 0;
   Literal literal = {};
-  if (token().kind == Token::Id) {
-    id = symbol(take());
-    symbols_[id].maybe_defined |= draft_.immediates;
-  } else if (kind == OperandKind::IdResultType) {
+  if (kind == OperandKind::IdResultType) {
     id = type();
   } else if (is_boolean(token())) {
     id = scalar_constant(take(), declare(Op::TypeBool, {0}));
@@ -81,7 +90,9 @@ bool ValueParser::id_operand(OperandKind kind) {
     return true;
   } else if (token().kind == Token::Word || token().is('<') || token().is('[')) {
     id = type();
-    if (id && starts_literal()) id = read_literal(literal) ? constant(literal, id) : 0;
+    const std::string_view gap(lexer_.previous_end(), token().begin());
+    const bool has_value = id && starts_literal() && gap.find_first_of(",;\r\n") == gap.npos;
+    if (has_value) id = read_literal(literal) ? constant(literal, id) : 0;
   } else {
     return expected(concat("an id, a type or a constant for ", draft_.name));
   }
@@ -119,7 +130,22 @@ uint32_t ValueParser::declare(std::span<uint32_t> words) {
   return result;
 }
 
-uint32_t ValueParser::type(int depth) {
+// A text repeats a few types many times, so each spelling is parsed once.
+uint32_t ValueParser::type() {
+  const std::string_view spelling = extent_of_type(token());
+  if (spelling.empty()) return parse_type(0);
+  const auto fresh = uint32_t(spelled_.size() + 1);
+  const uint32_t found = spelled_index_.intern(hash_padded(spelling), fresh, [&](uint32_t other) {
+    return equal_padded(spelled_[other - 1].spelling, spelling);
+  });
+  if (found == fresh) spelled_.push_back({spelling, 0});
+  uint32_t& symbol = spelled_[found - 1].symbol;
+  if (symbol == 0) return symbol = parse_type(0);
+  lexer_.jump(spelling.data() + spelling.size());
+  return symbol;
+}
+
+uint32_t ValueParser::parse_type(int depth) {
   if (token().kind == Token::Id) return symbol(take());
   if (depth > kMaxNesting) {
     return fail(token().text, "this type nests too deeply; give a part of it a line of its own");
@@ -135,12 +161,12 @@ uint32_t ValueParser::type(int depth) {
   if (!token().is("ptr")) return scalar_type();
   lexer_.advance();
   const grammar::Enumerant* storage = expect('<') ? enumerant(OperandKind::StorageClass) : nullptr;
-  const uint32_t pointee = storage && expect(',') ? element_type(depth, '>') : 0;
+  const uint32_t pointee = storage ? element_type(depth, '>') : 0;
   return pointee ? declare(Op::TypePointer, {0, storage->value, pointee}) : 0;
 }
 
 uint32_t ValueParser::element_type(int depth, char closer) {
-  const uint32_t element = type(depth + 1);
+  const uint32_t element = parse_type(depth + 1);
   return element && expect(closer) ? element : 0;
 }
 
@@ -204,7 +230,7 @@ bool ValueParser::read_literal(Literal& literal) {
       return expected("a number, true or false");
     }
     parts_.push_back(take());
-  } while (literal.is_list && accept(','));
+  } while (literal.is_list && !token().ends_operands());
   if (literal.is_list && !expect(')')) return false;
   literal.part_count = parts_.size() - literal.first_part;
   literal.text = {start, lexer_.previous_end()};

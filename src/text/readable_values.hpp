@@ -13,12 +13,14 @@ namespace spry::text {
 class ValueParser : protected OperandParser, Definitions {
  protected:
   ValueParser(ParseJob& job, ReadableModule& module)
-      : OperandParser(job, Dialect::Readable), module_(module) {}
+      : OperandParser(job, Dialect::Readable), module_(module) {
+    spelled_.reserve(32);
+    spelled_index_.reset(32);
+  }
   ~ValueParser() = default;
 
-  bool id_operand(grammar::OperandKind kind) override;
-  uint32_t symbol(const Token& id) final { return symbols_.intern(id.text); }
-  uint32_t type(int depth = 0);
+  bool id_in_place(grammar::OperandKind kind) final;
+  uint32_t type();
 
   /// Makes the constants for the draft's literals that had no type. They wait for the end of the
   /// instruction because a later operand may give it. `first` is the first that is the draft's.
@@ -54,6 +56,7 @@ class ValueParser : protected OperandParser, Definitions {
 
   uint32_t declare(Op op, std::initializer_list<uint32_t> operands);
   bool name(uint32_t symbol, std::string_view spelling);
+  uint32_t parse_type(int depth);
   uint32_t scalar_type();
   uint32_t integer_type(NumberType type);
   uint32_t array_type(int depth);
@@ -64,7 +67,14 @@ class ValueParser : protected OperandParser, Definitions {
   uint32_t constant(const Literal& literal, uint32_t type);
   uint32_t scalar_constant(const Token& literal, uint32_t type);
 
+  struct SpelledType {
+    std::string_view spelling;
+    uint32_t symbol;
+  };
+
   std::vector<uint32_t> composite_;
+  std::vector<SpelledType> spelled_;
+  HashIndex spelled_index_;
 };
 
 }  // namespace spry::text

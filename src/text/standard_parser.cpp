@@ -2,27 +2,23 @@
 
 #include <algorithm>
 
-#include "support/strings.hpp"
+#include "text/quick_parser.hpp"
 
 namespace spry::text {
 namespace {
 
-using grammar::OperandKind;
-
-bool is_name_letter(char c) {
-  return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
-}
-
 class StandardParser final : OperandParser {
  public:
   StandardParser(ParseJob& job, StandardSyntax syntax, Code& code)
-      : OperandParser(job, Dialect::Standard), syntax_(syntax), code_(code) {}
+      : OperandParser(job, Dialect::Standard), job_(job), syntax_(syntax), code_(code) {}
 
   uint32_t run() {
     while (token().kind != Token::End) {
-      const char* start = token().begin();
+      const char* start = parse_quickly(job_, token().begin(), code_, syntax_.preserve_numeric_ids);
+      if (start != token().begin()) lexer_.jump(start);
       if (!statement()) recover(start);
     }
+    check_names();
     // Symbols are numbered as they are met, which is how spirv-as numbers ids.
     if (!syntax_.preserve_numeric_ids) return symbols_.size();
     const uint32_t bound = symbols_.assign_numbers(dialect_, diagnostics_);
@@ -44,27 +40,16 @@ class StandardParser final : OperandParser {
            finish(place, info);
   }
 
-  bool id_operand(OperandKind kind) override {
-    if (token().kind != Token::Id) {
-      return expected(concat(kind == OperandKind::IdResultType ? "a result type" : "an id", " for ",
-                             draft_.name));
+  void check_names() {
+    for (uint32_t i = 1; i < symbols_.size(); ++i) {
+      const std::string_view name = symbols_[i].spelling;
+      if (name.size() == 1 || count_name_letters(name.data() + 1) != name.size() - 1) {
+        fail(name, "an id's name is made of letters, digits and underscores");
+      }
     }
-    const uint32_t id = symbol(token());
-    code_.add_id(id);
-    lexer_.advance();
-    return id != 0;
   }
 
-  uint32_t symbol(const Token& id) override {
-    const uint32_t known = symbols_.size();
-    const uint32_t index = symbols_.intern(id.text);
-    if (index < known ||
-        (id.text.size() > 1 && std::all_of(id.begin() + 1, id.end(), is_name_letter))) {
-      return index;
-    }
-    return fail(id.text, "an id's name is made of letters, digits and underscores");
-  }
-
+  ParseJob& job_;
   const StandardSyntax syntax_;
   Code& code_;
 };

@@ -22,17 +22,6 @@ constexpr size_t kLastSharedCommentColumn = 256;
 constexpr uint32_t kMaxLevel = 2046;
 constexpr size_t kImmediatesOnALine = 6;
 
-size_t visible_length(std::string_view line) {
-  size_t length = 0;
-  bool in_escape = false;
-  for (const char letter : line) {
-    in_escape |= letter == '\x1b';
-    length += !in_escape;
-    in_escape &= letter != 'm';
-  }
-  return length;
-}
-
 class StandardPrinter {
  public:
   explicit StandardPrinter(const PrintJob& job)
@@ -131,8 +120,7 @@ class StandardPrinter {
       const std::string_view name = names_[inst.result];
       literals_.paint(&Palette::result);
       out_.put_spaces(indent_ - std::min(indent_, name.size() + 4));
-      out_.put('%');
-      out_.put_padded(name);
+      out_.put_padded("%", name);
       literals_.paint(&Palette::plain);
       out_.put(" = ");
     } else {

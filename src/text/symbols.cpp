@@ -6,8 +6,23 @@ namespace spry::text {
 
 void Symbols::reset(size_t expected) {
   symbols_.assign(1, Symbol{});
+  count_ = 1;
   index_.reset(expected);
   declarations_.clear();
+}
+
+uint32_t Symbols::intern_long(std::string_view spelling) {
+  const uint32_t found = index_.intern(hash_padded(spelling), count_, [&](uint32_t other) {
+    return symbols_[other].spelling.size() == spelling.size() &&
+           equal_padded(symbols_[other].spelling, spelling);
+  });
+  return found == count_ ? add(spelling, 0) : found;
+}
+
+void Symbols::note_import(binary::Words instruction) {
+  Symbol& symbol = symbols_[instruction[1]];
+  symbol.is_import = true;
+  symbol.ext_set = grammar::ext_set(binary::read_string(instruction.subspan(2)));
 }
 
 void Symbols::declare(uint32_t symbol, binary::Words instruction) {
@@ -21,7 +36,8 @@ uint32_t Symbols::assign_numbers(Dialect dialect, Diagnostics& diagnostics,
   taken_.assign(symbols_.size() + 1, false);
   uint32_t largest = 0;
   for (Symbol& symbol : symbols_) {
-    if (!is_numeric(symbol.spelling)) continue;
+    symbol.is_numbered = is_numeric(symbol.spelling);
+    if (!symbol.is_numbered) continue;
     const uint64_t number =
         parse_number(symbol.spelling.substr(1), kU32, dialect).value_or(UINT32_MAX);
     if (number == UINT32_MAX || (number == 0 && dialect == Dialect::Readable)) {
@@ -34,7 +50,7 @@ uint32_t Symbols::assign_numbers(Dialect dialect, Diagnostics& diagnostics,
   }
   uint32_t last = 0;
   for (uint32_t i = 1; i < size(); ++i) {
-    if (is_numeric(symbols_[i].spelling) || (!skipped.empty() && skipped[i])) continue;
+    if (symbols_[i].is_numbered || (!skipped.empty() && skipped[i])) continue;
     do {
       ++last;
     } while (taken_[last]);

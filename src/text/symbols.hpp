@@ -7,6 +7,7 @@
 
 #include "binary/words.hpp"
 #include "grammar/grammar.hpp"
+#include "text/blocks.hpp"
 #include "text/diagnostics.hpp"
 #include "text/hash_index.hpp"
 #include "text/numbers.hpp"
@@ -19,7 +20,7 @@ struct Code {
   std::vector<uint32_t> id_positions;
 
   uint32_t size() const { return uint32_t(words.size()); }
-  void add_id(uint32_t symbol) {
+  [[gnu::always_inline]] void add_id(uint32_t symbol) {
     id_positions.push_back(size());
     words.push_back(symbol);
   }
@@ -31,12 +32,14 @@ struct Code {
 
 struct Symbol {
   std::string_view spelling;         // its first mention; empty if the text has no name for it
+  uint64_t key = 0;                  // a spelling of up to eight bytes, which compares quicker
   const char* definition = nullptr;  // in the source
   uint32_t type = 0;
   uint32_t declaration = 0;  // where Symbols keeps its instruction, plus one
   uint32_t number = 0;       // the final id
   grammar::ExtSet ext_set = grammar::ExtSet::Unknown;
   bool is_import = false;
+  bool is_numbered = false;  // by its spelling
   bool decorated = false;
   bool maybe_defined = false;  // by raw words, or by a statement with a mistake
 };
@@ -45,25 +48,28 @@ class Symbols {
  public:
   void reset(size_t expected);
 
-  uint32_t size() const { return uint32_t(symbols_.size()); }
+  uint32_t size() const { return count_; }
   Symbol& operator[](uint32_t index) { return symbols_[index]; }
   const Symbol& operator[](uint32_t index) const { return symbols_[index]; }
 
   /// `spelling` is a part of the padded source.
-  uint32_t intern(std::string_view spelling) {
-    const uint32_t found = index_.intern(hash_padded(spelling), size(), [&](uint32_t other) {
-      return symbols_[other].spelling == spelling;
-    });
-    if (found == size()) symbols_.push_back({spelling});
-    return found;
+  [[gnu::always_inline]] uint32_t intern(std::string_view spelling) {
+    if (spelling.size() > 8) return intern_long(spelling);
+    const uint64_t key = first_bytes(spelling);
+    const uint32_t found =
+        index_.intern(key, count_, [&](uint32_t other) { return symbols_[other].key == key; });
+    return found == count_ ? add(spelling, key) : found;
   }
-  uint32_t add_unnamed() {
-    symbols_.emplace_back();
-    return size() - 1;
-  }
+  uint32_t add_unnamed() { return add({}, 0); }
 
   /// Keeps a copy of the instruction that defines the symbol.
   void declare(uint32_t symbol, binary::Words instruction);
+  /// Keeps what the literals of later instructions depend on, if this instruction defines it.
+  void note_number_type_or_import(binary::Words instruction) {
+    const Op op = binary::opcode_of(instruction[0]);
+    if (op == Op::TypeInt || op == Op::TypeFloat) declare(instruction[1], instruction);
+    if (op == Op::ExtInstImport) note_import(instruction);
+  }
   /// Empty if there is none.
   binary::Words declaration(uint32_t symbol) const {
     const uint32_t at = symbols_[symbol].declaration;
@@ -82,7 +88,17 @@ class Symbols {
   }
 
  private:
+  uint32_t intern_long(std::string_view spelling);
+  uint32_t add(std::string_view spelling, uint64_t key) {
+    Symbol& symbol = symbols_.emplace_back();
+    symbol.spelling = spelling;
+    symbol.key = key;
+    return count_++;
+  }
+  void note_import(binary::Words instruction);
+
   std::vector<Symbol> symbols_;  // the first stands for no id
+  uint32_t count_ = 0;
   HashIndex index_;
   std::vector<uint32_t> declarations_;
   std::vector<bool> taken_;

@@ -8,12 +8,11 @@
 #include <memory>
 #include <string_view>
 
+#include "text/blocks.hpp"
+
 namespace spry::text {
 
-/// This many bytes may be read past the end of a writer's text, and of the assembler's source.
-/// Short names are then copied and hashed in whole blocks.
-inline constexpr size_t kPadding = 32;
-
+/// Its text is padded.
 class Writer {
  public:
   Writer() { grow(0); }
@@ -36,21 +35,25 @@ class Writer {
     end_ = at + 1;
   }
   void put(std::string_view text) { end_ = std::copy(text.begin(), text.end(), room(text.size())); }
-  /// For the text of another writer.
-  void put_padded(std::string_view text) {
-    if (text.size() > kPadding) return put(text);
-    char* at = room(kPadding);
-    std::memcpy(at, text.data(), kPadding);
+  /// `prefix` is a literal, and `text` is padded.
+  template <size_t kSize>
+  void put_padded(const char (&prefix)[kSize], std::string_view text) {
+    char* at = room(kSize + text.size());
+    std::memcpy(at, prefix, kSize - 1);
+    at += kSize - 1;
+    std::memcpy(at, text.data(), kBlock);
+    if (text.size() > kBlock) std::memcpy(at, text.data(), text.size());
     end_ = at + text.size();
   }
+  void put_padded(std::string_view text) { put_padded("", text); }
   void put_decimal(uint32_t number) {
     char* at = room(10);
     end_ = std::to_chars(at, at + 10, number).ptr;
   }
   void put_spaces(size_t count) {
     char* at = room(count);
-    std::memset(at, ' ', kPadding);
-    if (count > kPadding) std::memset(at, ' ', count);
+    std::memset(at, ' ', kBlock);
+    if (count > kBlock) std::memset(at, ' ', count);
     end_ = at + count;
   }
   /// With a backslash before each quote and backslash.
@@ -67,7 +70,7 @@ class Writer {
   [[gnu::noinline]] void grow(size_t count) {
     const size_t used = size();
     const size_t capacity = std::max<size_t>(2 * (used + count), 4096);
-    auto bytes = std::make_unique_for_overwrite<char[]>(capacity + kPadding);
+    auto bytes = std::make_unique_for_overwrite<char[]>(capacity + kBlock);
     std::copy_n(bytes_.get(), used, bytes.get());
     bytes_ = std::move(bytes);
     end_ = bytes_.get() + used;

@@ -148,6 +148,12 @@ Result<void> survives_readable(Words words) {
   return same_module(words, *again);
 }
 
+Result<void> survives_text(Words words) {
+  if (!disassemble(words, {.allow_unknown = true}) || words[0] != binary::kMagic) return {};
+  if (Result<void> kept = survives_standard(words); !kept) return kept;
+  return survives_readable(words);
+}
+
 Result<void> same_module(Words a, Words b) {
   binary::ParsedModule first;
   binary::ParsedModule second;

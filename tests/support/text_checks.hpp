@@ -22,6 +22,9 @@ Result<void> survives_standard(std::span<const uint32_t> words);
 /// that prints as the same text.
 Result<void> survives_readable(std::span<const uint32_t> words);
 
+/// Both of the above. A damaged module, or one in the other byte order, passes.
+Result<void> survives_text(std::span<const uint32_t> words);
+
 /// Whether two modules are the same up to id numbers and the order of declarations, names and
 /// annotations.
 Result<void> same_module(std::span<const uint32_t> a, std::span<const uint32_t> b);
