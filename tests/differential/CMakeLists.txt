@@ -1,8 +1,3 @@
-file(GLOB optimizer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/opt/*.cpp)
-if(NOT optimizer_sources)
-  return()
-endif()
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cpp$")
 add_library(spry_differential_checks STATIC ${sources})

@@ -41,8 +41,8 @@ void Context::start_function() {
   if (is_main) {
     function.state.values.push_back(from_input(uint_));
     if (has(Feature::Workgroup)) {
-      const Id slice = address(workgroup_, workgroup_.type);
-      store(slice, leaf(workgroup_.type));
+      const Id first = leaf(workgroup_.type);  // before the address, which makes it visible
+      store(address(workgroup_, workgroup_.type), first);
       globals_.push_back(workgroup_);
     }
   }
