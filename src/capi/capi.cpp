@@ -1,0 +1,138 @@
+// The only part of spry's libraries that is built with exceptions, so that it can stop the standard
+// library's std::bad_alloc from reaching C.
+#include <new>
+#include <optional>
+
+#include "capi/flags.hpp"
+#include "spry/spry.h"
+
+namespace spry::capi {
+namespace {
+
+/// A tool that is made again only when its flags change, and so keeps its memory.
+template <class Tool, class Options>
+class Cached {
+ public:
+  Result<Tool*> get(const char* flags) {
+    const std::string_view wanted = flags ? flags : "";
+    if (!tool_ || wanted != flags_) {
+      Options options;
+      if (auto parsed = parse_flags(wanted, options); !parsed) return parsed.error();
+      tool_.emplace(std::move(options));
+      flags_ = wanted;
+    }
+    return &*tool_;
+  }
+
+ private:
+  std::string flags_;
+  std::optional<Tool> tool_;
+};
+
+struct Tools {
+  Cached<Optimizer, OptimizerOptions> optimizer;
+  Cached<Validator, ValidatorOptions> validator;
+  Cached<Assembler, AssemblerOptions> assembler;
+  Cached<Disassembler, DisassemblerOptions> disassembler;
+};
+
+class Context {
+ public:
+  const char* error() const { return out_of_memory_ ? "out of memory" : error_.c_str(); }
+
+  /// Calls `work(tool)` with the tool that `flags` describe. `complete` says whether the caller's
+  /// pointers are all there.
+  template <class Slot, class Work>
+  spry_status run(Slot Tools::*slot, const char* flags, bool complete, Work work) noexcept {
+    try {
+      error_.clear();
+      out_of_memory_ = false;
+      if (!complete) return fail(SPRY_BAD_ARGUMENT, "an input or output pointer is null");
+      const auto tool = (tools_.*slot).get(flags);
+      return tool ? work(**tool) : fail(SPRY_BAD_ARGUMENT, tool.error().message);
+    } catch (...) {
+      tools_ = {};  // one of them stopped half way
+      out_of_memory_ = true;
+      return SPRY_OUT_OF_MEMORY;
+    }
+  }
+
+  spry_status give(Result<std::vector<uint32_t>> words, spry_words& output) {
+    if (!words) return fail(SPRY_BAD_INPUT, words.error().to_string());
+    words_ = std::move(*words);
+    output = {words_.data(), words_.size()};
+    return SPRY_SUCCESS;
+  }
+
+  spry_status give(Result<std::string> text, spry_text& output) {
+    if (!text) return fail(SPRY_BAD_INPUT, text.error().to_string());
+    text_ = std::move(*text);
+    output = {text_.c_str(), text_.size()};
+    return SPRY_SUCCESS;
+  }
+
+  spry_status fail(spry_status status, std::string message) {
+    error_ = std::move(message);
+    return status;
+  }
+
+ private:
+  Tools tools_;
+  std::vector<uint32_t> words_;
+  std::string text_;
+  std::string error_;
+  bool out_of_memory_ = false;
+};
+
+bool is_there(spry_words words) { return words.data || words.count == 0; }
+bool is_there(spry_text text) { return text.data || text.size == 0; }
+
+}  // namespace
+}  // namespace spry::capi
+
+struct spry_context : spry::capi::Context {};
+
+using spry::capi::is_there;
+using spry::capi::Tools;
+
+const char* spry_version() { return SPRY_VERSION; }
+
+spry_context* spry_context_create() { return new (std::nothrow) spry_context; }
+
+void spry_context_destroy(spry_context* context) { delete context; }
+
+const char* spry_context_error(const spry_context* context) {
+  return context ? context->error() : "the context is null";
+}
+
+spry_status spry_optimize(spry_context* context, const char* flags, spry_words input,
+                          spry_words* output) {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  return context->run(&Tools::optimizer, flags, is_there(input) && output, [&](auto& optimizer) {
+    return context->give(optimizer.run({input.data, input.count}), *output);
+  });
+}
+
+spry_status spry_validate(spry_context* context, const char* flags, spry_words input) {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  return context->run(&Tools::validator, flags, is_there(input), [&](auto& validator) {
+    const spry::Validation validation = validator.run({input.data, input.count});
+    return validation ? SPRY_SUCCESS : context->fail(SPRY_BAD_INPUT, validation.to_string());
+  });
+}
+
+spry_status spry_assemble(spry_context* context, const char* flags, spry_text input,
+                          spry_words* output) {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  return context->run(&Tools::assembler, flags, is_there(input) && output, [&](auto& assembler) {
+    return context->give(assembler.run({input.data, input.size}), *output);
+  });
+}
+
+spry_status spry_disassemble(spry_context* context, const char* flags, spry_words input,
+                             spry_text* output) {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  return context->run(&Tools::disassembler, flags, is_there(input) && output, [&](auto& printer) {
+    return context->give(printer.run({input.data, input.count}), *output);
+  });
+}

@@ -1,0 +1,103 @@
+// The C interface gives what the C++ one does. tests/package uses it from C.
+#include <gtest/gtest.h>
+
+#include "spry/spry.h"
+#include "spry/spry.hpp"
+#include "support/system.hpp"
+
+namespace spry::test {
+namespace {
+
+using Words = std::vector<uint32_t>;
+
+Words copy(spry_words words) { return {words.data, words.data + words.count}; }
+
+class CApi : public testing::Test {
+ protected:
+  ~CApi() override { spry_context_destroy(context_); }
+
+  spry_words input() const { return {module_.data(), module_.size()}; }
+  bool error_has(std::string_view part) const {
+    return std::string_view(spry_context_error(context_)).find(part) != std::string_view::npos;
+  }
+
+  spry_context* context_ = spry_context_create();
+  const std::string source_ = read_text(source_path("examples/shaders/prefix_sum.spvasm"));
+  Words module_ = *assemble(source_);
+  spry_words words_ = {};
+  spry_text text_ = {};
+};
+
+TEST_F(CApi, FlagsChooseTheOptimizersOptions) {
+  const std::pair<const char*, OptimizerOptions> cases[] = {
+      {nullptr, {}},
+      {"--no-unroll", {.unroll = false}},
+      {"  --inline\t--merge-blocks ", {.passes = {Pass::Inline, Pass::MergeBlocks}}},
+      {"-Os --target-env=vulkan1.2 --strict-float",
+       {.passes = {Pass::OptimizeSize},
+        .environment = Environment("vulkan1.2"),
+        .strict_float = true}},
+      {"", {}},
+  };
+  for (const auto& [flags, options] : cases) {
+    const Words previous = copy(words_);
+    ASSERT_EQ(spry_optimize(context_, flags, input(), &words_), SPRY_SUCCESS)
+        << spry_context_error(context_);
+    EXPECT_EQ(copy(words_), *Optimizer(options).run(module_));
+    if (options.passes[0] != Pass::Optimize || !options.unroll) {
+      EXPECT_NE(copy(words_), previous) << flags;
+    }
+  }
+}
+
+TEST_F(CApi, AResultMayBeTheNextInput) {
+  ASSERT_EQ(spry_assemble(context_, "", {source_.data(), source_.size()}, &words_), SPRY_SUCCESS);
+  EXPECT_EQ(copy(words_), module_);
+  ASSERT_EQ(spry_optimize(context_, "", words_, &words_), SPRY_SUCCESS);
+  const Words optimized = copy(words_);
+  EXPECT_EQ(spry_validate(context_, "--target-env vulkan1.2", words_), SPRY_SUCCESS);
+  ASSERT_EQ(spry_disassemble(context_, "--raw-id", words_, &text_), SPRY_SUCCESS);
+  EXPECT_EQ(text_.data, *disassemble(optimized, {.raw_ids = true}));
+  EXPECT_EQ(copy(words_), optimized);
+  ASSERT_EQ(spry_assemble(context_, "--preserve-numeric-ids", text_, &words_), SPRY_SUCCESS);
+  EXPECT_TRUE(std::equal(optimized.begin() + 5, optimized.end(), words_.data + 5,
+                         words_.data + words_.count));
+}
+
+TEST_F(CApi, BadInputIsReportedAndLeavesTheOutput) {
+  ASSERT_EQ(spry_optimize(context_, "", input(), &words_), SPRY_SUCCESS);
+  const Words before = copy(words_);
+  EXPECT_EQ(spry_validate(context_, "--target-env vulkan1.0", input()), SPRY_BAD_INPUT);
+  module_.back() = 0;
+  const std::string place = "word " + std::to_string(module_.size() - 1);
+  EXPECT_EQ(spry_optimize(context_, "", input(), &words_), SPRY_BAD_INPUT);
+  EXPECT_TRUE(error_has(place));
+  EXPECT_EQ(spry_disassemble(context_, "", input(), &text_), SPRY_BAD_INPUT);
+  EXPECT_TRUE(error_has(place));
+  EXPECT_EQ(spry_validate(context_, "", {}), SPRY_BAD_INPUT);
+  EXPECT_EQ(spry_assemble(context_, "", {"OpNonsense", 10}, &words_), SPRY_BAD_INPUT);
+  EXPECT_TRUE(error_has("OpNonsense"));
+  EXPECT_EQ(copy(words_), before);
+
+  EXPECT_EQ(spry_validate(context_, "", words_), SPRY_SUCCESS);
+  EXPECT_STREQ(spry_context_error(context_), "");
+}
+
+TEST_F(CApi, BadArgumentsAreNamed) {
+  EXPECT_EQ(spry_optimize(context_, "-O --raw-id", input(), &words_), SPRY_BAD_ARGUMENT);
+  EXPECT_TRUE(error_has("'--raw-id'") && error_has("--strict-float"));
+  EXPECT_EQ(spry_validate(context_, "--target-env vulkan9", input()), SPRY_BAD_ARGUMENT);
+  EXPECT_TRUE(error_has("vulkan9") && error_has("vulkan1.3"));
+  EXPECT_EQ(spry_validate(context_, "--target-env", input()), SPRY_BAD_ARGUMENT);
+
+  EXPECT_EQ(spry_optimize(context_, "", input(), nullptr), SPRY_BAD_ARGUMENT);
+  EXPECT_EQ(spry_disassemble(context_, "", {nullptr, 5}, &text_), SPRY_BAD_ARGUMENT);
+  EXPECT_EQ(spry_assemble(context_, "", {nullptr, 5}, &words_), SPRY_BAD_ARGUMENT);
+  EXPECT_TRUE(error_has("null"));
+  EXPECT_EQ(spry_validate(nullptr, "", input()), SPRY_BAD_ARGUMENT);
+  EXPECT_STRNE(spry_context_error(nullptr), "");
+  spry_context_destroy(nullptr);
+}
+
+}  // namespace
+}  // namespace spry::test
