@@ -228,7 +228,8 @@ class DeadCodeRemover {
   void drop_unneeded_operands(Inst* inst) {
     const bool has_parts = inst->op == Op::CompositeInsert || inst->op == Op::VectorShuffle ||
                            inst->op == Op::CompositeConstruct;
-    if (has_parts) {
+    if (has_parts &&
+        !(inst->op == Op::VectorShuffle && inst->arg(0) == inst->arg(1) && is_live(inst->arg(0)))) {
       bool skipped = false;
       for_each_need(inst, [&](size_t i, Members members) {
         Inst* arg = inst->arg(i);

@@ -108,7 +108,8 @@ class Localizer {
     }
     if (inst->op == Op::Store) global.stores.push_back(inst);
     global.is_read |= inst->op == Op::Load;
-    return (inst->op == Op::Load || inst->op == Op::Store) && inst->literal_count == 0;
+    return (inst->op == Op::Load || inst->op == Op::Store) &&
+           !(inst->literal(0) & uint32_t(MemoryAccess::Volatile));
   }
 
   bool can_be_local(const Global& global) const {

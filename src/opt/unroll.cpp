@@ -31,6 +31,27 @@ bool leaves(const Block* block, const Block* merge) {
                             block->terminator()->arg(0) == merge->label && !block->merge);
 }
 
+bool depends_on_specialization(const Inst* value, int depth) {
+  if (!value->block) return value->op >= Op::SpecConstantTrue && value->op <= Op::SpecConstantOp;
+  if (depth == 0 || !value->is(kPure) || value->arg_count > 3) return false;
+  const Insts args = value->args();
+  return std::any_of(args.begin(), args.end(),
+                     [&](const Inst* arg) { return depends_on_specialization(arg, depth - 1); });
+}
+
+/// Whether a loop inside has a bound that specialization will settle. Copies of it would only
+/// multiply that work, so the whole nest keeps its marks until then.
+bool holds_unspecialized_loop(const Plan& plan) {
+  return std::any_of(plan.blocks.begin(), plan.blocks.end(), [&](Block* block) {
+    const Block* loop = block->own_loop();
+    const Insts targets = block->targets();
+    const auto exits = [&](const Inst* label) { return leaves(label->block, loop->merge_block()); };
+    return loop && loop != plan.header && targets.size() == 2 &&
+           std::any_of(targets.begin(), targets.end(), exits) &&
+           depends_on_specialization(block->terminator()->arg(0), 3);
+  });
+}
+
 class Planner {
  public:
   Planner(Context& context, Block* header)
@@ -58,6 +79,8 @@ class Planner {
   const char* find_obstacle(Plan& plan, bool marked) {
     if (!count_trips(plan, marked ? kMaxMarkedTrips : kMaxUnmarkedTrips))
       return "its trip count is not known, or is over 4096";
+    if (holds_unspecialized_loop(plan))
+      return "a loop inside it has a specialization constant for a bound";
     const Block* target = header_->continue_target();
     for (const Block* pred : target == header_ ? std::span<Block*>() : target->preds) {
       if (leaves_switch(pred, header_)) return "it continues from inside a switch";
