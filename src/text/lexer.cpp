@@ -43,7 +43,7 @@ size_t unusual_space(std::string_view text) {
 
 void Lexer::start(std::string_view source) {
   source_ = source;
-  has_crlf_lines_.reset();
+  changes_.reset();
   separator_ = ' ';
   jump(source.data());
 }
@@ -134,30 +134,27 @@ Token::Kind Lexer::scan_rare(const char*& at) const {
 }
 
 /// Goes by the first line end that is not in a string.
-bool Lexer::has_crlf_lines() {
-  if (has_crlf_lines_) return *has_crlf_lines_;
+bool Lexer::has_crlf_lines() const {
   const char* end = source_.data() + source_.size();
   const char* at = source_.data();
   for (bool in_comment = false; at && at != end && *at != '\n' && *at != '\r';) {
     in_comment |= *at == ';';
     at = *at == '"' && !in_comment ? skip_string(at) : at + 1;
   }
-  return has_crlf_lines_.emplace(at && *at == '\r');
+  return at && *at == '\r';
 }
 
 std::string_view Lexer::unquote(std::string_view quoted) {
   const std::string_view text = quoted.substr(1, quoted.size() - 2);
-  // Whatever changed the line ends or the spaces around the string changed those inside it too.
-  const auto start = size_t(quoted.data() - source_.data());
-  const bool spaces_changed = source_.substr(0, start).ends_with(kNonBreakingSpace);
-  const bool line_ends_changed = text.find("\r\n") != text.npos && has_crlf_lines();
+  // Whatever changed all of a file's line ends or spaces changed those in its strings too.
+  if (!changes_) changes_ = {has_crlf_lines(), source_.find(' ') == text.npos};
   unquoted_.clear();
   for (size_t i = 0; i < text.size(); ++i) {
     i += text[i] == '\\';
-    if (spaces_changed && text.substr(i).starts_with(kNonBreakingSpace)) {
+    if (changes_->spaces && text.substr(i).starts_with(kNonBreakingSpace)) {
       unquoted_ += ' ';
       ++i;
-    } else if (!line_ends_changed || !text.substr(i).starts_with("\r\n")) {
+    } else if (!changes_->line_ends || !text.substr(i).starts_with("\r\n")) {
       unquoted_ += text[i];
     }
   }

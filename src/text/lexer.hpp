@@ -63,11 +63,16 @@ class Lexer {
   std::string_view unquote(std::string_view quoted);
 
  private:
+  struct Changes {
+    bool line_ends;  // are CRLF
+    bool spaces;     // are all non-breaking
+  };
+
   const char* skip_space(const char* at) const;
   const char* skip_any_space(const char* at) const;
   const char* skip_string(const char* at) const;
   Token::Kind scan_rare(const char*& at) const;
-  bool has_crlf_lines();
+  bool has_crlf_lines() const;
 
   std::string_view source_;
   const char* next_ = nullptr;  // at a token or at the end
@@ -75,7 +80,7 @@ class Lexer {
   Token token_;
   char separator_ = ' ';
   std::string unquoted_;
-  std::optional<bool> has_crlf_lines_;
+  std::optional<Changes> changes_;
 };
 
 /// Enumerants such as OpenCL and Opaque start with the same two letters.

@@ -20,24 +20,26 @@ bool stands_alone(std::string_view name) {
 
 class QuickParser {
  public:
-  explicit QuickParser(ParseJob& job) : symbols_(job.symbols), names_(job.names) {}
+  QuickParser(ParseJob& job, Code& code) : symbols_(job.symbols), names_(job.names), code_(code) {}
 
-  const char* run(const char* at, Code& code, bool note_id_positions) {
+  const char* run(const char* at, bool note_id_positions) {
     for (Head head = head_at(at); head.opcode;) {
       const char* end = instruction(head);
       if (!end) break;
       end += count_spaces(end, '\r');
       // If the next line is not an instruction, it may be more of this one.
       const Head next = head_at(end);
-      if (!next.opcode || !commit(head, code, note_id_positions)) break;
+      if (!next.opcode || !commit(head, note_id_positions)) break;
       head = next;
       at = end;
     }
+    flush();
     return at;
   }
 
  private:
   static constexpr size_t kMaxWords = 48;
+  static constexpr size_t kBatchWords = 512;
 
   struct Head {
     std::string_view result;
@@ -49,7 +51,7 @@ class QuickParser {
     if (*at == '%') {
       head.result = name_at(at, 1);
       at += head.result.size();
-      if (std::memcmp(at, " = ", 3) != 0) return {};
+      if (head.result.size() == 1 || std::memcmp(at, " = ", 3) != 0) return {};
       at += 3;
     }
     if (starts_opcode(at)) head.opcode = at;
@@ -65,7 +67,7 @@ class QuickParser {
 
   [[gnu::always_inline]] const char* id(const char* at) {
     const std::string_view name = name_at(at, 1);
-    if (*at != '%' || !stands_alone(name)) return nullptr;
+    if (*at != '%' || name.size() == 1 || !stands_alone(name)) return nullptr;
     add_id(symbols_.intern(name));
     return at + name.size();
   }
@@ -141,7 +143,7 @@ class QuickParser {
     return at + name.size();
   }
 
-  bool commit(const Head& head, Code& code, bool note_id_positions) {
+  bool commit(const Head& head, bool note_id_positions) {
     words_[0] = binary::first_word(Op(info_->number), size_);
     if (info_->has_result) {
       Symbol& result = symbols_[words_[1 + info_->has_type]];
@@ -151,27 +153,37 @@ class QuickParser {
       symbols_.note_number_type_or_import({words_, size_});
     }
     for (uint64_t rest = note_id_positions ? ids_ : 0; rest; rest &= rest - 1) {
-      code.id_positions.push_back(code.size() + uint32_t(std::countr_zero(rest)));
+      code_.id_positions.push_back(code_.size() +
+                                   uint32_t(words_ - batch_ + std::countr_zero(rest)));
     }
-    code.words.insert(code.words.end(), words_, words_ + size_);
+    words_ += size_;
+    if (words_ >= batch_ + kBatchWords) flush();
     return true;
+  }
+
+  void flush() {
+    code_.words.insert(code_.words.end(), batch_, words_);
+    words_ = batch_;
   }
 
   Symbols& symbols_;
   NameCache& names_;
+  Code& code_;
+  // After a full batch there is room for an instruction, whose last operand may be a block.
+  uint32_t batch_[kBatchWords + kMaxWords + kBlock];
 
   // The instruction that is being read.
   const grammar::InstructionInfo* info_ = nullptr;
   std::span<const OperandSpec> rest_;
   size_t size_ = 0;
-  uint64_t ids_ = 0;                // a bit for each word that is one
-  uint32_t words_[kMaxWords + 16];  // with room for the last operand, which may be a block
+  uint64_t ids_ = 0;  // a bit for each word that is one
+  uint32_t* words_ = batch_;
 };
 
 }  // namespace
 
 const char* parse_quickly(ParseJob& job, const char* at, Code& code, bool note_id_positions) {
-  return QuickParser(job).run(at, code, note_id_positions);
+  return QuickParser(job, code).run(at, note_id_positions);
 }
 
 }  // namespace spry::text

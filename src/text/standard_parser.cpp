@@ -16,9 +16,10 @@ class StandardParser final : OperandParser {
     while (token().kind != Token::End) {
       const char* start = parse_quickly(job_, token().begin(), code_, syntax_.preserve_numeric_ids);
       if (start != token().begin()) lexer_.jump(start);
+      const uint32_t known = symbols_.size();
       if (!statement()) recover(start);
+      check_names(known);
     }
-    check_names();
     // Symbols are numbered as they are met, which is how spirv-as numbers ids.
     if (!syntax_.preserve_numeric_ids) return symbols_.size();
     const uint32_t bound = symbols_.assign_numbers(dialect_, diagnostics_);
@@ -40,8 +41,8 @@ class StandardParser final : OperandParser {
            finish(place, info);
   }
 
-  void check_names() {
-    for (uint32_t i = 1; i < symbols_.size(); ++i) {
+  void check_names(uint32_t first) {
+    for (uint32_t i = first; i < symbols_.size(); ++i) {
       const std::string_view name = symbols_[i].spelling;
       if (name.size() == 1 || count_name_letters(name.data() + 1) != name.size() - 1) {
         fail(name, "an id's name is made of letters, digits and underscores");
