@@ -5,5 +5,6 @@
 #include "spry/environment.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/result.hpp"
+#include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
