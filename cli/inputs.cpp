@@ -164,13 +164,19 @@ void add_input_options(std::vector<Option>& options, InputArguments& arguments) 
 }
 
 Result<std::vector<uint32_t>> load_runnable(const std::string& path,
-                                            const InputArguments& arguments) {
+                                            const InputArguments& arguments,
+                                            interp::Interpreter& interpreter) {
   Result<std::vector<uint32_t>> words = load_module(path);
-  if (!words || arguments.skip_validation) return words;
-  // The interpreter needs neither an API's layout rules nor a legalized module.
-  Validator validator({.skip_block_layout = true, .before_hlsl_legalization = true});
-  if (const Result<void> valid = check_module(validator, path, *words); !valid)
-    return valid.error();
+  if (!words) return words;
+  if (!arguments.skip_validation) {
+    // The interpreter needs neither an API's layout rules nor a legalized module.
+    Validator validator({.skip_block_layout = true, .before_hlsl_legalization = true});
+    if (const Result<void> valid = check_module(validator, path, *words); !valid)
+      return valid.error();
+  }
+  if (const Result<void> loaded = interpreter.load(*words); !loaded) {
+    return Error{located(path, loaded.error())};
+  }
   return words;
 }
 

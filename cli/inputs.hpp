@@ -24,9 +24,11 @@ struct InputArguments {
 
 void add_input_options(std::vector<Option>& options, InputArguments& arguments);
 
-/// Reads a module, and validates it unless the arguments say otherwise. Errors name the file.
+/// Reads a module, validates it unless the arguments say otherwise, and loads it into
+/// `interpreter`, which needs the words to stay. Errors name the file.
 Result<std::vector<uint32_t>> load_runnable(const std::string& path,
-                                            const InputArguments& arguments);
+                                            const InputArguments& arguments,
+                                            interp::Interpreter& interpreter);
 
 struct InputError {
   std::string message;

@@ -137,7 +137,7 @@ std::string to_json(const interp::Inputs& inputs, std::span<const interp::SpecCo
   fields.push_back(concat("\"workgroups\": [", x, ", ", y, ", ", z, "], \"invocations\": ",
                           inputs.invocations, ", \"subgroup_size\": ", inputs.subgroup_size));
   std::vector<std::string> values, sizes;
-  for (const auto& [id, format] : constants) {
+  for (const auto& [id, format, is_workgroup_width] : constants) {
     const auto given = inputs.specialization.find(id);
     if (given == inputs.specialization.end()) continue;
     values.push_back(concat('"', id, "\": ", scalar_json({format, interp::known(given->second)})));

@@ -33,12 +33,9 @@ std::string to_text(const interp::Outcome& outcome) {
 }
 
 ExitStatus run(const Arguments& arguments) {
-  const Result<std::vector<uint32_t>> words = load_runnable(arguments.path, arguments.inputs);
-  if (!words) return fail(words.error().message);
   interp::Interpreter interpreter;
-  if (const Result<void> loaded = interpreter.load(*words); !loaded) {
-    return fail(located(arguments.path, loaded.error()));
-  }
+  const auto words = load_runnable(arguments.path, arguments.inputs, interpreter);
+  if (!words) return fail(words.error().message);
   const auto inputs = read_inputs(arguments.inputs, interpreter);
   if (!inputs) return fail(inputs.error().message, inputs.error().status);
 

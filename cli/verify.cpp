@@ -82,17 +82,12 @@ ExitStatus run(const Arguments& arguments) {
   if (arguments.runs == 0 || arguments.runs > kMaxRuns) {
     return fail(concat("--runs must be from 1 to ", kMaxRuns), kUsage);
   }
-  const Result<std::vector<uint32_t>> before = load_runnable(arguments.before, arguments.inputs);
+  interp::Interpreter of_before, of_after;
+  const auto before = load_runnable(arguments.before, arguments.inputs, of_before);
   if (!before) return fail(before.error().message);
-  const Result<std::vector<uint32_t>> after = load_runnable(arguments.after, arguments.inputs);
+  const auto after = load_runnable(arguments.after, arguments.inputs, of_after);
   if (!after) return fail(after.error().message);
-  interp::Interpreter interpreter;
-  for (const auto& [path, words] :
-       {std::pair(arguments.after, Words(*after)), std::pair(arguments.before, Words(*before))}) {
-    const Result<void> loaded = interpreter.load(words);
-    if (!loaded) return fail(located(path, loaded.error()));
-  }
-  const auto given = read_inputs(arguments.inputs, interpreter);
+  const auto given = read_inputs(arguments.inputs, of_before);
   if (!given) return fail(given.error().message, given.error().status);
 
   const interp::VerifyOptions options = {arguments.strict_float,

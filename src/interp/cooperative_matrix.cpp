@@ -1,4 +1,5 @@
 // SPV_KHR_cooperative_matrix. The elements, row by row, are dealt to the lanes in equal runs.
+// What a lane holds beyond the last row is padding.
 #include <algorithm>
 
 #include "interp/machine.hpp"
@@ -33,6 +34,10 @@ void load_or_store(Execution& e) {
   const uint64_t unit = pointer.type->element ? e.program.types[pointer.type->element].size : bytes;
   for (uint32_t i = 0; i < matrix.length; ++i) {
     auto [major, minor] = position(e, matrix, i);
+    if (major >= matrix.rows) {
+      e.set(i, {});
+      continue;
+    }
     if (layout == CooperativeMatrixLayout::ColumnMajorKHR) std::swap(major, minor);
     const uint64_t at = major * stride.bits * unit + minor * bytes;
     if (stores) {

@@ -31,7 +31,7 @@ bool bind_any(Step& step, const Program& program) {
 }  // namespace
 
 Result<void> Program::decode(const binary::ParsedModule& module, const Decorations& decorations,
-                             const binary::Instruction* entry_point, const Inputs& inputs) {
+                             const binary::Instruction& entry_point, const Inputs& inputs) {
   // Clearing, unlike assigning, keeps the memory.
   [](auto&... lists) { (lists.clear(), ...); }(members, constants, steps, args, blocks, globals,
                                                ports, spec_constants, literals);
@@ -60,7 +60,6 @@ Result<void> Decoder::decode() {
       add_type(inst);
     }
   }
-  if (!entry_point_) return {};
   for (const Instruction& inst : code) {
     if (is_variable(inst.op)) add_variable(inst);
   }
@@ -68,9 +67,9 @@ Result<void> Decoder::decode() {
   if (auto modes = read_execution_modes(); !modes) return modes;
   add_function_results(code);
   if (auto steps = add_steps(code); !steps) return steps;
-  program_.entry_block = slot(entry_point_->word(2)).block;
+  program_.entry_block = slot(entry_point_.word(2)).block;
   if (program_.entry_block == kNone) {
-    return Error{"the entry point has no body", module_.offset(*entry_point_)};
+    return Error{"the entry point has no body", module_.offset(entry_point_)};
   }
   if (program_.waits) order_blocks();
   return {};

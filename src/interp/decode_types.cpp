@@ -167,11 +167,13 @@ Type Decoder::make_struct(const Instruction& inst) {
 }
 
 Type Decoder::make_cooperative_matrix(const Instruction& inst) const {
-  const uint32_t columns = constant(inst.word(5));
-  const uint64_t count = uint64_t{constant(inst.word(4))} * columns;
+  const uint32_t rows = constant(inst.word(4)), columns = constant(inst.word(5));
+  const uint64_t count = uint64_t{rows} * columns;
   const bool in_subgroup = Scope(constant(inst.word(3))) == Scope::Subgroup;
-  if (!in_subgroup || count > kMaxValueCells || count % inputs_.subgroup_size) return {};
-  Type type = make_sequence(Kind::Vector, inst, count_cells(count / inputs_.subgroup_size));
+  if (!in_subgroup || count > kMaxValueCells) return {};
+  Type type = make_sequence(
+      Kind::Vector, inst, count_cells((count + inputs_.subgroup_size - 1) / inputs_.subgroup_size));
+  type.rows = rows;
   type.columns = columns;
   return type;
 }
@@ -228,7 +230,7 @@ void Decoder::add_constant(const Instruction& inst) {
     value.supported = outcome.status != Status::Unsupported;
   }
   if (decorations_.of(inst).get(Decoration::BuiltIn) == uint32_t(BuiltIn::WorkgroupSize)) {
-    workgroup_size_constant_ = inst.result;
+    workgroup_size_constant_ = &inst;
   }
 }
 

@@ -49,15 +49,14 @@ struct Decoder::Place {
 };
 
 void Decoder::read_entry_point() {
-  if (!entry_point_) return;
-  program_.model = ExecutionModel(entry_point_->word(1));
+  program_.model = ExecutionModel(entry_point_.word(1));
   constexpr std::array kWithWorkgroups = {
       ExecutionModel::GLCompute, ExecutionModel::Kernel, ExecutionModel::TessellationControl,
       ExecutionModel::TaskNV,    ExecutionModel::MeshNV, ExecutionModel::TaskEXT,
       ExecutionModel::MeshEXT};
   program_.has_workgroups =
       std::count(kWithWorkgroups.begin(), kWithWorkgroups.end(), program_.model) != 0;
-  const binary::Words rest = entry_point_->words().subspan(3);
+  const binary::Words rest = entry_point_.words().subspan(3);
   interface_.assign(rest.begin() + binary::string_words(rest), rest.end());
   std::sort(interface_.begin(), interface_.end());
 }
@@ -68,11 +67,12 @@ Result<void> Decoder::read_execution_modes() {
   for (const Instruction& inst : module_.instructions()) {
     if (inst.op == Op::Function) break;
     if (inst.op != Op::ExecutionMode && inst.op != Op::ExecutionModeId) continue;
-    if (inst.word(1) != entry_point_->word(2)) continue;
+    if (inst.word(1) != entry_point_.word(2)) continue;
     switch (ExecutionMode(inst.word(2))) {
       case ExecutionMode::LocalSize: size = {inst.word(3), inst.word(4), inst.word(5)}; break;
       case ExecutionMode::LocalSizeId:
         size = {constant(inst.word(3)), constant(inst.word(4)), constant(inst.word(5))};
+        mark_workgroup_width(inst.word(3));
         break;
       case ExecutionMode::OutputVertices:
         if (program_.model == ExecutionModel::TessellationControl) size[0] = inst.word(3);
@@ -88,9 +88,18 @@ Result<void> Decoder::read_execution_modes() {
   }
   if (workgroup_size_constant_ && program_.has_workgroups &&
       program_.model != ExecutionModel::TessellationControl) {
-    for (uint32_t i = 0; i < 3; ++i) size[i] = constant(workgroup_size_constant_, i);
+    for (uint32_t i = 0; i < 3; ++i) size[i] = constant(workgroup_size_constant_->result, i);
+    mark_workgroup_width(workgroup_size_constant_->word(3));
   }
   return {};
+}
+
+void Decoder::mark_workgroup_width(uint32_t id) {
+  const Instruction* def = module_.def(id);
+  if (!def || !decorations_.of(*def).has(Decoration::SpecId)) return;
+  for (SpecConstant& constant : program_.spec_constants) {
+    constant.is_workgroup_width |= constant.id == decorations_.of(*def).get(Decoration::SpecId);
+  }
 }
 
 /// Its pointer is a constant, for a function's variable too.

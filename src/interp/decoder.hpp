@@ -10,7 +10,7 @@ class Decoder {
   using Instruction = binary::Instruction;
 
   Decoder(Program& program, const binary::ParsedModule& module, const Decorations& decorations,
-          const Instruction* entry_point, const Inputs& inputs)
+          const Instruction& entry_point, const Inputs& inputs)
       : program_(program),
         module_(module),
         decorations_(decorations),
@@ -46,6 +46,7 @@ class Decoder {
   struct Place;
   void read_entry_point();
   Result<void> read_execution_modes();
+  void mark_workgroup_width(uint32_t id);
   void add_variable(const Instruction& inst);
   Region global_region(const Instruction& inst, const Variable& variable);
   Region local_region(Region::Home home, const Type& type);
@@ -62,11 +63,11 @@ class Decoder {
   Program& program_;
   const binary::ParsedModule& module_;
   const Decorations& decorations_;
-  const Instruction* entry_point_;
+  const Instruction& entry_point_;
   const Inputs& inputs_;
   std::vector<uint32_t> interface_;       // the entry point's, sorted
   std::vector<uint32_t> aliased_blocks_;  // regions
-  uint32_t workgroup_size_constant_ = 0;
+  const Instruction* workgroup_size_constant_ = nullptr;
 };
 
 }  // namespace spry::interp

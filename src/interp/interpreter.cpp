@@ -38,7 +38,7 @@ struct Interpreter::State {
                             inputs.subgroup_size};
     if (configuration == wanted) return;
     configuration = std::move(wanted);
-    decoded = program.decode(module, decorations, entry_point, inputs);
+    decoded = program.decode(module, decorations, *entry_point, inputs);
   }
 };
 
@@ -66,9 +66,10 @@ std::vector<EntryPoint> Interpreter::entry_points() const {
 }
 
 std::vector<SpecConstant> Interpreter::spec_constants() {
-  if (!state_->loaded) return {};
-  if (!state_->configuration) state_->decode(nullptr, {});
-  return state_->program.spec_constants;
+  State& state = *state_;
+  if (state.entry_points.empty()) return {};
+  if (!state.configuration) state.decode(state.entry_points[0], {});
+  return state.program.spec_constants;
 }
 
 Outcome Interpreter::run(const Inputs& inputs) {

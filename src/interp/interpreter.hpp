@@ -86,6 +86,7 @@ struct Outcome {
 struct SpecConstant {
   uint32_t id;  // its SpecId
   Format format;
+  bool is_workgroup_width = false;
 };
 
 /// Keeps its memory between modules, and its decoded form between runs. One for each thread.
@@ -97,6 +98,7 @@ class Interpreter {
   /// `words` must stay until the next call. After a failure, every run is Invalid.
   Result<void> load(std::span<const uint32_t> words);
   std::vector<EntryPoint> entry_points() const;
+  /// As the entry point that ran last sees them, or else the first.
   std::vector<SpecConstant> spec_constants();
 
   Outcome run(const Inputs& inputs);

@@ -45,8 +45,8 @@ struct Type {
   uint32_t element = 0;         // or the pointee, or the image that is sampled
   uint32_t length = 0;          // elements or members; zero for a runtime array
   uint32_t first_member = 0;
-  uint32_t columns = 0;  // of a cooperative matrix
-  uint32_t cells = 0;    // stops counting above kMaxValueCells
+  uint32_t rows = 0, columns = 0;  // of a cooperative matrix
+  uint32_t cells = 0;              // stops counting above kMaxValueCells
   uint32_t alignment = 1;
   uint64_t size = 0;    // in bytes; stops counting at kUnbounded
   uint64_t stride = 0;  // between elements; of a pointer, its ArrayStride if it has one
@@ -142,9 +142,9 @@ struct Variable {
 };
 
 struct Program {
-  /// Decodes the functions, and the interface of `entry_point`, which is an OpEntryPoint or null.
+  /// Of the inputs, only the specialization and the numbers of invocations and lanes count.
   Result<void> decode(const binary::ParsedModule& module, const Decorations& decorations,
-                      const binary::Instruction* entry_point, const Inputs& inputs);
+                      const binary::Instruction& entry_point, const Inputs& inputs);
 
   std::span<const Slot> args_of(const Step& step) const {
     return {args.data() + step.first_arg, step.arg_count};

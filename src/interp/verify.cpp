@@ -23,12 +23,16 @@ void add_coverage(std::vector<bool>& covered, const Outcome& outcome, Coverage& 
   }
 }
 
-/// Half of the constants keep their defaults, since many a module needs some of them as they are.
-void draw_specialization(Inputs& inputs, std::span<const SpecConstant> constants) {
-  for (const SpecConstant& constant : constants) {
-    if (mix(inputs.seed, constant.id) % 2) continue;
-    const uint64_t bits = generate(inputs, {}, constant.id, constant.format, {});
-    inputs.specialization.try_emplace(constant.id, bits);
+/// Many a module works only with its defaults, but for a workgroup's width, where front ends put 1.
+/// So that is always drawn, and at most half of the others are.
+void draw_specialization(Inputs& inputs, std::span<const SpecConstant> constants, bool others) {
+  for (const auto& [id, format, is_workgroup_width] : constants) {
+    const uint64_t dice = mix(inputs.seed, id);
+    if (is_workgroup_width) {
+      inputs.specialization.try_emplace(id, inputs.subgroup_size << dice % 3);
+    } else if (others && dice % 2) {
+      inputs.specialization.try_emplace(id, generate(inputs, {}, id, format, {}));
+    }
   }
 }
 
@@ -60,27 +64,24 @@ bool Verifier::start(std::span<const uint32_t> before, bool strict_float) {
 }
 
 void Verifier::record_entry_point(const EntryPoint& entry_point, const VerifyOptions& options) {
-  std::array<bool, kStyleCount> endless = {};  // trying such a style again would cost too much
+  // By style, and by whether constants were drawn. Trying such a pair again would cost too much.
+  std::array<std::array<bool, 2>, kStyleCount> endless = {};
   const uint64_t tries = uint64_t{options.runs} * kTriesPerRun;
-  const size_t first_run = runs_.size();
-  for (uint64_t i = 0; i < tries && telling_runs_ < options.runs; ++i) {
-    if (endless[i % kStyleCount]) continue;
+  for (uint64_t i = 0; i < tries; ++i) {
+    const bool may_cover_more =
+        baseline_.before.covered < baseline_.before.blocks && steps_ < options.given.step_limit;
+    if (telling_runs_ >= options.runs && !may_cover_more) break;
     Inputs inputs = options.given;
     inputs.entry_point = entry_point;
     inputs.seed = mix(options.given.seed, i) >> 32;
     inputs.style = static_cast<Style>(i % kStyleCount);
     inputs.extreme_floats = options.strict_float;
     if (options.vary_specialization && i % 2) {
-      draw_specialization(inputs, interpreter_.spec_constants());
+      draw_specialization(inputs, interpreter_.spec_constants(), i % 4 == 1);
     }
-    // What only a drawn specialization runs into, such as an empty array, is no fault of the
-    // module.
     const bool is_drawn = inputs.specialization != options.given.specialization;
-    const Status status = record_run(std::move(inputs), is_drawn);
-    endless[i % kStyleCount] = status == Status::StepLimit;
-    // A module that never shows anything is not worth the extra tries.
-    if (first_obstacle_.empty() && runs_.size() - first_run >= options.runs && !telling_runs_)
-      break;
+    bool& is_endless = endless[i % kStyleCount][is_drawn];
+    if (!is_endless) is_endless = record_run(std::move(inputs), is_drawn) == Status::StepLimit;
   }
   conclude_entry_point();
 }
@@ -88,8 +89,10 @@ void Verifier::record_entry_point(const EntryPoint& entry_point, const VerifyOpt
 Status Verifier::record_run(Inputs inputs, bool is_drawn) {
   Outcome outcome = interpreter_.run(inputs);
   const Status status = outcome.status;
+  steps_ += outcome.steps;
   if (status != Status::Finished) {
     if (baseline_.skipped_runs++ == 0) baseline_.first_skip = interpreter_.explain(outcome);
+    // A drawn specialization may be one that the module does not allow, such as an empty array.
     const bool blocks_verdict = status >= Status::Unsupported && !is_drawn;
     if (blocks_verdict && baseline_.reason.empty()) {
       baseline_.reason = "BEFORE cannot be run: " + interpreter_.explain(outcome);
@@ -116,7 +119,7 @@ void Verifier::conclude_entry_point() {
   if (!telling_runs_ && !first_obstacle_.empty() && baseline_.reason.empty()) {
     baseline_.reason = "no run of BEFORE gave a defined result; the first: " + first_obstacle_;
   }
-  telling_runs_ = 0;
+  steps_ = telling_runs_ = 0;
   first_obstacle_.clear();
 }
 

@@ -17,7 +17,7 @@ struct VerifyOptions {
   /// Compares floats bit for bit, and draws extreme ones too.
   bool strict_float = false;
   /// How many runs to compare, for each entry point. The styles take turns, in their order. Up to
-  /// four times as many are tried, since some inputs make BEFORE undefined.
+  /// four times as many are tried, if BEFORE is undefined on some or has blocks that none reached.
   uint32_t runs = 18;
   /// Whether every second run draws the specialization constants that `given` leaves open.
   bool vary_specialization = true;
@@ -76,7 +76,8 @@ class Verifier {
   std::vector<bool> covered_;
   Report baseline_;  // what can be said from BEFORE alone
   // Of the entry point that is being recorded:
-  uint32_t telling_runs_ = 0;
+  uint64_t steps_ = 0;
+  uint32_t telling_runs_ = 0;  // those that showed something defined
   std::string first_obstacle_;
 };
 
