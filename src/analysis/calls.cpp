@@ -14,7 +14,7 @@ void scan(const CallGraph& graph, const Function& function, Arena& scratch) {
       if (inst->is(kDebug)) continue;
       ++node.size;
       if (inst->traits & (kRemovable | kTerminator)) continue;
-      for (const Inst* arg : inst->args()) {
+      for (const Inst* arg : inst->each_arg()) {
         Function* callee = function_of(arg);
         if (!callee) continue;
         callees.push_back(callee);
@@ -41,7 +41,7 @@ CallGraph::CallGraph(Module& module, Arena& scratch)
        {&module.entry_points, &module.execution_modes, &module.globals, &module.trailer}) {
     for (const Inst* inst : *list) {
       if (inst->traits & (kDebug | kType | kConstant)) continue;
-      for (const Inst* arg : inst->args()) {
+      for (const Inst* arg : inst->each_arg()) {
         if (const Function* named = function_of(arg)) (*this)[named].is_root = true;
       }
     }

@@ -10,7 +10,8 @@ using namespace ir;
 /// Why `used` cannot be an operand at `user`, which runs in `where`; null if it can.
 const char* fault_in_use(const Inst* used, const Inst* user, const Block* where) {
   const Block* home = used->block;
-  if (!home || used->op == Op::Function) return nullptr;
+  if (home == where && used->slot < user->slot && used->op != Op::Label) return nullptr;
+  if (used->op == Op::Function || used->replacement) return nullptr;
   if (used->op == Op::Label) return "which is a label, as a value";
   if (home->function != where->function) return "which belongs to another function";
   if (used->op == Op::FunctionParameter) return nullptr;
@@ -45,10 +46,11 @@ Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
   update_cfg(module, function, scratch);
   for (const Block* block : function.blocks) {
     for (Inst* inst : block->insts) {
-      const Insts args = inst->args();
+      const Insts args(inst->operands, inst->arg_count);
       const bool is_phi = inst->op == Op::Phi;
       const size_t values = inst->next ? args.size() : args.size() - block->targets().size();
       for (size_t i = 0; i < values; i += 1 + is_phi) {
+        if (!args[i]->block) continue;
         const char* fault = fault_in_use(args[i], inst, is_phi ? args[i + 1]->block : block);
         if (fault) return bad_use(inst, args[i], fault);
       }

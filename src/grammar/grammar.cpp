@@ -47,9 +47,57 @@ constexpr std::array<uint16_t, 4096> kOpcodeNameSlots = [] {
   return slots;
 }();
 
+constexpr Outline outline_of(const InstructionInfo& info) {
+  Outline outline;
+  outline.first_operand = uint8_t(1 + info.has_type + info.has_result);
+  uint8_t length = 1;
+  for (const OperandSpec spec : info.operands) {
+    const bool is_enumerant = kKinds[size_t(spec.kind)].category >= Category::ValueEnum;
+    const bool is_literal = is_enumerant || spec.kind == OperandKind::LiteralInteger;
+    const bool is_last = &info.operands.back() == &info.operands[length - 1u];
+    if (spec.quantifier == Quantifier::One && (is_id(spec.kind) || is_literal)) {
+      if (is_literal) {
+        if (!outline.literals) outline.literals_at = length;
+        if (outline.literals_at + outline.literals != length ||
+            outline.enumerant != OperandKind::LiteralInteger) {
+          return {};
+        }
+        ++outline.literals;
+        outline.enumerant = spec.kind;
+      }
+      ++length;
+      continue;
+    }
+    if (!outline.literals) outline.literals_at = length;
+    const bool run_goes_on = is_last && outline.literals_at + outline.literals == length;
+    if (spec.quantifier == Quantifier::Any && spec.kind == OperandKind::IdRef) {
+      outline.tail = Outline::Ids;
+    } else if (spec.quantifier == Quantifier::Any && spec.kind == OperandKind::LiteralInteger &&
+               run_goes_on) {
+      outline.tail = Outline::Literals;
+    } else if (spec.quantifier == Quantifier::One) {
+      const bool is_number = spec.kind == OperandKind::LiteralContextDependentNumber;
+      if (!run_goes_on || (!is_number && spec.kind != OperandKind::LiteralString)) return {};
+      outline.tail = is_number ? Outline::Literals : Outline::String;
+      ++outline.literals;
+      ++length;
+    }
+    break;
+  }
+  if (!outline.literals && outline.tail != Outline::Literals)
+    outline.literals_at = outline.first_operand;
+  outline.length = length;
+  return outline;
+}
+
 }  // namespace
 
 namespace detail {
+constinit const std::array<Outline, kOpcodeBound> outlines = [] {
+  std::array<Outline, kOpcodeBound> all{};
+  for (const InstructionInfo& info : kCoreInstructions) all[info.number] = outline_of(info);
+  return all;
+}();
 constinit const InstructionInfo* const core_instructions = kCoreInstructions;
 constinit const KindInfo* const kinds = kKinds;
 constinit const std::array<uint16_t, kOpcodeBound> opcode_rows = [] {

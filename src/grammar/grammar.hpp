@@ -67,12 +67,31 @@ struct ExtSetInfo {
   std::span<const NameIndex> names;
 };
 
+/// The commonest layouts in a few bytes: words that are always there, then more of one kind.
+/// Anything else, optional masks for one, needs binary::decode_operands.
+struct Outline {
+  enum Tail : uint8_t { None, Ids, Literals, String };
+  uint8_t length = 0;  // the fixed words with the opcode's; zero if the outline does not apply
+  uint8_t first_operand = 1;  // after the result type and the result
+  uint8_t literals = 0;       // how many of the fixed words, all in one run
+  Tail tail = None;
+  uint8_t literals_at = 0;
+  /// If the last of those literals is an enumerant: its kind. It may have parameters.
+  OperandKind enumerant = OperandKind::LiteralInteger;
+};
+
 namespace detail {
+extern const std::array<Outline, kOpcodeBound> outlines;
 extern const InstructionInfo* const core_instructions;
 extern const KindInfo* const kinds;
 /// One more than each opcode's row in `core_instructions`; zero for a gap.
 extern const std::array<uint16_t, kOpcodeBound> opcode_rows;
 }  // namespace detail
+
+/// Null for an opcode above the grammar's.
+inline const Outline* outline(Op op) {
+  return uint32_t(op) < kOpcodeBound ? &detail::outlines[uint32_t(op)] : nullptr;
+}
 
 // Every `find` gives null for what the grammar lacks.
 

@@ -54,7 +54,7 @@ void AnnotationReader::attach(Inst* target, Inst* note) {
     module_.facts.memory_flags |= summary & (kVolatile | kCoherent);
     module_.facts.invariant |= kind == Decoration::Invariant;
     // Passes do not look for uses in decorations, so a local that one names must not change.
-    for (Inst* named : note->args()) {
+    for (Inst* named : note->each_arg()) {
       if (named->block && named->op != Op::Function) {
         named->set(kPinned);
         module_.facts.has_unknown = true;

@@ -11,7 +11,7 @@ namespace {
 bool must_stay_frozen(const Function& function) {
   for (const Inst* inst : function.frozen_body) {
     if (inst->has(kPinned) || inst->type->op == kUnknownOp) return true;
-    for (const Inst* arg : inst->args()) {
+    for (const Inst* arg : inst->each_arg()) {
       if (arg->op == kUnknownOp) return true;
     }
   }

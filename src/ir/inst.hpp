@@ -91,6 +91,20 @@ struct Inst {
     }
     return {operands, arg_count};
   }
+  /// For range-for: quicker than `args`, as it makes one pass.
+  struct ArgRange {
+    Inst** at;
+    Inst** last;
+
+    Inst* operator*() const {
+      return (*at)->replacement ? *at = (*at)->follow_replacements() : *at;
+    }
+    void operator++() { ++at; }
+    bool operator!=(std::nullptr_t) const { return at != last; }
+    ArgRange begin() const { return *this; }
+    std::nullptr_t end() const { return nullptr; }
+  };
+  ArgRange each_arg() const { return {operands, operands + arg_count}; }
   void set_arg(size_t i, Inst* value) const {
     assert(i < arg_count);
     operands[i] = value;

@@ -38,7 +38,7 @@ Inst* enter_construct(Inst* construct, Path& path) {
     return member;
   }
   uint32_t lane = path.front();
-  for (Inst* part : construct->args()) {
+  for (Inst* part : construct->each_arg()) {
     if (lane < lanes_of(part->type)) {
       path.front() = lane;
       path.drop(!is_vector(part->type));
@@ -197,7 +197,7 @@ Inst* access_chain(Emitter& e, Inst* inst) {
 /// Makes a constant of operands that are each a constant or an undef.
 Inst* fold_construct(Emitter& e, Inst* inst) {
   bool all_undef = true;
-  for (const Inst* arg : inst->args()) {
+  for (const Inst* arg : inst->each_arg()) {
     if (!arg->is(kConstant) && arg->op != Op::Undef) return nullptr;
     all_undef &= arg->op == Op::Undef;
   }
@@ -205,7 +205,7 @@ Inst* fold_construct(Emitter& e, Inst* inst) {
   if (is_vector(inst->type)) return combine_lanes(e, inst);
   const bool is_cooperative = inst->type->op == Op::TypeCooperativeMatrixKHR;
   if (!is_cooperative && member_count(inst->type) != inst->arg_count) return nullptr;
-  for (const Inst* arg : inst->args()) {
+  for (const Inst* arg : inst->each_arg()) {
     if (arg->op == Op::Undef) return nullptr;
   }
   return e.module.intern(Op::ConstantComposite, inst->type, Insts(inst->args()));

@@ -42,7 +42,7 @@ bool step_back(Module& module, Lane& lane) {
       if ((index = vector->literal(index)) == kUndefinedLane) return lane = {}, true;
       [[fallthrough]];
     case Op::CompositeConstruct:
-      for (Inst* part : vector->args()) {
+      for (Inst* part : vector->each_arg()) {
         if (index < lanes_of(part->type)) return reach(part, index);
         index -= lanes_of(part->type);
       }
@@ -209,7 +209,7 @@ Inst* splatted_scalar(const Inst* value) {
   if (value->op != Op::CompositeConstruct || !is_vector(value->type) ||
       !is_scalar(value->arg(0)->type))
     return nullptr;
-  for (const Inst* arg : value->args()) {
+  for (const Inst* arg : value->each_arg()) {
     if (arg != value->arg(0)) return nullptr;
   }
   return value->arg(0);

@@ -24,7 +24,7 @@ bool is_plain_data(const Inst* type, int depth, int& steps) {
       return StorageClass(type->literal(0)) == StorageClass::PhysicalStorageBuffer;
     case Op::TypeArray: return is_plain_data(type->arg(0), depth + 1, steps);
     case Op::TypeStruct:
-      for (const Inst* member : type->args()) {
+      for (const Inst* member : type->each_arg()) {
         if (!is_plain_data(member, depth + 1, steps)) return false;
       }
       return true;

@@ -10,11 +10,13 @@ namespace {
 
 using Section = Writer::Section;
 
-uint32_t* grow(Section& section, size_t words) {
-  if (section.size + words > section.words.size()) {
-    section.words.resize(std::max<size_t>(2 * (section.size + words), 256));
-  }
+[[gnu::noinline]] void enlarge(Section& section) {
+  section.words.resize(std::max<size_t>(2 * section.size, 256));
+}
+
+inline uint32_t* grow(Section& section, size_t words) {
   section.size += words;
+  if (section.size > section.words.size()) enlarge(section);
   return section.words.data() + section.size - words;
 }
 
@@ -87,7 +89,7 @@ class ModuleWriter {
       if (grammar::is_ext_inst(user->op) && grammar::is_ext_inst(used->op) && used->id) return;
       if (!used->has(kWaiting)) pending_.push_back(used);
     };
-    for (Inst* arg : user->args()) need(arg);
+    for (Inst* arg : user->each_arg()) need(arg);
     need(user->type);
     if (pending_.size() == before) return false;
     user->set(kWaiting);
@@ -163,7 +165,11 @@ class ModuleWriter {
         *at++ = id(module_.glsl_import);
         *at++ = uint32_t(glsl_op(inst->op));
       }
-      write_operands(at, inst);
+      if (inst->literal_count) {
+        write_operands(at, inst);
+      } else {
+        for (Inst* arg : inst->each_arg()) *at++ = id(arg);
+      }
     }
     if (inst->annotations || inst->has(kDecorationFlags)) write_annotations(inst);
   }
@@ -175,7 +181,9 @@ class ModuleWriter {
       for (end = std::min<size_t>(end, inst->arg_count); arg < end; ++arg)
         *at++ = id(inst->arg(arg));
     };
-    if (inst->op == Op::Switch && !literals.empty()) {
+    if (inst->arg_count == 0) {
+      std::copy(literals.begin(), literals.end(), at);
+    } else if (inst->op == Op::Switch) {
       const size_t case_words = literals.size() / (inst->arg_count - 2u);
       for (size_t i = 0; i < literals.size(); ++i) {
         write_args_until(2 + i / case_words);
@@ -186,7 +194,7 @@ class ModuleWriter {
         write_args_until(inst->literal_positions()[i]);
         *at++ = literals[i];
       }
-    } else if (!literals.empty()) {
+    } else {
       write_args_until(inst->args_before_literals);
       for (uint32_t literal : literals) *at++ = literal;
     }

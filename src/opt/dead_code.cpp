@@ -243,7 +243,7 @@ class DeadCodeRemover {
         return replace(inst, inst->arg(1));
       }
     }
-    for (Inst* arg : inst->args()) add_use(arg);
+    for (Inst* arg : inst->each_arg()) add_use(arg);
   }
 
   void sweep_debug(Inst* inst) {
@@ -279,7 +279,7 @@ void count_uses(const Function& function) {
   for (const Block* block : function.blocks) {
     for (const Inst* inst : block->insts) {
       if (inst->is(kDebug)) continue;
-      for (Inst* arg : inst->args()) add_use(arg);
+      for (Inst* arg : inst->each_arg()) add_use(arg);
     }
   }
 }

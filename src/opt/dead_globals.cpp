@@ -84,7 +84,7 @@ class GlobalRemover {
 
   void mark_operands(const Inst* inst) {
     mark(inst->type);
-    for (Inst* arg : inst->args()) {
+    for (Inst* arg : inst->each_arg()) {
       if (inst->is(kDebug) && analysis::is_variable(arg) && !inst->block) {
         forgotten_.push_back(arg);
       } else {
@@ -100,7 +100,7 @@ class GlobalRemover {
     }
     for (const Inst* note = inst->has(kDecorated) ? inst->annotations : nullptr; note;
          note = note->next) {
-      for (Inst* arg : note->args()) mark(arg);
+      for (Inst* arg : note->each_arg()) mark(arg);
     }
   }
 
@@ -114,7 +114,7 @@ class GlobalRemover {
       }
     }
     for (const Inst* entry_point : module_.entry_points) {
-      for (Inst* arg : entry_point->args()) {
+      for (Inst* arg : entry_point->each_arg()) {
         if (!analysis::is_variable(arg) || stays_in_interface(arg)) mark(arg);
       }
     }

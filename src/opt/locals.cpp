@@ -62,7 +62,6 @@ class LocalFinder {
 
   void visit(Inst* inst) {
     if (inst->op == Op::CopyMemory) return lower_copy(inst);
-    const Insts args = inst->args();
     if (inst->is(kDebug)) {
       const Pointer* declared = pointers_.find(inst->arg(kDebugValue));
       if (declared && declared->path.empty() && is_debug(inst, DebugOp::DebugDeclare)) {
@@ -72,6 +71,9 @@ class LocalFinder {
       }
       return;
     }
+    // Arithmetic takes no pointers. If an invalid module's does, the output names a missing id.
+    if (inst->is(kLanewise) && inst->op != Op::Select) return;
+    const Insts args = inst->args();
     const Pointer* base = args.empty() ? nullptr : pointers_.find(args[0]);
     const bool tracked = base && track(inst, *base);
     escape(args.subspan(tracked));

@@ -60,7 +60,7 @@ bool shrink(Context& context, Function& function) {
   for (const Block* block : function.blocks) {
     for (const Inst* inst : block->insts) {
       if (inst->op == Op::CompositeExtract || inst->is(kDebug)) continue;
-      for (Inst* arg : inst->args()) arg->mark = used_whole;
+      for (Inst* arg : inst->each_arg()) arg->mark = used_whole;
     }
   }
   for (Inst* extract : extracts)

@@ -20,7 +20,7 @@ struct Uses {
 
 bool can_move(const Module& module, const Inst* inst) {
   // An image stays with the OpSampledImage that it needs.
-  for (const Inst* arg : inst->args()) {
+  for (const Inst* arg : inst->each_arg()) {
     if (arg->op == Op::SampledImage) return false;
   }
   if (inst->op == Op::Load)
@@ -76,7 +76,7 @@ bool sink(Context& context, Function& function) {
         move_before(arm->first_non_phi(), inst);
         changed = true;
       }
-      for (Inst* arg : inst->args()) note_use(arg, inst->block);
+      for (Inst* arg : inst->each_arg()) note_use(arg, inst->block);
     }
   }
   // Where a value is no longer computed, a debugger cannot be told it.

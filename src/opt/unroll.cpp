@@ -85,7 +85,11 @@ class Planner {
     for (const Block* pred : target == header_ ? std::span<Block*>() : target->preds) {
       if (leaves_switch(pred, header_)) return "it continues from inside a switch";
       const bool is_top_level = pred == header_ || (pred->construct == header_ && !pred->merge);
-      plan.has_continues |= target->preds.size() > 1 || !is_top_level;
+      const Insts targets = pred->targets();
+      const bool goes_on = std::any_of(targets.begin(), targets.end(), [&](const Inst* label) {
+        return label != target->label && label != merge_->label;
+      });
+      plan.has_continues |= target->preds.size() > 1 || !is_top_level || goes_on;
     }
     uint64_t size = 0;
     for (const Block* block : plan.blocks) size += size_of(block);
