@@ -47,6 +47,10 @@ class Reader {
     }
     if (function_) return Error{"truncated: the last function has no OpFunctionEnd", at_};
     if (!has_memory_model_) return Error{"truncated or malformed: there is no OpMemoryModel", at_};
+    if (!module_.entry_points.first && !needs_no_entry_point_) {
+      return Error{"truncated or malformed: there is no OpEntryPoint, and no Linkage capability",
+                   at_};
+    }
     return finish();
   }
 
@@ -152,6 +156,8 @@ class Reader {
 
   void note_capability(Capability capability) {
     module_.facts.shader = module_.facts.shader || implies_shader(capability);
+    needs_no_entry_point_ |=
+        capability == Capability::Linkage || capability == Capability::GraphARM;
     has_int8_ |= capability == Capability::Int8;
     has_int16_ |= capability == Capability::Int16;
     has_float16_ |= capability == Capability::Float16;
@@ -222,6 +228,7 @@ class Reader {
   Function* function_ = nullptr;
   uint32_t line_ = 0;
   bool has_memory_model_ = false;
+  bool needs_no_entry_point_ = false;
   bool has_int8_ = false;
   bool has_int16_ = false;
   bool has_float16_ = false;

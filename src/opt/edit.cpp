@@ -73,6 +73,16 @@ bool leaves_switch(const Block* from, const Block* loop) {
   return false;
 }
 
+bool has_continues(const Block* header) {
+  const Block* target = header->continue_target();
+  if (target == header || target->preds.empty()) return false;
+  if (target->preds.size() > 1 || !is_top_level(target->preds[0], header)) return true;
+  const Insts others = target->preds[0]->targets();
+  return std::any_of(others.begin(), others.end(), [&](const Inst* label) {
+    return label != target->label && label->block != header->merge_block();
+  });
+}
+
 bool is_empty(const Block* block) {
   const Inst* inst = block->insts.first;
   while (inst->is(kDebug)) inst = inst->next;

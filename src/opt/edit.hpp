@@ -32,6 +32,14 @@ void release_merge(ir::Module& module, ir::Block* header, const ir::Block* entry
 /// Whether a branch from `from` to the merge block or continue target of `loop` leaves a switch.
 bool leaves_switch(const ir::Block* from, const ir::Block* loop);
 
+/// Whether `block` is `header`, or is directly in its construct and begins none of its own.
+inline bool is_top_level(const ir::Block* block, const ir::Block* header) {
+  return block == header || (block->construct == header && !block->merge);
+}
+
+/// Whether some branch to the loop's continue target is a `continue`, and not the body's one end.
+bool has_continues(const ir::Block* header);
+
 /// Whether the block has nothing but its terminator and debug information.
 bool is_empty(const ir::Block* block);
 

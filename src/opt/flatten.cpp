@@ -9,11 +9,6 @@ namespace {
 
 using namespace ir;
 
-/// Whether `block` is directly in the construct of `header`, and begins none of its own.
-bool is_top_level(const Block* block, const Block* header) {
-  return block == header || (block->construct == header && !block->merge);
-}
-
 bool runs_once(const Block* header) {
   const Block* target = header->continue_target();
   for (const Block* pred : header->merge_block()->preds) {
@@ -24,7 +19,7 @@ bool runs_once(const Block* header) {
   const std::optional<uint64_t> again =
       latch->op == Op::BranchConditional ? scalar_bits(latch->arg(0)) : std::nullopt;
   if (!again || latch->arg(*again ? 1 : 2) != header->merge_block()->label) return false;
-  return target == header || (target->preds.size() == 1 && is_top_level(target->preds[0], header));
+  return !has_continues(header);
 }
 
 void loop_to_switch(Module& module, Block* header) {

@@ -112,6 +112,7 @@ bool run_step(Context& context, std::string_view name, Run run) {
   if (options.on_time)
     options.on_time(name, std::chrono::duration<double>(Clock::now() - start).count());
   if (changed && options.on_step && !context.failure) {
+    each_function<legalize_indices>(context);
     Writer writer;
     const Result<binary::Words> words = writer.write(context.module, context.scratch);
     const Result<void> accepted = words ? options.on_step(name, *words) : words.error();

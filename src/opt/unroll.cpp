@@ -19,10 +19,10 @@ constexpr uint32_t kMaxUnmarkedBlocks = 16;
 struct Plan {
   Block* header;
   std::span<Block*> blocks;
-  Block* test;         // whose branch ends the loop
-  bool exits_if;       // the condition on which it does
-  uint32_t copies;     // the last goes only as far as the test
-  bool has_continues;  // more than one way leads to the continue target
+  Block* test;      // whose branch ends the loop
+  bool exits_if;    // the condition on which it does
+  uint32_t copies;  // the last goes only as far as the test
+  bool has_continues;
 };
 
 /// Whether `block` is the merge block, or does nothing but go there.
@@ -69,7 +69,7 @@ class Planner {
       return std::nullopt;
     if (!marked && blocks.size() > kMaxUnmarkedBlocks) return std::nullopt;
 
-    Plan plan = {.header = header_, .blocks = blocks};
+    Plan plan = {.header = header_, .blocks = blocks, .has_continues = has_continues(header_)};
     const char* obstacle = find_obstacle(plan, marked);
     if (obstacle && marked) context_.remark(header_->label, "loop not unrolled: ", obstacle);
     return obstacle ? std::nullopt : std::optional(plan);
@@ -84,12 +84,6 @@ class Planner {
     const Block* target = header_->continue_target();
     for (const Block* pred : target == header_ ? std::span<Block*>() : target->preds) {
       if (leaves_switch(pred, header_)) return "it continues from inside a switch";
-      const bool is_top_level = pred == header_ || (pred->construct == header_ && !pred->merge);
-      const Insts targets = pred->targets();
-      const bool goes_on = std::any_of(targets.begin(), targets.end(), [&](const Inst* label) {
-        return label != target->label && label != merge_->label;
-      });
-      plan.has_continues |= target->preds.size() > 1 || !is_top_level || goes_on;
     }
     uint64_t size = 0;
     for (const Block* block : plan.blocks) size += size_of(block);
