@@ -35,13 +35,26 @@ test::lavapipe::Dispatch for_lavapipe(const generator::Inputs& given) {
 }  // namespace
 
 Checker::Checker(const std::vector<Pass>& passes, bool strict_float)
-    : strict_float_(strict_float), validator_({.environment = Environment(kEnvironment)}) {
+    : lone_passes_(passes.size()),
+      strict_float_(strict_float),
+      validator_({.environment = Environment(kEnvironment)}) {
+  for (const Pass pass : passes) add_configuration({pass});
+}
+
+void Checker::set_sequence(const std::vector<Pass>& passes) {
+  if (optimizers_.size() > lone_passes_) optimizers_.pop_back();
+  add_configuration(passes);
+}
+
+void Checker::add_configuration(const std::vector<Pass>& passes) {
+  std::string flags;
   for (const Pass pass : passes) {
-    OptimizerOptions options;
-    options.passes = {pass};
-    options.strict_float = strict_float;
-    optimizers_.emplace_back(all_passes()[static_cast<size_t>(pass)].flag, std::move(options));
+    append(flags, flags.empty() ? "" : " ", all_passes()[static_cast<size_t>(pass)].flag);
   }
+  OptimizerOptions options;
+  options.passes = passes;
+  options.strict_float = strict_float_;
+  optimizers_.emplace_back(flags, std::move(options));
 }
 
 std::vector<Failure> Checker::check(const generator::Program& program, Oracles oracles) {
@@ -55,7 +68,7 @@ std::vector<Failure> Checker::check(const generator::Program& program, Oracles o
     on_start(flag);
     Result<Module> output = optimizer.run(program.words);
     if (!output) {
-      failures.push_back({std::string(flag), "refused: " + output.error().to_string()});
+      failures.push_back({flag, "refused: " + output.error().to_string()});
       continue;
     }
     if (std::count(seen.begin(), seen.end(), *output)) continue;
@@ -65,7 +78,7 @@ std::vector<Failure> Checker::check(const generator::Program& program, Oracles o
     // The driver takes far longer than all the rest, so it sees only the whole pipelines.
     if (verdict && oracles.lavapipe && flag.starts_with("-O"))
       verdict = compare_on_lavapipe(*output);
-    if (!verdict) failures.push_back({std::string(flag), verdict.error().message, *output});
+    if (!verdict) failures.push_back({flag, verdict.error().message, *output});
   }
   return failures;
 }

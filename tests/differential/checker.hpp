@@ -22,7 +22,7 @@ struct Oracles {
 };
 
 struct Failure {
-  /// A pass's flag, or "input" if the fault shows before any optimization.
+  /// The flags of the passes, or "input" if the fault shows before any optimization.
   std::string configuration;
   std::string reason;
   Module output;
@@ -33,6 +33,9 @@ class Checker {
   /// Each pass runs alone on the program. Without strict floats, those in buffers are compared
   /// within the verifier's tolerance.
   explicit Checker(const std::vector<Pass>& passes, bool strict_float = true);
+
+  /// Also runs these passes, one after another, in place of any earlier sequence.
+  void set_sequence(const std::vector<Pass>& passes);
 
   std::vector<Failure> check(const generator::Program& program, Oracles oracles);
 
@@ -46,10 +49,12 @@ class Checker {
   uint64_t outputs = 0;
 
  private:
+  void add_configuration(const std::vector<Pass>& passes);
   Result<void> validate(const Module& module);
   Result<void> compare_on_lavapipe(const Module& module);
 
-  std::vector<std::pair<std::string_view, Optimizer>> optimizers_;
+  std::vector<std::pair<std::string, Optimizer>> optimizers_;
+  size_t lone_passes_;
   bool strict_float_;
   Validator validator_;
   interp::Interpreter interpreter_;

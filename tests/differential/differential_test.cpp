@@ -22,7 +22,9 @@ void expect_clean_run(std::vector<std::string> arguments) {
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
 }
 
-TEST(Differential, RandomModules) { expect_clean_run({"--count", kSanitized ? "150" : "1000"}); }
+TEST(Differential, RandomModules) {
+  expect_clean_run({"--count", kSanitized ? "100" : "600", "--sequences"});
+}
 
 TEST(Differential, LargeRandomModules) {
   expect_clean_run({"--count", kSanitized ? "4" : "30", "--size", "2000"});

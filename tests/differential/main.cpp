@@ -11,6 +11,7 @@
 #include "differential/checker.hpp"
 #include "differential/patterns.hpp"
 #include "differential/workers.hpp"
+#include "generator/random.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -26,6 +27,7 @@ constexpr const char* kUsage = R"(usage: spry_differential [OPTION]... [PASS]...
   --lavapipe           also run the input, -O and -Os on lavapipe; implies --portable
   --relaxed            let the optimizer rewrite floats, on modules whose floats are tame
   --spirv-val-every N  also ask spirv-val about every Nth case; 0 for never (20)
+  --sequences          also run a random sequence of passes on each module
   --folding            folding patterns instead of random modules
   --exhaustive         with --folding: all of them
   --save FOLDER        write the modules that fail there
@@ -45,6 +47,7 @@ struct Settings {
   bool portable = false;
   bool lavapipe = false;
   bool relaxed = false;
+  bool sequences = false;
   bool folding = false;
   bool exhaustive = false;
   std::string save;
@@ -60,11 +63,10 @@ std::optional<Settings> parse(std::span<char*> arguments) {
       {"--size", &settings.size},
       {"--spirv-val-every", &settings.spirv_val_every},
       {"--jobs", &settings.jobs}};
-  const std::map<std::string_view, bool*> switches = {{"--portable", &settings.portable},
-                                                      {"--lavapipe", &settings.lavapipe},
-                                                      {"--relaxed", &settings.relaxed},
-                                                      {"--folding", &settings.folding},
-                                                      {"--exhaustive", &settings.exhaustive}};
+  const std::map<std::string_view, bool*> switches = {
+      {"--portable", &settings.portable}, {"--lavapipe", &settings.lavapipe},
+      {"--relaxed", &settings.relaxed},   {"--sequences", &settings.sequences},
+      {"--folding", &settings.folding},   {"--exhaustive", &settings.exhaustive}};
   std::map<std::string_view, Pass> passes;
   for (const PassInfo& info : all_passes()) passes[info.flag] = info.pass;
 
@@ -94,6 +96,15 @@ std::optional<Settings> parse(std::span<char*> arguments) {
     for (const PassInfo& info : all_passes()) settings.passes.push_back(info.pass);
   }
   return settings;
+}
+
+/// Shows each pass code that others have worked on, but that the pipelines would have tidied first.
+std::vector<Pass> any_sequence(uint64_t seed) {
+  generator::Random random(~seed);
+  std::vector<Pass> passes(random.between(2, 8));
+  for (Pass& pass : passes) pass = random.pick(all_passes().subspan(2)).pass;
+  if (random.chance(50)) passes.insert(passes.begin(), {Pass::Inline, Pass::PromoteVariables});
+  return passes;
 }
 
 class Campaign {
@@ -139,6 +150,7 @@ class Campaign {
     const Oracles oracles = {every && number % every == 0, settings_.lavapipe};
     progress.set_activity("input");
     checker_.on_start = [&](std::string_view flag) { progress.set_activity(flag); };
+    if (settings_.sequences) checker_.set_sequence(any_sequence(number));
     const generator::Program input = program(number);
     const std::vector<Failure> failures = checker_.check(input, oracles);
     progress.outputs += std::exchange(checker_.outputs, 0);
@@ -175,8 +187,10 @@ class Campaign {
     std::filesystem::create_directories(settings_.save);
     const std::string path = concat(settings_.save, '/', name);
     test::write_words(path + ".spv", input.words);
-    if (!failure.output.empty())
-      test::write_words(concat(path, failure.configuration, ".spv"), failure.output);
+    if (failure.output.empty()) return;
+    const bool lone = failure.configuration.find(' ') == std::string::npos;
+    test::write_words(concat(path, lone ? failure.configuration : "-sequence", ".spv"),
+                      failure.output);
   }
 
   const Settings& settings_;

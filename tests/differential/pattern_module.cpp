@@ -75,6 +75,7 @@ class PatternModule {
   TypeRef type_;
   List code_;
   Id row_ = 0;
+  Id truth_ = 0;
   const Pattern* pattern_ = nullptr;
   bool in_division_ = false;
   std::map<char, Id> variables_, loaded_;
@@ -170,7 +171,7 @@ Id PatternModule::expression(std::string_view& text, TypeRef sibling) {
     const char letter = token[0];
     if (letter <= 'e') return constant(sibling, pattern_->constants[letter - 'c']);
     if (letter == 't' || letter == 'u') return constant(bools(), pattern_->constants[letter - 't']);
-    return value_of(letter);
+    return letter == 'z' ? module_.interned(Op::Undef, type_) : value_of(letter);
   }
   const std::string_view name = token.substr(0, token.find(':'));
   const grammar::InstructionInfo* core = grammar::find(concat("Op", name));
@@ -231,6 +232,10 @@ void PatternModule::guard_division(Op op, Id dividend, Id divisor) {
 /// Each type of result has a buffer of its own.
 void PatternModule::store(Id value, Id index) {
   if (module_.type_of(value) == bools()) {
+    // Through volatile memory, or the select would absorb a negation before other rules saw it.
+    if (!truth_) truth_ = module_.variable(StorageClass::Private, bools());
+    append(code_, Op::Store, {truth_, value, word(MemoryAccess::Volatile)});
+    value = emit(Op::Load, bools(), {truth_, word(MemoryAccess::Volatile)});
     TypeRef type = type_for({'u', 32});
     value = emit(Op::Select, type, {value, module_.constant(type, 5), module_.constant(type, 2)});
   }

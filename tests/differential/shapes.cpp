@@ -108,6 +108,7 @@ void add_bits(Shapes& shapes, Number number) {
   // Rules that track which bits may be set.
   const Texts bits = split("BitwiseAnd BitwiseOr BitwiseXor ShiftLeftLogical ShiftRightLogical");
   add(shapes.nested, {split("BitwiseAnd ShiftRightLogical") * bits * bits * "x c d e"});
+  add(shapes.single, {(bits + split("IAdd ISub IMul")) * "x z|z x", split("SNegate Not") * "z"});
   // The opcode gives the signedness, and not the type.
   const Number other = {number.kind == 'u' ? 'i' : 'u', number.width};
   const Texts cast = conversions(number, other);

@@ -4,6 +4,7 @@
 //
 //   x y     variables          c d e   constants
 //   p q     boolean variables  t u     boolean constants
+//   z       an OpUndef; the result is then undefined too, so only its validity is checked
 #pragma once
 
 #include <cstdint>

@@ -12,7 +12,7 @@ struct Progress {
   uint64_t current = 0;
   uint64_t failures = 0;
   uint64_t outputs = 0;
-  char activity[40] = {};
+  char activity[256] = {};
 
   void set_activity(std::string_view name);
 };

@@ -158,8 +158,11 @@ Id Context::select(TypeRef type, int depth) {
   const bool any_shape = module_.minor_version() >= 4;
   if (!any_shape && type->width == 0) return 0;
   TypeRef test = any_shape && random_.chance(50) ? bool_ : with_lanes_of(type, bool_);
-  return emit(Op::Select, type,
-              {expression(test, depth), expression(type, depth), expression(type, depth)});
+  const Id choice =
+      test->count && random_.chance(25)
+          ? emit(Op::CompositeConstruct, test, List(test->count, expression(bool_, depth)))
+          : expression(test, depth);
+  return emit(Op::Select, type, {choice, expression(type, depth), expression(type, depth)});
 }
 
 Id Context::subgroup_operation(TypeRef type, int depth) {

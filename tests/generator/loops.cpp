@@ -196,7 +196,9 @@ bool Context::loop() {
     function.code[phi_ends[i] - 1] = function.block;
   }
   if (shape >= Shape::BackEdge) {
-    const Id test = test_counter(counter, counter.tests_next ? next : last);
+    const bool once = random_.chance(20);  // do { } while (false)
+    const Id test = once ? module_.constant(bool_, counter.exits_if_true)
+                         : test_counter(counter, counter.tests_next ? next : last);
     if (shape == Shape::SingleBlock) loop_merge();
     stay_or_leave(test, header, merge);
   } else {

@@ -219,6 +219,8 @@ bool Context::conditional_exit() {
     }
   }
   enter(next);
+  // Then the conditional branch may be the only way to its target.
+  if (Target* other = exit && random_.chance(20) ? any_exit() : nullptr) jump(*other);
   return true;
 }
 
