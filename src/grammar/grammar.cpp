@@ -90,12 +90,32 @@ constexpr Outline outline_of(const InstructionInfo& info) {
   return outline;
 }
 
+constexpr auto kSmallEnumerants = [] {
+  std::array<SmallEnumerants, std::size(kKinds)> all{};
+  for (size_t kind = 0; kind < all.size(); ++kind) {
+    for (const Enumerant& enumerant : kKinds[kind].enumerants) {
+      const uint64_t bit = enumerant.value < 64 ? uint64_t{1} << enumerant.value : 0;
+      const std::span<const OperandSpec> parameters = enumerant.parameters;
+      if (parameters.empty()) all[kind].plain |= bit;
+      if (parameters.size() == 1 && parameters[0].kind == OperandKind::LiteralInteger)
+        all[kind].with_number |= bit;
+    }
+  }
+  return all;
+}();
+
 }  // namespace
 
 namespace detail {
+constinit const SmallEnumerants* const small_enumerants = kSmallEnumerants.data();
 constinit const std::array<Outline, kOpcodeBound> outlines = [] {
   std::array<Outline, kOpcodeBound> all{};
-  for (const InstructionInfo& info : kCoreInstructions) all[info.number] = outline_of(info);
+  for (const InstructionInfo& info : kCoreInstructions) {
+    all[info.number] = outline_of(info);
+    all[info.number].first_operand = uint8_t(1 + info.has_type + info.has_result);
+    all[info.number].op_class = info.op_class;
+    all[info.number].is_type = is_type(info);
+  }
   return all;
 }();
 constinit const InstructionInfo* const core_instructions = kCoreInstructions;

@@ -78,10 +78,20 @@ struct Outline {
   uint8_t literals_at = 0;
   /// If the last of those literals is an enumerant: its kind. It may have parameters.
   OperandKind enumerant = OperandKind::LiteralInteger;
+  // These and `first_operand` hold even where the outline does not apply.
+  OpClass op_class = OpClass::Exclude;
+  bool is_type = false;
+};
+
+/// Bit sets of a kind's enumerants below 64, which spare a search for the commonest.
+struct SmallEnumerants {
+  uint64_t plain = 0;        // with no parameter
+  uint64_t with_number = 0;  // with one literal integer
 };
 
 namespace detail {
 extern const std::array<Outline, kOpcodeBound> outlines;
+extern const SmallEnumerants* const small_enumerants;
 extern const InstructionInfo* const core_instructions;
 extern const KindInfo* const kinds;
 /// One more than each opcode's row in `core_instructions`; zero for a gap.
@@ -91,6 +101,10 @@ extern const std::array<uint16_t, kOpcodeBound> opcode_rows;
 /// Null for an opcode above the grammar's.
 inline const Outline* outline(Op op) {
   return uint32_t(op) < kOpcodeBound ? &detail::outlines[uint32_t(op)] : nullptr;
+}
+
+inline const SmallEnumerants& small_enumerants(OperandKind kind) {
+  return detail::small_enumerants[size_t(kind)];
 }
 
 // Every `find` gives null for what the grammar lacks.
@@ -141,7 +155,7 @@ constexpr bool is_terminator(Op op) {
 }
 
 /// Whether the instruction's result is a type.
-inline bool is_type(const InstructionInfo& info) {
+constexpr bool is_type(const InstructionInfo& info) {
   return info.has_result && !info.has_type && info.name.starts_with("OpType");
 }
 

@@ -51,15 +51,13 @@ class Decoder {
             scratch.allocate(std::min<size_t>(words, binary::kMaxInstructionWords)))) {}
 
   /// `words` is one instruction, at word `at` of the module. Null if it is malformed; see `error`.
-  Inst* decode(Words words, size_t at) {
+  [[gnu::always_inline]] Inst* decode(Words words, size_t at) {
     at_ = at;
     const Op op = binary::opcode_of(words[0]);
     Layout layout;
     Inst* inst =
         fits_outline(op, words, layout) ? build(op, words, layout) : decode_by_grammar(op, words);
-    if (!bad_id_) return inst;
-    return fail(grammar::name(op), " has the id ", *bad_id_,
-                ", but ids lie above 0 and below the bound ", module_.header.bound);
+    return bad_id_ ? fail_on_id(op) : inst;
   }
 
   const Error& error() const { return error_; }
@@ -115,9 +113,14 @@ class Decoder {
   }
 
   template <class... Parts>
-  std::nullptr_t fail(const Parts&... parts) {
+  [[gnu::cold]] std::nullptr_t fail(const Parts&... parts) {
     error_ = Error{concat(parts...), at_};
     return nullptr;
+  }
+
+  [[gnu::cold]] Inst* fail_on_id(Op op) {
+    return fail(grammar::name(op), " has the id ", *bad_id_,
+                ", but ids lie above 0 and below the bound ", module_.header.bound);
   }
 
   /// The instruction of an id, which is blank until its definition is read.
@@ -165,23 +168,30 @@ class Decoder {
     uint32_t literal_count = 0;  // less than the run's length if ids are mixed in
   };
 
+  static bool is_plain(OperandKind kind, uint32_t value) {
+    return value < 64 && (grammar::small_enumerants(kind).plain >> value & 1) &&
+           !marks_volatile(kind, value);
+  }
+
+  static bool takes_one_word(uint32_t decoration, uint32_t word) {
+    if (Decoration(decoration) == Decoration::BuiltIn) return is_plain(OperandKind::BuiltIn, word);
+    return decoration < 64 &&
+           (grammar::small_enumerants(OperandKind::Decoration).with_number >> decoration & 1);
+  }
+
   /// Most instructions fit their opcode's outline, which spares them the grammar.
-  static bool fits_outline(Op op, Words words, Layout& layout) {
+  [[gnu::always_inline]] static bool fits_outline(Op op, Words words, Layout& layout) {
     using grammar::Outline;
     if (!grammar::outline(op)) return false;
     const Outline& outline = *grammar::outline(op);
     const auto size = uint32_t(words.size());
     if (outline.length == 0 || size < outline.length) return false;
     uint32_t end = uint32_t{outline.literals_at} + outline.literals;
-    if (outline.enumerant != OperandKind::LiteralInteger) {
-      const grammar::Enumerant* enumerant = grammar::find(outline.enumerant, words[end - 1]);
-      if (!enumerant || marks_volatile(outline.enumerant, words[end - 1])) return false;
-      if (!enumerant->parameters.empty()) {
-        const bool one_number = enumerant->parameters.size() == 1 &&
-                                enumerant->parameters[0].kind == OperandKind::LiteralInteger;
-        layout = {outline.first_operand, outline.literals_at, size, size - outline.literals_at};
-        return one_number && end == outline.length && size == end + 1 && is_annotation(op);
-      }
+    if (outline.enumerant != OperandKind::LiteralInteger &&
+        !is_plain(outline.enumerant, words[end - 1])) {
+      layout = {outline.first_operand, outline.literals_at, size, size - outline.literals_at};
+      return outline.enumerant == OperandKind::Decoration && size == end + 1 &&
+             takes_one_word(words[end - 1], words[end]);
     }
     if (outline.tail == Outline::None && size != outline.length) return false;
     if (outline.tail == Outline::String &&

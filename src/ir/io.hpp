@@ -28,7 +28,7 @@ Result<void> read_module(Module& module, binary::Words words, Arena& scratch);
 Result<void> form_blocks(Module& module, Function& function);
 
 /// An error at an instruction that has just been read: "OpIAdd %5 " and the reason.
-Error error_at(const Inst* inst, std::string_view reason);
+[[gnu::cold]] Error error_at(const Inst* inst, std::string_view reason);
 
 /// Keeps its buffers between uses.
 class Writer {

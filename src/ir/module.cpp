@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "grammar/grammar.hpp"
+#include "ir/types.hpp"
 
 namespace spry::ir {
 namespace {
@@ -59,9 +60,9 @@ Inst* Module::make(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals)
   if (type) {
     inst->type = type;
     inst->set(kHasResult);
-  } else if (const grammar::InstructionInfo* info = grammar::find(op); info && info->has_result) {
+  } else if (const grammar::Outline* info = grammar::outline(op); info && info->first_operand > 1) {
     inst->set(kHasResult);
-    if (grammar::is_type(*info)) inst->traits |= kType;
+    if (info->is_type) inst->traits |= kType;
   }
   return inst;
 }
@@ -132,11 +133,15 @@ Inst* Module::intern(Op op, Inst* type, List<Inst*> args, List<uint32_t> literal
     for (Inst* global : globals) intern(global);
   }
   Inst*& found = interned_.lookup({op, type ? type : none(), args, literals});
-  if (!found) globals.push_back(found = make(op, type, args, literals));
+  if (!found) {
+    globals.push_back(found = make(op, type, args, literals));
+    facts.negative_constants |= is_negative(found);
+  }
   return found->resolved();
 }
 
 Inst* Module::intern(Inst* global) {
+  facts.negative_constants |= is_negative(global);
   if (!is_internable(global)) return global;
   Inst*& found = interned_.lookup(Key::of(global));
   if (!found) found = global;

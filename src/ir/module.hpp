@@ -26,12 +26,13 @@ struct Location {
 
 /// What the reader noticed that passes ask about.
 struct Facts {
-  bool shader = false;          // declares the Shader capability, or one that implies it
-  bool invariant = false;       // something is decorated Invariant
-  bool float_controls = false;  // an execution mode constrains floating point
-  bool odd_rounding = false;    // an execution mode asks for rounding that the host lacks
-  bool has_unknown = false;     // holds something that the grammar lacks; ids are then kept
-  uint16_t memory_flags = 0;    // kVolatile and kCoherent, if anything has them
+  bool shader = false;              // declares the Shader capability, or one that implies it
+  bool invariant = false;           // something is decorated Invariant
+  bool float_controls = false;      // an execution mode constrains floating point
+  bool odd_rounding = false;        // an execution mode asks for rounding that the host lacks
+  bool has_unknown = false;         // holds something that the grammar lacks; ids are then kept
+  bool negative_constants = false;  // there may be a negative integer constant
+  uint16_t memory_flags = 0;        // kVolatile and kCoherent, if anything has them
 };
 
 class Module {

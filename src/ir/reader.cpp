@@ -131,13 +131,13 @@ class Reader {
   }
 
   bool place_global(Inst* inst) {
-    const grammar::InstructionInfo* info = grammar::find(inst->op);
+    const grammar::Outline* info = grammar::outline(inst->op);
     if (inst->op == kUnknownOp) return add_to(*section_, inst);
     if (!info || info->op_class == grammar::OpClass::ControlFlow ||
         info->op_class == grammar::OpClass::Function) {
       return misplaced(inst, "outside");
     }
-    if (grammar::is_type(*info)) inst->traits |= kType;
+    if (info->is_type) inst->traits |= kType;
     if (binds_to_neighbour(inst->op)) pin_everything_ = module_.facts.has_unknown = true;
     inst->location = line_;
     return add_to(section_ == &module_.trailer ? module_.trailer : module_.globals, inst);

@@ -50,6 +50,12 @@ inline std::optional<uint64_t> scalar_bits(const Inst* value) {
   }
 }
 
+/// Whether `value` is a negative constant of a signed type. A narrow one is sign-extended.
+inline bool is_negative(const Inst* value) {
+  return value->op == Op::Constant && value->type->op == Op::TypeInt && value->type->literal(1) &&
+         value->literal(value->literal_count - 1u) >> 31;
+}
+
 /// How many members, elements, columns or components a type has; zero if that is not known.
 inline uint32_t member_count(const Inst* type) {
   switch (type->op) {

@@ -152,7 +152,7 @@ class GlobalRemover {
       return options_.preserve_bindings && (find_decoration(inst, Decoration::Binding) ||
                                             find_decoration(inst, Decoration::DescriptorSet));
     }
-    const grammar::InstructionInfo* info = grammar::find(inst->op);
+    const grammar::Outline* info = grammar::outline(inst->op);
     if (!info || (info->op_class != grammar::OpClass::ConstantCreation && inst->op != Op::Undef))
       return true;
     return built_in(inst) ||

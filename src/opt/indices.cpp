@@ -7,18 +7,9 @@ namespace spry::opt {
 
 using namespace ir;
 
-namespace {
-
-bool is_negative(const Inst* value) {
-  if (value->op != Op::Constant || value->type->op != Op::TypeInt || !value->type->literal(1))
-    return false;
-  return (scalar_bits(value).value_or(0) & sign_bit(width_of(value->type))) != 0;
-}
-
-}  // namespace
-
 bool legalize_indices(Context& context, Function& function) {
   Module& module = context.module;
+  if (!module.facts.negative_constants) return false;
   bool changed = false;
   for (const Block* block : function.blocks) {
     for (const Inst* inst : block->insts) {
@@ -32,7 +23,7 @@ bool legalize_indices(Context& context, Function& function) {
         inst->set_arg(
             i,
             make_scalar(module, module.intern(Op::TypeInt, nullptr, {}, {width_of(index->type), 0}),
-                        *scalar_bits(index)));
+                        scalar_bits(index).value_or(0)));
         changed = true;
       }
     }

@@ -137,7 +137,7 @@ bool optimize_function(Context& context, Function& function) {
       const FunctionStep& step = kFunctionSteps[i];
       const bool runs = (awake >> i & 1) && context.enabled.has_any(step.serves);
       awake &= ~(1u << i);
-      if (!runs) continue;
+      if (!runs || (function.blocks.size() == 1 && (1u << i & (kControl | kLoops)))) continue;
       const bool step_changed = run_step(context, step.name, [&] {
         const bool result = step.run(context, function);
         context.update_cfg(function);
