@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <filesystem>
@@ -119,6 +120,10 @@ double thread_seconds() {
 Timed timed(const Job& job) {
   const double start = thread_seconds();
   Output output = job();
+  // glibc puts off the work of freeing small blocks until a large one is asked for. Asking here
+  // makes each side pay for its own, and not for the other's.
+  void* volatile large = std::malloc(4096);
+  std::free(large);
   return {std::move(output), thread_seconds() - start};
 }
 
