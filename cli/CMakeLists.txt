@@ -13,7 +13,6 @@ add_library(spry_commands STATIC ${command_sources})
 target_link_libraries(spry_commands PUBLIC
   spry_cli_parser spry_internal nlohmann_json::nlohmann_json Threads::Threads)
 spry_precompile(spry_commands)
-spry_batch(spry_commands)
 
 add_executable(spry_cli main.cpp)
 set_target_properties(spry_cli PROPERTIES OUTPUT_NAME spry)

@@ -18,6 +18,9 @@ if(NOT MSVC)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND SPRY_BATCHES)
     add_compile_options(-Wno-subobject-linkage) # it takes an included source for a header
+    # These guess from what was inlined, so they would come and go as the batches change.
+    add_compile_options(-Wno-error=maybe-uninitialized -Wno-error=array-bounds
+                        -Wno-error=stringop-overflow -Wno-error=stringop-overread)
   endif()
   if(SPRY_TESTS)
     add_compile_options(-Werror)
