@@ -60,6 +60,8 @@ bool OperandParser::expected(std::string_view what) {
     message += "; a string needs straight quotes";
   } else if (found == "\u2212" || found == "\u2013") {
     message += "; a minus sign must be the ASCII one";
+  } else if (found == "\x1b") {
+    message += "; this is a terminal's colour code, so print the text again with --no-color";
   } else if (token().kind == Token::Stray) {
     append(message, " (the byte ", hex(uint8_t(found[0]), 2), ")");
   } else if (found.starts_with("//") || found.starts_with('#')) {

@@ -255,6 +255,12 @@ TEST(Errors, HaveTheirPlacesAndDoNotOutliveTheRun) {
   EXPECT_TRUE(assembler.errors().empty());
 }
 
+TEST(Errors, ColourCodesAreNamed) {
+  const Result<Module> words = assemble(*disassemble(assembled("%a = OpLabel"), {.color = true}));
+  ASSERT_FALSE(words);
+  EXPECT_TRUE(has(words.error().message, "--no-color"));
+}
+
 TEST(Damage, AnyOneBadWordLeavesTheRestReadable) {
   const Module words = assembled(fixture("modules/flow.spvasm"));
   Disassembler disassembler({.nested_indent = true});
