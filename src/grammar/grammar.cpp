@@ -23,6 +23,10 @@ template <class Row>
 const Row* find_number(std::span<const Row> rows, uint32_t Row::*key, uint32_t number) {
   // Most tables begin as a dense run.
   if (number < rows.size() && rows[number].*key == number) return &rows[number];
+  // Decorations and built-ins have a gap or two early on, and then run densely again.
+  for (size_t row = number - 1; row < rows.size() && row + 2 >= number; --row) {
+    if (rows[row].*key == number) return &rows[row];
+  }
   const auto at = std::partition_point(rows.begin(), rows.end(),
                                        [&](const Row& row) { return row.*key < number; });
   return at != rows.end() && (*at).*key == number ? &*at : nullptr;

@@ -9,8 +9,8 @@ namespace {
 
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
-/// Levenshtein distance, ignoring case.
-size_t edit_distance(std::string_view a, std::string_view b) {
+/// Levenshtein distance, ignoring case; or `limit` once it is sure to reach that.
+size_t edit_distance(std::string_view a, std::string_view b, size_t limit) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), size_t{0});
   for (char letter : a) {
@@ -20,6 +20,7 @@ size_t edit_distance(std::string_view a, std::string_view b) {
       diagonal = row[j];
       row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
     }
+    if (*std::min_element(row.begin(), row.end()) >= limit) return limit;
   }
   return row.back();
 }
@@ -61,7 +62,8 @@ std::string_view nearest_spelling(std::string_view word,
     const size_t gap =
         std::max(word.size(), candidate.size()) - std::min(word.size(), candidate.size());
     if (gap >= best_distance) continue;
-    if (const size_t distance = edit_distance(word, candidate); distance < best_distance) {
+    if (const size_t distance = edit_distance(word, candidate, best_distance);
+        distance < best_distance) {
       best = candidate;
       best_distance = distance;
     }

@@ -49,8 +49,9 @@ struct Assembler::State {
     const uint32_t version =
         options.environment ? options.environment->spirv_version()
                             : text::stated_version(job.source).value_or(binary::kNewestVersion);
-    const text::StandardSyntax syntax = {options.preserve_numeric_ids,
-                                         text::stated_bound(job.source).value_or(0)};
+    const text::StandardSyntax syntax = {
+        options.preserve_numeric_ids,
+        options.preserve_numeric_ids ? text::stated_bound(job.source).value_or(0) : 0};
     const uint32_t bound = text::parse_standard(job, syntax, code);
     code.words[1] = version;
     code.words[3] = bound;

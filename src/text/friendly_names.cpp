@@ -128,7 +128,7 @@ void FriendlyNames::assign(const binary::ParsedModule& module, bool raw) {
   dense_.assign(std::min<size_t>(module.header().bound, module.words().size()), Name{});
   sparse_.clear();
   taken_.clear();
-  taken_index_.reset(raw ? 0 : std::min<size_t>(instructions.size() / 2, 512));
+  taken_index_.reset(raw ? 0 : std::min<size_t>(instructions.size(), 512));
   numbers_may_clash_ =
       !raw && std::any_of(instructions.begin(), instructions.end(), names_with_digit);
 

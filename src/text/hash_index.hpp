@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -23,7 +24,8 @@ class HashIndex {
  public:
   /// Comes before any other use.
   void reset(size_t expected) {
-    slots_.assign(std::bit_ceil(std::max<size_t>(2 * expected, 16)), Slot{});
+    slots_.resize(std::bit_ceil(std::max<size_t>(2 * expected, 16)));
+    std::memset(slots_.data(), 0, slots_.size() * sizeof(Slot));
     mask_ = slots_.size() - 1;
     count_ = 0;
   }
@@ -46,8 +48,8 @@ class HashIndex {
 
  private:
   struct Slot {
-    uint32_t tag = 0;
-    uint32_t value = 0;
+    uint32_t tag;
+    uint32_t value;  // zero if the slot is free
   };
 
   [[gnu::noinline]] void grow() {

@@ -50,7 +50,7 @@ void convert_utf16(std::string_view bytes, size_t low, std::string& out) {
 
 void skip_spaces(std::string_view& text) {
   while (!text.empty()) {
-    const size_t size = is_space(text[0]) ? 1 : unusual_space(text);
+    const size_t size = text[0] & 0x80 ? unusual_space(text) : is_space(text[0]);
     if (size == 0) break;
     text.remove_prefix(size);
   }

@@ -28,24 +28,26 @@ FriendlyNames& InstructionPrinter::names() {
 void print_operands(const LiteralPrinter& printer, FriendlyNames& names,
                     const binary::Instruction& inst, size_t first) {
   Writer& out = printer.out;
+  const bool plain = !printer.color;
+  const uint32_t* const words = inst.data;
   // After an immediate, an assembler no longer knows what kind each operand is.
   bool immediates = false;
   for (const binary::Operand operand : printer.module.operands(inst).subspan(first)) {
     if (operand.kind == grammar::OperandKind::IdResult) continue;
-    if (grammar::is_id(operand.kind) && !printer.color) {
-      out.put_padded(" %", names[inst.data[operand.offset]]);
+    if (grammar::is_id(operand.kind) && plain) {
+      out.put_padded(" %", names[words[operand.offset]]);
       continue;
     }
     out.put(' ');
     if (grammar::is_id(operand.kind)) {
       printer.paint(&Palette::id);
       out.put('%');
-      out.put_padded(names[inst.data[operand.offset]]);
+      out.put_padded(names[words[operand.offset]]);
       printer.paint(&Palette::plain);
     } else if (immediates || !printer.operand(inst, operand)) {
       immediates = true;
       for (uint32_t i = 0; i < operand.size; ++i) {
-        out.put(concat(i ? " !" : "!", hex(inst.data[operand.offset + i], 8)));
+        out.put(concat(i ? " !" : "!", hex(words[operand.offset + i], 8)));
       }
     }
   }
@@ -53,7 +55,7 @@ void print_operands(const LiteralPrinter& printer, FriendlyNames& names,
 
 void print_instruction(const LiteralPrinter& printer, FriendlyNames& names,
                        const binary::Instruction& inst) {
-  if (has_result(inst)) {
+  if (grammar::find(inst.op)->has_result) {
     printer.out.put('%');
     printer.out.put_padded(names[inst.result]);
     printer.out.put(" = ");

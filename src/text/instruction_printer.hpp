@@ -38,9 +38,4 @@ void print_operands(const LiteralPrinter& printer, FriendlyNames& names,
 void print_instruction(const LiteralPrinter& printer, FriendlyNames& names,
                        const binary::Instruction& inst);
 
-/// Whether the instruction defines an id, even the invalid id zero.
-inline bool has_result(const binary::Instruction& inst) {
-  return inst.result != 0 || grammar::find(inst.op)->has_result;
-}
-
 }  // namespace spry::text

@@ -68,7 +68,7 @@ const char* Lexer::skip_any_space(const char* at) const {
     if (*at == ' ' || *at == separator_ || (*at >= '\t' && *at <= '\r') || *at == '\x1a') {
       at += 1 + count_spaces(at + 1, separator_);
     } else if (*at == ';') {
-      while (*at != '\n' && *at != '\r' && at != end) ++at;
+      while (*at != '\n' && *at != '\r' && at != end) at += 1 + count_plain_letters(at + 1);
     } else if (const size_t size = *at & 0x80 ? unusual_space({at, end}) : 0) {
       at += size;
     } else {

@@ -86,7 +86,7 @@ void LiteralPrinter::extended_instruction(grammar::ExtSet set, uint32_t number) 
 
 void LiteralPrinter::enumerant(OperandKind kind, uint32_t value) const {
   if (grammar::info(kind).category != grammar::Category::BitEnum) {
-    return out.put(grammar::name(kind, value));
+    return out.put(grammar::find(kind, value)->name);
   }
   if (value == 0) {
     const grammar::Enumerant* none = grammar::find(kind, value);

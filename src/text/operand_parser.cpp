@@ -75,13 +75,14 @@ bool OperandParser::expected(std::string_view what) {
 }
 
 bool OperandParser::unexpected() {
-  if (token().kind == Token::Word && !diagnostics_.full()) {
+  const bool first_on_line = starts_line() || draft_.name.empty();
+  if (first_on_line && token().kind == Token::Word && !diagnostics_.full()) {
     const std::string hint = spelling_hint(token().text, grammar::core().names);
-    if (!hint.empty() && (starts_line() || draft_.name.empty())) {
+    if (!hint.empty()) {
       return fail(token().text, concat("unknown opcode ", quoted(token().text), hint));
     }
   }
-  if (starts_line() || draft_.name.empty() || token().starts_statement()) {
+  if (first_on_line || token().starts_statement()) {
     return expected(token().kind == Token::Id ? "an instruction, or '=' after this id"
                                               : "an instruction");
   }

@@ -29,7 +29,7 @@ class QuickParser {
       end += count_spaces(end, '\r');
       // If the next line is not an instruction, it may be more of this one.
       const Head next = head_at(end);
-      if (!next.opcode || !commit(head, note_id_positions)) break;
+      if ((!next.opcode && *end != 0) || !commit(head, note_id_positions)) break;
       head = next;
       at = end;
     }

@@ -13,9 +13,10 @@ class StandardParser final : OperandParser {
       : OperandParser(job, Dialect::Standard), job_(job), syntax_(syntax), code_(code) {}
 
   uint32_t run() {
-    while (token().kind != Token::End) {
+    for (;;) {
       const char* start = parse_quickly(job_, token().begin(), code_, syntax_.preserve_numeric_ids);
       if (start != token().begin()) lexer_.jump(start);
+      if (token().kind == Token::End) break;
       const uint32_t known = symbols_.size();
       if (!statement()) recover(start);
       check_names(known);

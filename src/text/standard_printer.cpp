@@ -116,21 +116,26 @@ class StandardPrinter {
       mark_damage(end_of_previous(module_.index(inst)), module_.offset(inst) + 1);
     }
     const size_t start = out_.size();
-    if (has_result(inst)) {
-      const std::string_view name = names_[inst.result];
-      literals_.paint(&Palette::result);
-      out_.put_spaces(indent_ - std::min(indent_, name.size() + 4));
-      out_.put_padded("%", name);
-      literals_.paint(&Palette::plain);
-      out_.put(" = ");
+    const grammar::InstructionInfo& info = *grammar::find(inst.op);
+    if (info.has_result) {
+      result(names_[inst.result]);
     } else {
       out_.put_spaces(indent_);
     }
     if (nesting) out_.put_spaces(nesting);
-    out_.put(grammar::name(inst.op));
+    out_.put(info.name);
     print_operands(literals_, names_, inst);
     if (options_.comments || options_.offsets) comment(inst, start);
     out_.put('\n');
+  }
+
+  /// Ends at the opcode's column, if the name is short enough.
+  void result(std::string_view name) {
+    literals_.paint(&Palette::result);
+    out_.put_spaces(indent_ - std::min(indent_, name.size() + 4));
+    out_.put_padded("%", name);
+    literals_.paint(&Palette::plain);
+    out_.put(" = ");
   }
 
   void comment(const Instruction& inst, size_t line_start) {
