@@ -242,7 +242,12 @@ class CfgBuilder {
   /// Whether its edges stay in its construct or leave by a structured exit, and so on.
   static bool is_well_nested(const Block* block) {
     if (block->merge && block->merge_block()->index <= block->index) return false;
-    if (block->is_loop_header() && !loop_contains(block, block->continue_target())) return false;
+    if (block->is_loop_header()) {
+      const auto back_edges =
+          std::count_if(block->preds.begin(), block->preds.end(),
+                        [&](const Block* pred) { return is_back_edge(pred, block); });
+      if (back_edges != 1 || !loop_contains(block, block->continue_target())) return false;
+    }
     if (block->construct && !block->construct->dominates(block)) return false;
     if (block->construct && block->index >= block->construct->merge_block()->index) return false;
     const Block* inside = block->merge ? block : block->construct;

@@ -75,7 +75,7 @@ class Inliner {
       return context_.remark(function.inst, "not inlined: ", reason);
 
     const uint64_t copies = node.callers - !node.is_root;
-    if (copies > 0) changed_ |= optimize_function(context_, function);
+    if (copies > 0) optimize_callee(function);
     context_.update_cfg(function);
     for (const Block* block : function.blocks) own.size += size_of(block);
     for (const Function* callee : node.callees)
@@ -88,6 +88,14 @@ class Inliner {
     if (!own.inlined)
       context_.remark(function.inst, "not inlined: that would add ", copies * own.size,
                       " instructions, which is over the budget");
+  }
+
+  /// Whether a loop is worth unrolling shows only once the calls in it are inlined.
+  void optimize_callee(Function& function) {
+    const PassSet enabled = context_.enabled;
+    if (!graph_[&function].callees.empty()) context_.enabled.remove(Pass::Unroll);
+    changed_ |= optimize_function(context_, function);
+    context_.enabled = enabled;
   }
 
   bool is_smaller_inlined(const Function& function, uint64_t calls, uint64_t copies) const {

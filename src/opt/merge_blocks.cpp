@@ -21,6 +21,7 @@ bool can_join(const Block* first, const Block* second) {
   }
   const Block* loop = second->continue_of;
   if (!loop) return true;
+  if (!loop->function->structured) return false;
   // `first` becomes the continue target.
   if (first == loop) return current(loop->preds.back()) == second;
   return first->construct == loop && !first->merge && !first->merge_of && !first->continue_of;

@@ -62,7 +62,7 @@ class Planner {
 
   std::optional<Plan> plan() {
     const uint32_t control = header_->merge->literal(0);
-    const bool marked = (control & uint32_t(LoopControl::Unroll)) && !context_.for_size();
+    const bool marked = control & uint32_t(LoopControl::Unroll);
     const std::span<Block*> blocks = std::span(header_->function->blocks)
                                          .subspan(header_->index, merge_->index - header_->index);
     if ((control & uint32_t(LoopControl::DontUnroll)) || !header_->continue_target()->reachable)

@@ -101,6 +101,13 @@ TEST(BadInput, MutantsAreRefusedOrOptimized) {
   EXPECT_GT(accepted, 100u);
 }
 
+TEST(BadInput, ALoopWithNoBackEdgeIsNotTakenForStructured) {
+  EXPECT_EQ(error_of(with_main(
+                "OpBranch %head\n%head:\nOpLoopMerge %done, %latch, None\nOpBranch %latch\n"
+                "%latch:\nOpMemoryBarrier 1, 0x48\nOpBranch %done\n%done:\nOpReturn")),
+            "no error");
+}
+
 TEST(OddInput, TheOtherByteOrderIsKept) {
   for (Module example : examples()) {
     Module expected = *Optimizer().run(example);
