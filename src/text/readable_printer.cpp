@@ -239,7 +239,7 @@ void print_readable(const PrintJob& job) {
     job.out.truncate(header_end);
     obstacle = "a number does not match its type";
   }
-  job.out.put(concat(", verbatim bound ", job.module.header().bound,
+  job.out.put(concat(", verbatim bound ", std::max(job.module.header().bound, 1u),
                      "\n; This module is in standard assembly because ", obstacle, ".\n"));
   const DisassemblerOptions options = {.color = job.options.color,
                                        .raw_ids = true,

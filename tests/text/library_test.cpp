@@ -198,6 +198,12 @@ TEST(Readable, OddModulesAreWrittenVerbatim) {
   }
 }
 
+TEST(Readable, ABoundOfZeroPrintsTheSameTwice) {
+  Module words = assembled("OpFunctionEnd");
+  words[3] = 0;
+  EXPECT_OK(survives_readable(words));
+}
+
 TEST(Scale, DeepDeclarationsNeedNoStackAndGiveShortLines) {
   constexpr int kDepth = 20000;
   std::string text = "spil 1, spirv 1.0\n";
