@@ -53,8 +53,7 @@ std::vector<Case> parse_cases(const std::string& text) {
 
 struct Settings {
   OptimizerOptions options = {.passes = {}};
-  std::string version = "1.3";
-  std::string interface;
+
   bool compares_behaviour = true;
   bool validates = true;
   bool shows_remarks = false;
@@ -84,14 +83,11 @@ Settings parse_command(const std::string& command) {
       settings.validates = settings.compares_behaviour = false;
     else if (word == "not-run")
       settings.compares_behaviour = false;
-    else if (word.starts_with("spirv-"))
-      settings.version = word.substr(6);
-    else if (word.starts_with("%"))
-      settings.interface += ", " + word;
+
     else if (word != ";")
       ADD_FAILURE() << "unknown word in the command: " << word;
   }
-  if (settings.version >= "1.4") settings.interface += ", %data, %inputs, %results, %count";
+
   return settings;
 }
 
@@ -118,7 +114,7 @@ std::string expand_keeps(const std::string& body) {
   return text;
 }
 
-std::string surround(const std::string& input, const Settings& settings) {
+std::string surround(const std::string& input) {
   const size_t split = input.starts_with("f:\n") ? 0 : input.find("\nf:\n") + 1;
   std::string text = read_text(source_path("tests/opt/prelude.spil"));
   const auto fill = [&](const std::string& hole, const std::string& with) {
@@ -126,8 +122,7 @@ std::string surround(const std::string& input, const Settings& settings) {
   };
   fill("BODY", expand_keeps(input.substr(split + 3)));
   fill("DECLARATIONS", input.substr(0, split));
-  fill("INTERFACE", settings.interface);
-  fill("VERSION", settings.version);
+
   return text;
 }
 
@@ -167,7 +162,7 @@ std::string run_case(const Case& test) {
   Settings settings = parse_command(test.command);
   const bool is_whole = test.input.starts_with("spil ");
   const Result<std::vector<uint32_t>> input =
-      assemble(is_whole ? test.input : surround(test.input, settings));
+      assemble(is_whole ? test.input : surround(test.input));
   if (!input) return ADD_FAILURE() << input.error().to_string(), "";
 
   std::string remarks;
