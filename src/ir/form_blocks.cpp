@@ -101,6 +101,14 @@ Result<void> add_to_block(Block* block, Inst* inst) {
   return {};
 }
 
+void insert_after_variables(Block* entry, const InstList& insts) {
+  if (!insts.first) return;
+  Inst* position = entry->insts.first;
+  while (position->op == Op::Variable || position->op == Op::UntypedVariableKHR)
+    position = position->next;
+  for (Inst* inst : insts) entry->insert(position, inst);
+}
+
 }  // namespace
 
 Result<void> form_blocks(Module& module, Function& function) {
@@ -108,6 +116,7 @@ Result<void> form_blocks(Module& module, Function& function) {
 
   LocationTracker locations(module, function.inst->location);
   Block* open = nullptr;
+  InstList about_parameters;
   for (Inst* inst : std::exchange(function.frozen_body, {})) {
     if (locations.take(inst) || inst->op == Op::Nop) continue;
     if (inst->op == Op::Label) {
@@ -119,6 +128,8 @@ Result<void> form_blocks(Module& module, Function& function) {
     if (inst->op == Op::FunctionParameter) {
       if (function.has_body()) return error_at(inst, "comes after the function's first block");
       function.parameters.push_back(inst);
+    } else if (!function.has_body() && inst->is(kDebug)) {
+      about_parameters.push_back(inst);
     } else if (!open) {
       return error_at(inst, "is not in a block");
     } else if (inst->op == Op::Undef) {
@@ -131,6 +142,7 @@ Result<void> form_blocks(Module& module, Function& function) {
     }
   }
   if (open) return error_at(open->label, "begins a block that has no terminator");
+  if (function.has_body()) insert_after_variables(function.entry(), about_parameters);
   return check_edges(function);
 }
 

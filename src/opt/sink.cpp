@@ -23,6 +23,10 @@ bool can_move(const Module& module, const Inst* inst) {
   for (const Inst* arg : inst->each_arg()) {
     if (arg->op == Op::SampledImage) return false;
   }
+  // All invocations in its scope must compute a cooperative matrix together.
+  if (inst->type->op == Op::TypeCooperativeMatrixKHR ||
+      inst->type->op == Op::TypeCooperativeMatrixNV)
+    return false;
   if (inst->op == Op::Load)
     return analysis::region_of(inst->arg(0)) == analysis::Region::ReadOnly &&
            analysis::is_plain_access(module, inst);

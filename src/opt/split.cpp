@@ -80,10 +80,9 @@ class Splitter {
     Inst* variable = module_.make(Op::Variable, type, {}, {uint32_t(StorageClass::Function)});
     variable->set(local_.variable->flags & (kRelaxedPrecision | kTemporary));
     variable->location = local_.variable->location;
-    if (Inst* initial = local_.initializer() ? constant_member(module_, local_.initializer(), index)
-                                             : nullptr) {
-      module_.set_args(variable, {initial});
-    }
+    Inst* initial =
+        local_.initializer() ? constant_member(module_, local_.initializer(), index) : nullptr;
+    if (initial && initial->op != Op::Undef) module_.set_args(variable, {initial});
     Local* part = new (scratch_.allocate(sizeof(Local))) Local(variable, scratch_);
     part->is_member = true;
     part->idle_splits = idle_ ? local_.idle_splits + 1 : 0;
