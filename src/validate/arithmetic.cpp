@@ -43,6 +43,10 @@ bool check_integer_dot(Module& m, const Node& n) {
            m.fail(n, "scalar operands must have 32 bits, and a packed vector format");
   }
   if (packed) return m.fail(n, "a packed vector format is for scalar operands");
+  if (!m.has(Capability::DotProductInputAll) &&
+      !(a.width == 8 && a.count == 4 && m.has(Capability::DotProductInput4x8Bit))) {
+    return m.fail(n, "these vectors need the capability DotProductInputAll");
+  }
   const bool mixed = is_any(n.op, Op::SUDot, Op::SUDotAccSat);
   const bool is_unsigned = is_any(n.op, Op::UDot, Op::UDotAccSat);
   if (((mixed || is_unsigned) && b.kind != kUnsigned) || (is_unsigned && a.kind != kUnsigned)) {
@@ -56,7 +60,8 @@ bool check_integer_dot(Module& m, const Node& n) {
 bool check_address(Module& m, const Node& n, const Type& pointer, const Type& integer) {
   const bool gathered = pointer.form == kVector && m.has(Capability::MaskedGatherScatterINTEL);
   if (gathered)
-    return integer.is(kInt, kVector) || m.fail(n, integer, " must be an integer vector");
+    return (integer.is(kInt, kVector) && integer.count == pointer.count) ||
+           m.fail(n, integer, " must have an integer for each pointer");
   if (!pointer.is_pointer()) return m.fail(n, pointer, " must be a pointer type");
   if (!integer.is(n.op == Op::ConvertPtrToU ? kUnsigned : kInt)) {
     return m.fail(n, integer, " must be an unsigned integer scalar");
@@ -162,7 +167,7 @@ bool check_arithmetic(Module& m, const Node& n) {
     case Op::UDotAccSat:
     case Op::SUDotAccSat: return check_integer_dot(m, n);
     case Op::CooperativeMatrixMulAddKHR:
-    case Op::CooperativeMatrixReduceNV: return check_special(m, n);
+    case Op::CooperativeMatrixReduceNV: return check_cooperative(m, n);
     default: return true;
   }
 }
@@ -170,6 +175,9 @@ bool check_arithmetic(Module& m, const Node& n) {
 bool check_conversion(Module& m, const Node& n) {
   const Type& result = n.result_type();
   const Type& operand = m.type_of(n, 3);
+  if ((result.holds & m.storage_only) && !is_any(n.op, Op::FConvert, Op::UConvert, Op::SConvert)) {
+    return m.fail(n, "without Int8, Int16 or Float16, only a change of width can give ", result);
+  }
   switch (n.op) {
     case Op::FConvert:
       if (result.scalar == operand.scalar) return m.fail(n, "the component types must differ");
@@ -192,7 +200,7 @@ bool check_conversion(Module& m, const Node& n) {
     case Op::GenericCastToPtr:
     case Op::GenericCastToPtrExplicit: return check_generic_cast(m, n);
     case Op::Bitcast: return check_bitcast(m, n);
-    default: return check_special(m, n);
+    default: return check_cooperative(m, n);
   }
 }
 

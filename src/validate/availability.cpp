@@ -124,16 +124,19 @@ bool check_available(Module& m, const Node& n) {
   }
   // A capability has a version or an extension of its own, which then stands for the opcode's.
   return check_capabilities(m, n, n.info->name, needs.capabilities) &&
-         (n.op != Op::TerminateInvocation || check_version(m, n, n.info->name, needs));
+         (!is_any(n.op, Op::TerminateInvocation, Op::AtomicCompareExchangeWeak) ||
+          check_version(m, n, n.info->name, needs));
 }
 
 bool check_available(Module& m, const Node& n, OperandKind kind, uint32_t value) {
   if (grammar::info(kind).category == grammar::Category::ValueEnum) {
-    return check_enumerant(m, n, kind, value);
+    if (!check_enumerant(m, n, kind, value)) return false;
+  } else {
+    for (uint32_t rest = value; rest; rest &= rest - 1) {
+      if (!check_enumerant(m, n, kind, rest & (0 - rest))) return false;
+    }
   }
-  for (uint32_t rest = value; rest; rest &= rest - 1) {
-    if (!check_enumerant(m, n, kind, rest & (0 - rest))) return false;
-  }
+  if (value < 64) m.available[size_t(kind)] |= uint64_t{1} << value;
   return true;
 }
 
@@ -155,8 +158,7 @@ bool check_declaration(Module& m, const Node& n) {
              m.has_extension("SPV_KHR_non_semantic_info") ||
              m.fail(n, "a NonSemantic set needs SPIR-V 1.6 or SPV_KHR_non_semantic_info");
     case Op::MemoryModel: return check_memory_model(m, n);
-    case Op::SamplerImageAddressingModeNV:
-      return is_any(n.word(1), 32u, 64u) || m.fail(n, "the width must be 32 or 64");
+
     case Op::MemberName: {
       const Type& type = m.type(n, 1);
       if (!type.is_struct()) return m.fail(n, m.def(n, 1), " must be a structure type");

@@ -34,7 +34,8 @@ void LayoutChecker::require(const Type& type, StorageClass storage) {
   if (storage == Workgroup ? options.workgroup_scalar_block_layout : options.scalar_block_layout) {
     rules = kScalarRules;
   }
-  if (!m.vulkan || options.skip_block_layout) rules = kExplicit;
+  if (options.skip_block_layout || !(m.vulkan || storage == PhysicalStorageBuffer))
+    rules = kExplicit;
   required_[m.index(type)] |= uint8_t(0x11 << rules);  // the high bits mark a root
 }
 
@@ -43,10 +44,8 @@ void LayoutChecker::find_roots() {
   for (const Node* variable : m.variables) {
     const StorageClass storage = variable->result_type().storage;
     const Type& data = m.data_type(*variable);
-    const bool block =
-        m.decorations_of(*data.innermost).has(Decoration::Block, Decoration::BufferBlock);
-    if (block && (is_any(storage, Uniform, StorageBuffer, PushConstant) ||
-                  (storage == Workgroup && workgroup_blocks))) {
+    if (m.is_block(data) && (is_any(storage, Uniform, StorageBuffer, PushConstant) ||
+                             (storage == Workgroup && workgroup_blocks))) {
       require(*data.innermost, storage);
     }
   }
@@ -80,22 +79,28 @@ void LayoutChecker::check() {
       if (!(required_[i] >> rules & 1)) continue;
       measure(type, rules) = {};
       if (!(type.is_array() ? measure_array(type, rules) : measure_struct(type, rules))) break;
-      if ((required_[i] >> (4 + rules) & 1) && (measure(type, rules).straddles & 1)) {
-        m.fail(*type.node, Vuid{"None-10684"}, "a vector inside ", type,
-               " improperly straddles a 16-byte boundary");
-      }
+      if ((required_[i] >> (4 + rules) & 1) && rules != kExplicit) check_root(type, rules);
     }
   }
+}
+
+void LayoutChecker::check_root(const Type& type, Rules rules) {
+  Measure unused;
+  if (type.is_array() && type.innermost->form != kMatrix && !measure_member(type, 0, rules, unused))
+    return;
+  if (measure(type, rules).straddles & 1)
+    m.fail(*type.node, Vuid{"None-10684"}, "a vector inside ", type,
+           " improperly straddles a 16-byte boundary");
 }
 
 bool LayoutChecker::measure_array(const Type& type, Rules rules) {
   const Decorations& own = m.decorations_of(type);
   const Type& element = *type.element;
-  if (own.has(Decoration::ArrayStrideIdEXT) || m.decorations_of(element).has(Decoration::Block)) {
+  if ((type.holds & kHoldsDescriptor) || m.is_block(type)) {  // the client API decides the stride
     measure(type, rules) = {0, int64_t(kHuge), 0};
     return true;
   }
-  if (!own.array_stride) {
+  if (!own.has(Decoration::ArrayStride) || (!own.array_stride && rules != kExplicit)) {
     return m.fail(*type.node, Vuid{"None-10684"}, "an array with an explicit layout needs an",
                   " ArrayStride that is not zero");
   }
@@ -135,12 +140,13 @@ LayoutChecker::Measure LayoutChecker::measure_element(const Type& type, const De
   return {size, 0, rules == kExtended ? std::max(alignment, 16u) : alignment};
 }
 
-bool LayoutChecker::measure_member(const Type& structure, uint32_t i, Rules rules, Measure& out) {
-  const Type& type = m.member(structure, i);
-  const Decorations& own = m.decorations_of(structure, i);
+bool LayoutChecker::measure_member(const Type& whole, uint32_t i, Rules rules, Measure& out) {
+  const Type& type = whole.is_struct() ? m.member(whole, i) : whole;
+  const Decorations& own = m.decorations_of(whole, i);
   const auto fail = [&](const auto&... parts) {
-    return m.fail(*structure.node, Vuid{"None-10684"}, "under ", kRuleNames[rules], ", member ", i,
-                  parts...);
+    return m.fail(*whole.node, Vuid{"None-10684"}, "under ", kRuleNames[rules],
+                  whole.is_struct() ? ", member " : ", the array ",
+                  whole.is_struct() ? Part(i) : Part(whole), parts...);
   };
   out = measure_element(*type.innermost, own, rules);
   if (type.innermost->form == kMatrix && own.matrix_stride % out.alignment) {
@@ -172,8 +178,8 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
   for (uint32_t i = 0; i < type.count; ++i) {
     const Decorations& own = m.decorations_of(type, i);
     const bool matrix = m.member(type, i).innermost->form == kMatrix;
-    const char* missing = !own.has(Offset, OffsetIdEXT)            ? "an Offset"
-                          : matrix && !own.has(MatrixStride)       ? "a MatrixStride"
+    const char* missing = !own.has(Offset, OffsetIdEXT) || own.offset == ~0u ? "an Offset"
+                          : matrix && !own.has(MatrixStride)                 ? "a MatrixStride"
                           : matrix && !own.has(RowMajor, ColMajor) ? "RowMajor or ColMajor"
                                                                    : nullptr;
     if (missing) {

@@ -31,7 +31,9 @@ class LayoutChecker {
   void require(const Type& type, StorageClass storage);
   bool measure_array(const Type& type, Rules rules);
   bool measure_struct(const Type& type, Rules rules);
-  bool measure_member(const Type& structure, uint32_t i, Rules rules, Measure& out);
+  /// Measures member `i` of `whole`, or `whole` itself if it is an array.
+  bool measure_member(const Type& whole, uint32_t i, Rules rules, Measure& out);
+  void check_root(const Type& type, Rules rules);
   Measure measure_element(const Type& type, const Decorations& member, Rules rules) const;
   Measure& measure(const Type& type, Rules rules) { return measures_[m.index(type)][rules]; }
 

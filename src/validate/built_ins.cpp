@@ -18,6 +18,7 @@ struct Shape {
 };
 
 constexpr Shape kBoolean = {kBool, 1, 0, 0, "a Boolean"};
+constexpr Shape kAnyInt = {kInt, 1, 0, 0, "an integer"};
 constexpr Shape kInt1 = {kInt, 1, 0, 0, "a 32-bit integer"};
 constexpr Shape kInt2 = {kInt, 2, 0, 0, "a vector of two 32-bit integers"};
 constexpr Shape kInt3 = {kInt, 3, 0, 0, "a vector of three 32-bit integers"};
@@ -78,7 +79,7 @@ constexpr Rule kRules[] = {
     {TessLevelInner, kTwoFloats, kTessEvaluation, kTessControl, 4394, 4395, 4397},
     {SampleMask, kInts, kFragment, kFragment, 4357, 4358, 4359},
     {FragDepth, kFloat1, 0, kFragment, 4213, 4214, 4215},
-    {FragStencilRefEXT, kInt1, 0, kFragment, 4223, 4224, 4225},
+    {FragStencilRefEXT, kAnyInt, 0, kFragment, 4223, 4224, 4225},
     {PrimitivePointIndicesEXT, kInts, 0, kMeshExt, 7041, 7043, 7044},
     {PrimitiveLineIndicesEXT, kPairs, 0, kMeshExt, 7047, 7049, 7050},
     {PrimitiveTriangleIndicesEXT, kTriples, 0, kMeshExt, 7053, 7055, 7056},
@@ -182,7 +183,7 @@ bool has_shape(const Type* type, const Shape& shape) {
     type = type->element;
   }
   return type->is(shape.kinds, kScalarOrVector) && type->count == shape.components &&
-         (type->width == 32 || shape.kinds == kBool);
+         (type->width == 32 || &shape == &kBoolean || &shape == &kAnyInt);
 }
 
 bool check_declaration(Module& m, const Applied& a) {
@@ -199,9 +200,19 @@ bool check_declaration(Module& m, const Applied& a) {
   }
   if (!m.vulkan) return true;
   if (built_in == VertexId) return m.fail(n, Vuid{"BuiltIn-04668"}, "Vulkan has no ", built_in);
+  if (is_any(built_in, ResourceHeapEXT, SamplerHeapEXT)) {
+    return (target.is_variable() &&
+            target.result_type().storage == StorageClass::UniformConstant) ||
+           fail(m, n, built_in, built_in == SamplerHeapEXT ? 11239 : 11241,
+                " must be a variable in UniformConstant");
+  }
   const Rule* rule = find_rule(built_in);
   if (!rule) return true;
   const bool member = a.member != Applied::kWhole;
+  if (is_any(built_in, TessLevelInner, TessLevelOuter) && !member &&
+      !m.decorations_of(target).has(Decoration::Patch)) {
+    return m.fail(n, Vuid{"TessLevelInner-10880"}, built_in, " must also be decorated Patch");
+  }
   const Type& type = member                 ? m.member(*target.summary, a.member)
                      : target.is_variable() ? m.data_type(target)
                                             : target.result_type();
@@ -261,6 +272,18 @@ bool check_use(Module& m, const EntryPoint& entry, const Node& variable, const R
   if (!((storage == StorageClass::Input ? rule.inputs : rule.outputs) & entry.stage)) {
     return fail(m, variable, built_in, rule.storage_vuid, " cannot be an ", storage, " of ",
                 Stages{entry.stage});
+  }
+  if ((entry.stage & (kVertex | kFragment)) &&
+      m.decorations_of(variable).has(Decoration::BuiltIn) &&
+      !has_shape(&m.data_type(variable), rule.shape)) {
+    return fail(m, variable, built_in, rule.type_vuid, " must be ", rule.shape.name, " in ",
+                Stages{entry.stage});
+  }
+  if (built_in == PrimitiveId && entry.stage == kFragment &&
+      !m.has(Capability::Geometry, Capability::Tessellation, Capability::MeshShadingEXT,
+             Capability::MeshShadingNV)) {
+    return m.fail(variable, Vuid{"VUID-PrimitiveId-Fragment-04333"},
+                  "in Fragment, PrimitiveId needs a geometry, tessellation or mesh capability");
   }
   if (built_in == FragDepth && !m.mode(entry, ExecutionMode::DepthReplacing)) {
     return fail(m, variable, built_in, 4216, " needs the mode DepthReplacing");

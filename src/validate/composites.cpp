@@ -16,7 +16,7 @@ const Type* follow_indices(Module& m, const Node& n, size_t word, const Type* ty
   }
   for (; word < n.size; ++word) {
     const uint32_t index = n.word(word);
-    if (!is_composite(*type) && !is_any(type->op, Op::TypeRuntimeArray)) {
+    if (!is_composite(*type) && !type->is_array()) {
       m.fail(n, "there are too many indices: ", *type, " is not a composite");
       return nullptr;
     }
@@ -97,7 +97,7 @@ bool check_whole(Module& m, const Node& n) {
 bool check_parts_are_constant(Module& m, const Node& n, bool may_specialize) {
   for (size_t word = 3; word < n.size; ++word) {
     const Node& part = m.def(n, word);
-    if (is_any(part.op, Op::Undef, Op::PoisonKHR)) continue;
+    if (part.is_undefined()) continue;
     if (!part.is_constant()) return m.fail(n, part, " must be a constant or an OpUndef");
     if (!may_specialize && part.is_spec_constant()) {
       return m.fail(n, part, " is a specialization constant, so the composite must be one too");
@@ -117,6 +117,15 @@ bool check_number(Module& m, const Node& n) {
       type.kind == kSigned ? uint32_t(int32_t(last << spare) >> spare) : last << spare >> spare;
   return last == extended || m.fail(n, "the bits above the value's ", type.width, " must be ",
                                     type.kind == kSigned ? "copies of its sign" : "zero");
+}
+
+bool check_data(Module& m, const Node& n) {
+  const Type& array = n.result_type();
+  if (array.op != Op::TypeArray || !array.element->is(kInt))
+    return m.fail(n, "the result must be an array of integers");
+  const uint64_t words = (uint64_t{array.count} * array.element->width + 31) / 32;
+  return (array.count ? n.size - 3u == words : n.size > 3) ||
+         m.fail(n, "the data must fill the array exactly");
 }
 
 bool is_spec_operation(const Module& m, Op op) {
@@ -144,7 +153,7 @@ bool is_spec_operation(const Module& m, Op op) {
 
 bool check_composite(Module& m, const Node& n) {
   const Type& result = n.result_type();
-  if ((result.holds & m.storage_only) && !is_any(n.op, Op::CopyObject)) {
+  if ((result.holds & m.storage_only) && n.op != Op::CopyObject) {
     return m.fail(n, result,
                   " has 8- or 16-bit parts that may only be loaded, stored or converted");
   }
@@ -160,7 +169,8 @@ bool check_composite(Module& m, const Node& n) {
     case Op::CompositeConstruct:
       if (result.form == kVector) return check_vector_construct(m, n);
       return check_whole(m, n) && check_constituents(m, n);
-    case Op::CompositeConstructReplicateEXT: return check_whole(m, n) && check_replicate(m, n);
+    case Op::CompositeConstructReplicateEXT:
+      return result.op == Op::TypeTensorARM || (check_whole(m, n) && check_replicate(m, n));
     case Op::VectorShuffle: return check_shuffle(m, n);
     case Op::CopyObject: return result.op != Op::TypeVoid || m.fail(n, "void cannot be copied");
     case Op::CopyLogical:
@@ -198,6 +208,8 @@ bool check_constant(Module& m, const Node& n) {
       if (result.op == Op::TypeTensorARM) return true;
       return check_whole(m, n) && check_replicate(m, n) &&
              check_parts_are_constant(m, n, n.op == Op::SpecConstantCompositeReplicateEXT);
+    case Op::ConstantDataKHR:
+    case Op::SpecConstantDataKHR: return check_data(m, n);
     case Op::ConstantSampler:
       return result.op == Op::TypeSampler || m.fail(n, "the result must be a sampler");
     case Op::ConstantNull:

@@ -54,7 +54,7 @@ void ControlFlowChecker::check_phis(const BlockNumbers& blocks, uint32_t block) 
   }
 }
 
-void ControlFlowChecker::check(const Function& function) {
+void ControlFlowChecker::check(const FunctionInfo& function) {
   const BlockNumbers blocks(m, function);
   if (blocks.size() == 0) return;
   if (blocks.size() == 1 && blocks[0].terminator->op > Op::Switch) return;
@@ -83,7 +83,7 @@ void ControlFlowChecker::check(const Function& function) {
   if (m.has(Capability::Shader)) structure_.check(blocks, flow_);
 }
 
-void ControlFlowChecker::check_reconvergence(const Function& function) {
+void ControlFlowChecker::check_reconvergence(const FunctionInfo& function) {
   const BlockNumbers blocks(m, function);
   if (blocks.size() == 0) return;
   build_graph(blocks);

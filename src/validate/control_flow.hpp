@@ -9,11 +9,11 @@ namespace spry::validation {
 /// A function's blocks, numbered from zero.
 class BlockNumbers {
  public:
-  BlockNumbers(const Module& module, const Function& function)
+  BlockNumbers(const Module& module, const FunctionInfo& function)
       : m(module), range_(function.blocks) {}
 
   uint32_t size() const { return range_.size(); }
-  const Block& operator[](uint32_t number) const { return m.blocks[range_.begin + number]; }
+  const BasicBlock& operator[](uint32_t number) const { return m.blocks[range_.begin + number]; }
   uint32_t of(const Node& node) const { return node.block - range_.begin; }
   /// The block that a word of `node` names.
   uint32_t named(const Node& node, size_t word) const { return of(m.def(node, word)); }
@@ -64,6 +64,7 @@ class StructureChecker {
   bool check_header(uint32_t block);
   bool check_selection_is_declared(uint32_t block);
   bool check_branch(uint32_t from, uint32_t to);
+  bool check_is_loop(uint32_t from, uint32_t to);
   bool check_back_edge(uint32_t from, uint32_t to);
   bool check_fall_through(uint32_t from, uint32_t to);
   bool check_case_order(uint32_t header);
@@ -81,9 +82,9 @@ class StructureChecker {
 class ControlFlowChecker {
  public:
   explicit ControlFlowChecker(Module& module) : m(module), structure_(module) {}
-  void check(const Function& function);
+  void check(const FunctionInfo& function);
   /// For a function that an entry point with MaximallyReconvergesKHR reaches.
-  void check_reconvergence(const Function& function);
+  void check_reconvergence(const FunctionInfo& function);
 
  private:
   void build_graph(const BlockNumbers& blocks);

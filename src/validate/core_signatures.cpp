@@ -13,6 +13,7 @@ constexpr Pattern kAnyInts = kInts.or_cooperative();
 constexpr Pattern kAnyUints = kUints.or_cooperative();
 constexpr Pattern kAnyFloats = several(kAnyFloat).or_cooperative();
 constexpr Pattern kMatrices = {kAnyFloat, kMatrix};
+constexpr Pattern kCooperative = {kNumber, kCooperativeMatrix};
 constexpr Pattern kRealVector = scalar(kAnyFloat).vector();
 constexpr Pattern kBallot = kUint.vector(4);
 constexpr Pattern kSize = kInteger.bits(32 | 64);
@@ -146,7 +147,7 @@ constexpr Signature kRows[] = {
     {{GroupNonUniformAllEqual, SubgroupAllEqualKHR}, kBoolean, {kValues}},
     {{GroupNonUniformBroadcast, GroupNonUniformBroadcastFirst, GroupNonUniformShuffle,
       GroupNonUniformShuffleXor, GroupNonUniformShuffleUp, GroupNonUniformShuffleDown,
-      GroupNonUniformQuadBroadcast, GroupNonUniformQuadSwap}, kValues, {kSame, kUint}},
+      GroupNonUniformQuadBroadcast, GroupNonUniformQuadSwap}, several(kInt | kFloat | kBool), {kSame, kUint}},
     {{GroupNonUniformRotateKHR}, kValues, {kSame, kUint, kUint.constant()}},
     {{SubgroupFirstInvocationKHR, SubgroupReadInvocationKHR, GroupBroadcast}, kValues, {kSame, kInts}},
     {{GroupNonUniformBallot}, kBallot, {kBoolean}},
@@ -254,21 +255,21 @@ constexpr Signature kRows[] = {
 
     // Cooperative matrices
     {{CooperativeMatrixLengthKHR, CooperativeMatrixLengthNV}, kU32, {}},
-    {{CooperativeMatrixLoadKHR}, {kNumber, kCooperativeMatrix}, {kPointer, kI32.constant(), kInteger}},
+    {{CooperativeMatrixLoadKHR}, kCooperative, {kPointer, kI32.constant(), kInteger}},
     {{CooperativeMatrixStoreKHR}, kAny,
-     {kPointer, {kNumber, kCooperativeMatrix}, kI32.constant(), kInteger}},
-    {{CooperativeMatrixLoadNV}, {kNumber, kCooperativeMatrix}, {kPointer, kInteger, kBoolean.constant()}},
+     {kPointer, kCooperative, kI32.constant(), kInteger}},
+    {{CooperativeMatrixLoadNV}, kCooperative, {kPointer, kInteger, kBoolean.constant()}},
     {{CooperativeMatrixStoreNV}, kAny,
-     {kPointer, {kNumber, kCooperativeMatrix}, kInteger, kBoolean.constant()}},
-    {{CooperativeMatrixMulAddKHR, CooperativeMatrixMulAddNV}, {kNumber, kCooperativeMatrix},
-     {{kNumber, kCooperativeMatrix}, {kNumber, kCooperativeMatrix}, {kNumber, kCooperativeMatrix}}},
+     {kPointer, kCooperative, kInteger, kBoolean.constant()}},
+    {{CooperativeMatrixMulAddKHR, CooperativeMatrixMulAddNV}, kCooperative,
+     {kCooperative, kCooperative, kCooperative}},
     {{CooperativeMatrixReduceNV, CooperativeMatrixTransposeNV, CooperativeMatrixConvertNV},
-     {kNumber, kCooperativeMatrix}, {{kNumber, kCooperativeMatrix}}},
-    {{CooperativeMatrixPerElementOpNV}, {kNumber, kCooperativeMatrix}, {kSame}},
-    {{CooperativeMatrixLoadTensorNV}, {kNumber, kCooperativeMatrix},
+     kCooperative, {kCooperative.tied(kComponent)}},
+    {{CooperativeMatrixPerElementOpNV}, kCooperative, {kSame}},
+    {{CooperativeMatrixLoadTensorNV}, kCooperative,
      {kPointer, kSame, of_type(TypeTensorLayoutNV)}},
     {{CooperativeMatrixStoreTensorNV}, kAny,
-     {kPointer, {kNumber, kCooperativeMatrix}, of_type(TypeTensorLayoutNV)}},
+     {kPointer, kCooperative, of_type(TypeTensorLayoutNV)}},
     {{CreateTensorLayoutNV, TensorLayoutSetDimensionNV, TensorLayoutSetStrideNV, TensorLayoutSliceNV,
       TensorLayoutSetClampValueNV, TensorLayoutSetBlockSizeNV}, of_type(TypeTensorLayoutNV), {kSame}},
     {{CreateTensorViewNV, TensorViewSetDimensionNV, TensorViewSetStrideNV, TensorViewSetClipNV},

@@ -11,7 +11,7 @@ using DebugOp = grammar::ShaderDebugInfoOp;
 // One letter for each operand; a '*' repeats the letter before it.
 //   .  anything          s  an OpString       n  a 32-bit unsigned constant
 //   t  a debug type      T  that, or none     p  a lexical scope
-// and the letters of `kNamed`.
+// and the others that `kNamed` and `mismatch` list.
 struct Row {
   DebugOp op;
   std::string_view shader;
@@ -20,22 +20,22 @@ struct Row {
 
 constexpr Row kRows[] = {
     {DebugCompilationUnit, "nnFn"},
-    {DebugTypeBasic, "scnn"},
+    {DebugTypeBasic, "scnnn"},
     {DebugTypePointer, "Tnn"},
     {DebugTypeQualifier, "Tn"},
     {DebugTypeArray, "ta*"},
     {DebugTypeVector, "Bn"},
     {DebugTypedef, "stFnnp"},
     {DebugTypeFunction, "nrt*"},
-    {DebugTypeEnum, "sTFnnp.n"},
+    {DebugTypeEnum, "sTFnnpcn"},
     {DebugTypeComposite, "snFnnpsCnm*"},
     {DebugTypeMember, "stFnnccn", "stFnnScc"},
     {DebugTypeInheritance, "Sccn", "SScc"},
     {DebugTypeTemplate, "gP*"},
     {DebugTypeTemplateParameter, "sT.Fnn"},
-    {DebugGlobalVariable, "stFnnps.n"},
-    {DebugFunctionDeclaration, "stFnnpsn"},
-    {DebugFunction, "stFnnpsnnD", "stFnnpsnn.D"},
+    {DebugGlobalVariable, "stFnnpsGn"},
+    {DebugFunctionDeclaration, "sYFnnpsn"},
+    {DebugFunction, "sYFnnpsnnD", "sYFnnpsnnxD"},
     {DebugLexicalBlock, "Fnnps"},
     {DebugScope, "pI"},
     {DebugInlinedAt, "npI"},
@@ -53,20 +53,22 @@ constexpr Row kRows[] = {
     {DebugStoragePath, "s"},
     {DebugEntryPoint, "UKss"},
     {DebugTypeMatrix, "Vn."},
+    {DebugTypeVectorIdEXT, "Bc"},
+    {DebugTypeCooperativeMatrixKHR, "Bcccc"},
 };
 
 constexpr auto kRowOf = [] {
-  std::array<const Row*, size_t(DebugTypeMatrix) + 1> rows = {};
+  std::array<const Row*, size_t(DebugTypeCooperativeMatrixKHR) + 1> rows = {};
   for (const Row& row : kRows) rows[size_t(row.op)] = &row;
   return rows;
 }();
 
 /// The letters that stand for one debug instruction.
 constexpr std::pair<char, DebugOp> kNamed[] = {
-    {'F', DebugSource},          {'B', DebugTypeBasic},          {'V', DebugTypeVector},
-    {'S', DebugTypeComposite},   {'I', DebugInlinedAt},          {'L', DebugLocalVariable},
-    {'E', DebugExpression},      {'O', DebugOperation},          {'U', DebugFunction},
-    {'K', DebugCompilationUnit}, {'D', DebugFunctionDeclaration}};
+    {'F', DebugSource},          {'B', DebugTypeBasic},           {'V', DebugTypeVector},
+    {'S', DebugTypeComposite},   {'I', DebugInlinedAt},           {'L', DebugLocalVariable},
+    {'E', DebugExpression},      {'O', DebugOperation},           {'U', DebugFunction},
+    {'K', DebugCompilationUnit}, {'D', DebugFunctionDeclaration}, {'Y', DebugTypeFunction}};
 
 /// Null if `def` fits the letter, or else what it should have been.
 const char* mismatch(const Module& m, const Node& n, char letter, const Node& def) {
@@ -107,6 +109,10 @@ const char* mismatch(const Module& m, const Node& n, char letter, const Node& de
     case 'v':
       return unless(def.is_variable() || def.op == Op::FunctionParameter,
                     "a variable or parameter");
+    case 'G':
+      return unless(def.is_variable() || def.is_constant() || none,
+                    "a variable, a constant or DebugInfoNone");
+    case 'x': return unless(def.role == Role::Function || none, "a function or DebugInfoNone");
     case 'f': return unless(&def == m.functions[n.function].node, "the function that holds it");
     default: break;
   }
@@ -124,6 +130,15 @@ bool check_values(Module& m, const Node& n) {
   switch (DebugOp(n.word(4))) {
     case DebugTypeVector:
     case DebugTypeMatrix: return value(6) - 1 < 4 || m.fail(n, "the count must be from 1 to 4");
+    case DebugFunctionDefinition:
+      return n.block == m.functions[n.function].blocks.begin ||
+             m.fail(n, "this belongs in the function's first block");
+    case DebugTypeEnum:
+      for (size_t word = 14; word < n.size; word += 2) {
+        if (m.def(n, word).op != Op::String)
+          return m.fail(n, "each enumerator's name must be an OpString");
+      }
+      return true;
     case DebugLine:
       return (value(6) < value(7) || (value(6) == value(7) && value(8) <= value(9))) ||
              m.fail(n, "the range of the source must not end before it starts");

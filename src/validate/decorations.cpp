@@ -118,7 +118,9 @@ constexpr std::pair<Decoration, Decoration> kExclusive[] = {{Block, BufferBlock}
                                                             {Restrict, Aliased},
                                                             {RowMajor, ColMajor},
                                                             {RestrictPointer, AliasedPointer},
-                                                            {FPFastMathMode, NoContraction}};
+                                                            {FPFastMathMode, NoContraction},
+                                                            {Offset, OffsetIdEXT},
+                                                            {ArrayStride, ArrayStrideIdEXT}};
 
 class Indexer {
  public:
@@ -209,6 +211,7 @@ class Indexer {
       case Location: record.location = value; break;
       case Component: record.component = value; break;
       case Index: record.index = value; break;
+      case Stream: record.stream = value; break;
       case BuiltIn: record.built_in = spry::BuiltIn(value); break;
       case LinkageAttributes: record.linkage = LinkageType(source.word(source.size - 1u)); break;
       default: break;
@@ -228,6 +231,11 @@ bool check_opcode(Module& m, const Applied& a) {
       n.operand_count > first && grammar::is_id(m.parsed.operands(n)[first].kind);
   if (takes_ids != is_any(n.op, Op::DecorateId, Op::MemberDecorateIdEXT)) {
     return m.fail(n, "OpDecorateId is for the decorations whose operands are ids, which need it");
+  }
+  if (is_any(n.op, Op::DecorateString, Op::MemberDecorateString) &&
+      (n.operand_count == first ||
+       m.parsed.operands(n)[first].kind != grammar::OperandKind::LiteralString)) {
+    return m.fail(n, n.op, " is for the decorations whose operands are strings");
   }
   for (size_t word = first + 1; takes_ids && word < n.size; ++word) {
     const Node& operand = m.def(n, word);
@@ -283,8 +291,9 @@ bool check_component(Module& m, const Applied& a) {
     return m.fail(n, "Component is for Input and Output variables");
   }
   if (!m.vulkan) return true;
-  const Type& type = *(a.member == kWhole ? *whole.element : m.member(whole, a.member)).innermost;
-  if (!type.is(kNumber, kScalarOrVector)) {
+  const Type& data = a.member == kWhole ? *whole.element : m.member(whole, a.member);
+  const Type& type = *data.innermost;
+  if (!type.is(kNumber, kScalarOrVector) || (data.holds & kHoldsRuntimeArray)) {
     return m.fail(n, Vuid{"Component-10583"}, "Component is for scalars, vectors and their arrays");
   }
   if (a.value > 3) return m.fail(n, Vuid{"Component-04920"}, "the component is at most 3");
@@ -298,18 +307,23 @@ bool check_component(Module& m, const Applied& a) {
                 " does not fit in a location from component ", a.value, " on");
 }
 
-bool check_non_writable(Module& m, const Applied& a) {
+bool check_access_limit(Module& m, const Applied& a) {
   using enum StorageClass;
   const Type& pointer = a.target->result_type();
   const Type& data = *pointer.element->innermost;
-  const bool buffer = is_any(pointer.storage, Uniform, StorageBuffer) && data.is_struct();
+  const bool buffer = is_any(pointer.storage, Uniform, StorageBuffer) && m.is_block(data);
+  if (a.target->op == Op::BufferPointerEXT && a.decoration == NonWritable &&
+      pointer.storage == Uniform) {
+    return m.fail(*a.source, "a uniform buffer cannot be decorated NonWritable");
+  }
   const bool image = data.op == Op::TypeImage && data.node->word(7) != 1;
-  const bool local =
-      m.version >= 0x10400 && a.target->is_variable() && is_any(pointer.storage, Function, Private);
+  const bool local = a.decoration == NonWritable && m.version >= 0x10400 &&
+                     a.target->is_variable() && is_any(pointer.storage, Function, Private);
   return buffer || image || local || !data || data.op == Op::TypeTensorARM ||
          a.target->op == Op::RawAccessChainNV ||
-         m.fail(*a.source, "NonWritable is for a storage image or a buffer, or from SPIR-V 1.4 a",
-                " Private or Function variable");
+         m.fail(*a.source, a.decoration, " is for a storage image or a buffer",
+                a.decoration == NonWritable ? ", or from SPIR-V 1.4 a Private or Function variable"
+                                            : "");
 }
 
 bool check_fast_math(Module& m, const Applied& a) {
@@ -331,7 +345,12 @@ bool check_meaning(Module& m, const Applied& a) {
       return m.memory_model != MemoryModel::Vulkan ||
              m.fail(n, "the Vulkan memory model has operands in place of ", a.decoration);
     case Component: return check_component(m, a);
-    case NonWritable: return a.member != kWhole || check_non_writable(m, a);
+    case NonReadable:
+    case NonWritable: return a.member != kWhole || check_access_limit(m, a);
+    case ArrayStrideIdEXT:
+      if (m.integer(m.def(a.value)) == 0u) return m.fail(n, "the stride must not be zero");
+      return (target.summary->holds & kHoldsDescriptor) ||
+             m.fail(n, "ArrayStrideIdEXT is for an array that holds descriptors");
     case RelaxedPrecision:
       return target.role != Role::Type || a.member != kWhole ||
              m.fail(n, "RelaxedPrecision is not for a type");

@@ -22,7 +22,7 @@ uint32_t traits_of(const Module& m, const EntryPoint& entry) {
             ShadingRateInterlockUnorderedEXT)) {
     traits |= kLacksInterlock;
   }
-  return traits;
+  return lacks(FPFastMathDefault) ? traits : traits | kHasFastMathDefault;
 }
 
 bool check_interpolation(Module& m, const EntryPoint& entry, const Node& variable) {
@@ -47,12 +47,19 @@ bool check_interpolation(Module& m, const EntryPoint& entry, const Node& variabl
          m.fail(variable, Vuid{"Flat-04744"}, "an integer or 64-bit Fragment input must be Flat");
 }
 
-bool check_binding(Module& m, const Node& variable) {
-  const Decorations& own = m.decorations_of(variable);
-  return (own.has(Decoration::DescriptorSet) && own.has(Decoration::Binding)) ||
-         own.has(Decoration::BuiltIn) ||
-         m.fail(variable, Vuid{"UniformConstant-06677"},
-                "a resource needs a DescriptorSet and a Binding");
+bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variable) {
+  const Type& data = m.data_type(variable);
+  if (m.decorations_of(*data.innermost, 0).has(Decoration::BuiltIn) &&
+      !m.decorations_of(*data.innermost).has(Decoration::Block)) {
+    return m.fail(variable, Vuid{"Location-04919"}, *data.innermost,
+                  " holds built-ins, so it must be decorated Block");
+  }
+  const bool output = variable.result_type().storage == Output;
+  if (entry.stage == kMeshExt && output && !data.is_array())
+    return m.fail(variable, "a MeshEXT output must be an array");
+  return !m.decorations_of(variable).has(Decoration::PerPrimitiveEXT) ||
+         entry.stage != (output ? kFragment : kMeshExt) ||
+         m.fail(variable, "PerPrimitiveEXT is for mesh outputs and Fragment inputs");
 }
 
 /// With explicit layout, Workgroup blocks overlay each other.
@@ -60,7 +67,7 @@ void check_workgroup_blocks(Module& m, const EntryPoint& entry,
                             std::span<const Node* const> interface) {
   uint32_t plain = 0, blocks = 0, aliased = 0;
   for (const Node* variable : interface) {
-    if (variable->result_type().storage != Workgroup) continue;
+    if (variable->op != Op::Variable || variable->result_type().storage != Workgroup) continue;
     const bool block = m.decorations_of(m.data_type(*variable)).has(Decoration::Block);
     ++(block ? blocks : plain);
     aliased += block && m.decorations_of(*variable).has(Decoration::Aliased);
@@ -162,6 +169,7 @@ void EntryPointChecker::check_interface(const EntryPoint& entry) {
     } else if (std::exchange(marks(variable).listed, number_) != number_) {
       variables_.push_back(&variable);
       payloads += storage == TaskPayloadWorkgroupEXT;
+      if (is_any(storage, Input, Output)) check_stage_variable(m, entry, variable);
     } else if (m.version >= 0x10400) {
       m.fail(n, variable, " is in the interface twice");
     }
@@ -170,7 +178,7 @@ void EntryPointChecker::check_interface(const EntryPoint& entry) {
   if (payloads > 1) m.fail(n, "an entry point has at most one task payload");
 }
 
-void EntryPointChecker::visit(const EntryPoint& entry, const struct Function& function) {
+void EntryPointChecker::visit(const EntryPoint& entry, const FunctionInfo& function) {
   marks(*function.node) = {number_, number_};  // a function is listed while it is on the stack
   calls_.emplace_back(&function, function.references.begin);
   if (m.mode(entry, ExecutionMode::MaximallyReconvergesKHR))
@@ -181,7 +189,7 @@ void EntryPointChecker::visit(const EntryPoint& entry, const struct Function& fu
              Stages{kAllStages & ~rule.forbidden}, ", but the ", Stages{entry.stage},
              " entry point ", *entry.function, " reaches it");
     } else if (rule.forbidden & traits_) {
-      m.fail(*rule.node, rule.what, ", which the entry point ", *entry.function, " lacks");
+      m.fail(*rule.node, rule.what, "; see the entry point ", *entry.function);
     }
   }
 }
@@ -226,12 +234,11 @@ void EntryPointChecker::check_vulkan_interface(const EntryPoint& entry) {
   BuiltInSet built_ins;
   for (const Node* variable : variables_) {
     const StorageClass storage = variable->result_type().storage;
-    const bool used = marks(*variable).reached == number_;
+
     if (is_any(storage, Input, Output)) {
       check_interpolation(m, entry, *variable);
-      check_built_ins(m, entry, *variable, used, built_ins);
-    } else if (is_any(storage, Uniform, UniformConstant, StorageBuffer, TileAttachmentQCOM)) {
-      if (used) check_binding(m, *variable);
+      check_built_ins(m, entry, *variable, marks(*variable).reached == number_, built_ins);
+
     } else if (storage != PushConstant || !m.has(Capability::PushConstantBanksNV)) {
       for (Single& single : singles) {
         if (single.storage != storage || !std::exchange(single.seen, true)) continue;

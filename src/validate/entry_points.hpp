@@ -15,7 +15,7 @@ class LocationChecker {
  private:
   /// A run of locations, so that an array costs the same whatever its length.
   struct Run {
-    uint32_t space;  // inputs, outputs, patches and blend indices are numbered apart
+    uint32_t space;  // inputs, outputs, patches, blend indices and streams are numbered apart
     uint64_t begin, end;
     uint32_t components;  // as bits
     const Node* variable;
@@ -46,7 +46,7 @@ class EntryPointChecker {
   bool check_function(const EntryPoint& entry);
   void check_interface(const EntryPoint& entry);
   void walk_calls(const EntryPoint& entry);
-  void visit(const EntryPoint& entry, const Function& function);
+  void visit(const EntryPoint& entry, const FunctionInfo& function);
   void check_vulkan_interface(const EntryPoint& entry);
   Marks& marks(const Node& node) { return marks_[m.index(node)]; }
 
@@ -58,7 +58,8 @@ class EntryPointChecker {
   std::vector<Marks> marks_;
   std::vector<const Node*> variables_;  // those that it lists, and then the others that it uses
   size_t listed_ = 0;
-  std::vector<std::pair<const Function*, uint32_t>> calls_;  // with the next reference to follow
+  std::vector<std::pair<const FunctionInfo*, uint32_t>>
+      calls_;  // with the next reference to follow
   std::vector<std::pair<ExecutionModel, std::pair<std::string_view, const Node*>>> names_;
 };
 

@@ -60,7 +60,7 @@ enum Holds : uint32_t {
   kHoldsMatrix = 1 << 12,
   kHoldsBlock = 1 << 13,
   kHoldsNoNull = 1 << 14,  // something that has no null value
-  kHoldsLayout = 1 << 15,  // an explicit layout decoration
+  kHoldsLayout = 1 << 15,  // an Offset, an ArrayStride or a MatrixStride
   kHoldsInvariant = 1 << 16,
 };
 
@@ -86,6 +86,7 @@ enum Stage : uint32_t {
   kAllStages = (1 << 17) - 1,
   kLacksDerivativeGroup = 1 << 17,
   kLacksInterlock = 1 << 18,
+  kHasFastMathDefault = 1 << 19,
 
   kTessellation = kTessControl | kTessEvaluation,
   kMesh = kMeshNv | kMeshExt,
@@ -116,6 +117,7 @@ struct Decorations {
   uint32_t location = 0;
   uint32_t component = 0;
   uint32_t index = 0;
+  uint32_t stream = 0;
   BuiltIn built_in = {};
   LinkageType linkage = {};
 
@@ -192,6 +194,10 @@ struct Type {
 enum class Role : uint8_t { Value, Type, Label, Function, NonSemantic, Other };
 
 struct Node : binary::Instruction {
+  constexpr Node() : binary::Instruction() {}
+  Node(const binary::Instruction& inst, const grammar::InstructionInfo& about, Role its_role)
+      : binary::Instruction(inst), info(&about), role(its_role) {}
+
   /// A value's type, a function's return type, or the type that the instruction declares.
   const Type* summary = &kNoType;
   const grammar::InstructionInfo* info = nullptr;
@@ -203,6 +209,7 @@ struct Node : binary::Instruction {
   mutable bool watched = false;  // some rule restricts or records the uses of this value
   mutable bool broken = false;   // it, or a type that it names, has an error
   mutable bool forward_pointer = false;
+  mutable bool into_matrix = false;     // it points to a column or a component of a matrix
   mutable const Node* base = &kNoNode;  // where the chains and copies behind a pointer begin
 
   const Type& result_type() const { return *summary; }
@@ -211,6 +218,7 @@ struct Node : binary::Instruction {
     return role == Role::Value && (info->op_class == grammar::OpClass::ConstantCreation ||
                                    op == Op::ConstantFunctionPointerINTEL);
   }
+  bool is_undefined() const { return is_any(op, Op::Undef, Op::PoisonKHR); }
   bool is_spec_constant() const { return is_constant() && info->name.starts_with("OpSpec"); }
 };
 
@@ -221,13 +229,13 @@ struct Range {
   uint32_t size() const { return end - begin; }
 };
 
-struct Block {
+struct BasicBlock {
   const Node* label = &kNoNode;
   const Node* terminator = &kNoNode;
   const Node* merge = nullptr;  // its OpSelectionMerge or OpLoopMerge
 };
 
-struct Function {
+struct FunctionInfo {
   const Node* node = &kNoNode;
   Range blocks;
   Range references;  // the functions and global variables that it names

@@ -91,6 +91,7 @@ bool check_phi(Module& m, const Node& n) {
 
 bool check_loop_merge(Module& m, const Node& n) {
   using enum LoopControl;
+  if (m.def(n, 1).block == n.block) return m.fail(n, "a loop header cannot be its own merge block");
   if (n.word(1) == n.word(2)) return m.fail(n, "the merge block and continue target must differ");
   const uint32_t control = n.word(3);
   if (has_bit(control, DontUnroll) && has_bit(control, Unroll | PeelCount | PartialCount)) {
@@ -124,10 +125,7 @@ bool check_flow(Module& m, const Node& n) {
     case Op::Phi: return check_phi(m, n);
     case Op::Return:
     case Op::ReturnValue: return check_return(m, n);
-    case Op::LoopMerge:
-    case Op::SelectionMerge:
-      if (m.def(n, 1).block == n.block) return m.fail(n, "a block cannot be its own merge block");
-      return n.op == Op::SelectionMerge || check_loop_merge(m, n);
+    case Op::LoopMerge: return check_loop_merge(m, n);
     case Op::BranchConditional:
       if (!is_any(n.size, 4, 6)) return m.fail(n, "there are either two branch weights or none");
       return n.word(2) != n.word(3) || m.version < 0x10600 ||

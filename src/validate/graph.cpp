@@ -13,9 +13,18 @@ void Graph::clear() {
 void Graph::analyze() {
   vertices_.assign(size(), {});
   find_predecessors();
-  search();
+  preorder_.clear();
+  postorder_.clear();
+  search(0);
+  reachable_ = uint32_t(preorder_.size());
   find_dominators();
   number_tree();
+  // The rest, first from where nothing leads to.
+  for (const bool anywhere : {false, true}) {
+    for (uint32_t v = 0; v < size() && preorder_.size() < size(); ++v) {
+      if (vertices_[v].preorder == kNone && (anywhere || predecessors(v).empty())) search(v);
+    }
+  }
 }
 
 void Graph::find_predecessors() {
@@ -28,9 +37,7 @@ void Graph::find_predecessors() {
   }
 }
 
-void Graph::search() {
-  preorder_.clear();
-  postorder_.clear();
+void Graph::search(uint32_t root) {
   const auto enter = [&](uint32_t v, uint32_t parent) {
     Vertex& vertex = vertices_[v];
     vertex.semi = vertex.preorder = uint32_t(preorder_.size());
@@ -40,11 +47,11 @@ void Graph::search() {
     preorder_.push_back(v);
     return v;
   };
-  for (uint32_t v = enter(0, kNone); v != kNone;) {
+  for (uint32_t v = enter(root, kNone); v != kNone;) {
     Vertex& vertex = vertices_[v];
     if (vertex.next_edge < first_target_[v + 1]) {
       const uint32_t target = targets_[vertex.next_edge++];
-      if (!reachable(target)) v = enter(target, v);
+      if (vertices_[target].preorder == kNone) v = enter(target, v);
     } else {
       vertex.postorder = uint32_t(postorder_.size());
       postorder_.push_back(v);

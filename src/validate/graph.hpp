@@ -28,9 +28,9 @@ class Graph {
     return {sources_.data() + first_source_[v], sources_.data() + first_source_[v + 1]};
   }
   /// The reachable vertices.
-  std::span<const uint32_t> postorder() const { return postorder_; }
-  bool reachable(uint32_t v) const { return vertices_[v].preorder != kNone; }
-  /// Whether an edge between these reachable vertices closes a cycle.
+  std::span<const uint32_t> postorder() const { return std::span(postorder_).first(reachable_); }
+  bool reachable(uint32_t v) const { return vertices_[v].preorder < reachable_; }
+  /// Whether this edge closes a cycle, in a search that goes on to the unreachable vertices.
   bool retreats(uint32_t from, uint32_t to) const {
     return vertices_[to].postorder >= vertices_[from].postorder;
   }
@@ -60,7 +60,7 @@ class Graph {
   };
 
   void find_predecessors();
-  void search();
+  void search(uint32_t root);
   void find_dominators();
   uint32_t lowest_semidominator(uint32_t v);
   void number_tree();
@@ -68,6 +68,7 @@ class Graph {
   std::vector<uint32_t> first_target_, targets_, first_source_, sources_;
   std::vector<uint32_t> preorder_, postorder_, path_;
   std::vector<Vertex> vertices_;
+  uint32_t reachable_ = 0;  // how many
 };
 
 }  // namespace spry::validation

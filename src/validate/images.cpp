@@ -157,6 +157,7 @@ class TexelAccess {
       }
       texel = &m.member(*texel, 1);
     }
+    texel_ = texel;
     if (!texel->is(kInt | kFloat, kScalarOrVector)) return m.fail(n, "the texel must be numerical");
     if (is(kDref) && !is(kGather)) {
       if (texel->form != kScalar) return m.fail(n, "the texel must be a scalar");
@@ -222,6 +223,7 @@ class TexelAccess {
     const size_t word = is(kWriteTexel) ? 2 : 4;
     uint8_t kinds = is(kSample | kGather) ? kFloat : kInt;
     if (is(kExplicit) && !is(kDref | kProj) && m.has(Capability::Kernel)) kinds |= kInt;
+    if (is(kReadTexel | kWriteTexel) && !m.vulkan) kinds |= kFloat;
     if (!expect(m, n, word, several(kinds).bits(32), "the coordinate")) return false;
     // A cube's texel is addressed by its face, which includes the layer.
     const bool by_face = image_.dim == Dim::Cube && is(kReadTexel | kWriteTexel);
@@ -287,6 +289,19 @@ class TexelAccess {
     }
   }
 
+  bool check_extension(bool sign) {
+    if (!texel_->is(sign ? kInt : kUnsigned, kScalarOrVector)) {
+      return m.fail(
+          n, sign ? "SignExtend needs an integer texel" : "ZeroExtend needs an unsigned texel");
+    }
+    const bool signed_format =
+        (image_.format >= ImageFormat::Rgba32i && image_.format < ImageFormat::Rgba32ui) ||
+        image_.format == ImageFormat::R64i;
+    return !m.vulkan || image_.format == ImageFormat::Unknown || sign == signed_format ||
+           m.fail(n, Vuid{"Image-04965"},
+                  "the extension must match the signedness of the image's format");
+  }
+
   bool check_operand(Operands operand, size_t word) {
     using enum ImageOperands;
     const auto in_plane = [&](Pattern component) {
@@ -311,6 +326,8 @@ class TexelAccess {
         return expect(m, n, word, kI32.vector(2).array(4).constant(), "ConstOffsets");
       case MakeTexelAvailable:
       case MakeTexelVisible: return check_memory_scope(m, n, word);
+      case SignExtend:
+      case ZeroExtend: return check_extension(operand == SignExtend);
       default: return true;
     }
   }
@@ -319,6 +336,7 @@ class TexelAccess {
   const Node& n;
   uint32_t traits_;
   Image image_;
+  const Type* texel_ = nullptr;
 };
 
 bool check_texel_pointer(Module& m, const Node& n) {
@@ -371,6 +389,7 @@ bool check_combine(Module& m, const Node& n) {
 }
 
 bool check_query(Module& m, const Node& n, const Image& image) {
+  if (image.dim == Dim::TileImageDataEXT) return m.fail(n, "a tile image cannot be queried");
   const uint32_t size = (image.dim == Dim::Cube ? 2 : image.plane_size()) + image.arrayed;
   const Pattern sizes = size == 1 ? kInteger : kInteger.vector(size);
   if (is_any(n.op, Op::ImageQuerySizeLod, Op::ImageQueryLod, Op::ImageQueryLevels)) {
@@ -420,6 +439,12 @@ bool check_image(Module& m, const Node& n) {
     case Op::ImageTexelPointer:
     case Op::UntypedImageTexelPointerEXT: return check_texel_pointer(m, n);
     case Op::SampledImage: return check_combine(m, n);
+    case Op::ColorAttachmentReadEXT: {
+      const Image image(m.type_of(n, 3));
+      return (image.dim == Dim::TileImageDataEXT &&
+              image.sampled_type == *n.result_type().scalar) ||
+             m.fail(n, "the attachment must be a tile image of the result's component type");
+    }
     case Op::Image:
       return expect(m, n, 3, of_type(Op::TypeSampledImage), "the operand") &&
              (*m.type_of(n, 3).element == n.result_type() ||

@@ -27,7 +27,8 @@ bool is_arrayed(const Module& m, const EntryPoint& entry, const Node& variable) 
 void LocationChecker::add(const Node& variable, const Type& type, const Decorations& place) {
   const Decorations& own = m.decorations_of(variable);
   const bool output = variable.result_type().storage == StorageClass::Output;
-  const uint32_t space = output | (own.has(Patch) || place.has(Patch)) << 1 | (own.index != 0) << 2;
+  const uint32_t space = output | (own.has(Patch) || place.has(Patch)) << 1 |
+                         (own.index != 0) << 2 | (own.stream | place.stream) << 3;
   const uint64_t begin = place.location;
   const Type& leaf = *type.innermost;
   const uint32_t size =

@@ -1,46 +1,12 @@
-// Loads, stores, copies, access chains, and what may be done with a logical pointer.
+// Loads, stores and copies.
 #include <bit>
 
 #include "validate/rules.hpp"
-#include "validate/signature.hpp"
 
 namespace spry::validation {
 namespace {
 
 using enum StorageClass;
-
-bool is_untyped_chain(Op op) {
-  return is_any(op, Op::UntypedAccessChainKHR, Op::UntypedInBoundsAccessChainKHR,
-                Op::UntypedPtrAccessChainKHR, Op::UntypedInBoundsPtrAccessChainKHR);
-}
-
-bool has_element(Op op) {
-  return is_any(op, Op::PtrAccessChain, Op::InBoundsPtrAccessChain, Op::UntypedPtrAccessChainKHR,
-                Op::UntypedInBoundsPtrAccessChainKHR);
-}
-
-bool is_chain(Op op) {
-  return is_any(op, Op::AccessChain, Op::InBoundsAccessChain) || has_element(op) ||
-         is_untyped_chain(op);
-}
-
-bool is_logical(const Module& m, const Type& pointer) {
-  return m.addressing == AddressingModel::Logical ||
-         (m.addressing == AddressingModel::PhysicalStorageBuffer64 &&
-          pointer.storage != PhysicalStorageBuffer);
-}
-
-bool may_vary(const Module& m, const Type& pointer) {
-  return (pointer.storage == StorageBuffer && m.has(Capability::VariablePointersStorageBuffer)) ||
-         (pointer.storage == Workgroup && m.has(Capability::VariablePointers));
-}
-
-size_t memory_operand_words(uint32_t mask) {
-  using enum MemoryAccess;
-  return 1 +
-         size_t(std::popcount(mask & uint32_t(Aligned | MakePointerAvailable | MakePointerVisible |
-                                              AliasScopeINTELMask | NoAliasINTELMask)));
-}
 
 /// Whether two structures have the same members at the same offsets. It compares one level.
 bool same_layout(const Module& m, const Type& a, const Type& b) {
@@ -53,16 +19,31 @@ bool same_layout(const Module& m, const Type& a, const Type& b) {
   return true;
 }
 
-/// An untyped pointer has no type whose layout could be checked, so its accesses give one.
-void note_layout(Module& m, const Type& type, const Type& pointer) {
-  if (pointer.op == Op::TypeUntypedPointerKHR && m.vulkan && pointer.storage != UniformConstant) {
-    m.laid_out.emplace_back(&type, pointer.storage);
-  }
-}
-
 bool check_narrow_access(Module& m, const Node& n, const Type& data) {
   return !(data.holds & m.storage_only) || data.form ||
          m.fail(n, "8- or 16-bit data is moved as a scalar, a vector or a matrix");
+}
+
+bool is_heap(const Module& m, const Node& variable, BuiltIn heap) {
+  return m.decorations_of(variable).has(Decoration::BuiltIn) &&
+         m.decorations_of(variable).built_in == heap;
+}
+
+bool check_descriptor_source(Module& m, const Node& n) {
+  const Node& base = *m.def(n, 3).base;
+  const Op op = n.result_type().op;
+  if (!m.has(Capability::DescriptorHeapEXT) || !base.is_variable() ||
+      is_any(base.result_type().storage, Function, Private) ||
+      !is_any(op, Op::TypeSampler, Op::TypeImage, Op::TypeAccelerationStructureKHR)) {
+    return true;
+  }
+  const BuiltIn heap = op == Op::TypeSampler ? BuiltIn::SamplerHeapEXT : BuiltIn::ResourceHeapEXT;
+  return is_heap(m, base, heap) || m.decorations_of(base).has(Decoration::Binding) ||
+         m.fail(n,
+                Vuid{op == Op::TypeSampler ? "Result-11336"
+                     : op == Op::TypeImage ? "Result-11337"
+                                           : "Result-11339"},
+                base, " must have a binding, or be the ", heap);
 }
 
 bool check_load(Module& m, const Node& n) {
@@ -76,8 +57,11 @@ bool check_load(Module& m, const Node& n) {
   if ((result.holds & kHoldsRuntimeArray) && !m.options.before_hlsl_legalization) {
     return m.fail(n, "a runtime array cannot be loaded");
   }
-  note_layout(m, result, pointer);
-  return check_narrow_access(m, n, result) && check_memory_operands(m, n, 4, pointer, kRead);
+  if (pointer.storage == Output && m.vulkan)
+    m.forbid(n, kMeshExt, "reading an output", Vuid{"MeshEXT-07107"});
+  if ((result.holds & kHoldsDescriptor) && m.vulkan && !check_descriptor_source(m, n)) return false;
+  return lay_out(m, n, result, pointer) && check_narrow_access(m, n, result) &&
+         check_memory_operands(m, n, 4, pointer, kRead);
 }
 
 bool check_writable(Module& m, const Node& n, const Node& target) {
@@ -110,9 +94,16 @@ bool check_store(Module& m, const Node& n) {
     return m.fail(n, Vuid{"OpTypeImage-06924"},
                   "images, samplers and acceleration structures cannot be stored");
   }
-  note_layout(m, object, pointer);
-  return check_writable(m, n, m.def(n, 1)) && check_narrow_access(m, n, object) &&
-         check_memory_operands(m, n, 3, pointer, kWrite);
+  if (m.def(n, 2).into_matrix && is_logical(m, object) && !m.options.relax_logical_pointer) {
+    return m.fail(n, "a variable pointer must not point into a matrix");
+  }
+  return lay_out(m, n, object, pointer) && check_writable(m, n, m.def(n, 1)) &&
+         check_narrow_access(m, n, object) && check_memory_operands(m, n, 3, pointer, kWrite);
+}
+
+/// In bytes.
+uint32_t smallest_access(const Module& m, StorageClass storage) {
+  return allows_narrow(m, storage, 8) ? 1 : allows_narrow(m, storage, 16) ? 2 : 4;
 }
 
 bool check_copy_size(Module& m, const Node& n) {
@@ -120,7 +111,11 @@ bool check_copy_size(Module& m, const Node& n) {
   if (size && (*size == 0 || (m.type_of(n, 3).kind == kSigned && int64_t(*size) < 0))) {
     return m.fail(n, "the size must be positive");
   }
-  return true;
+  if (!size || !m.has(Capability::Shader)) return true;
+  const uint32_t unit = std::max(smallest_access(m, m.type_of(n, 1).storage),
+                                 smallest_access(m, m.type_of(n, 2).storage));
+  return *size % unit == 0 ||
+         m.fail(n, Vuid{"VUID-RuntimeSpirv-Size-11165"}, "the size must be a multiple of ", unit);
 }
 
 bool check_copy(Module& m, const Node& n) {
@@ -147,73 +142,6 @@ bool check_copy(Module& m, const Node& n) {
          check_memory_operands(m, n, second, source, kRead);
 }
 
-bool check_element_base(Module& m, const Node& n, const Type& base) {
-  if (m.has(Capability::Shader) && !is_untyped_chain(n.op) &&
-      (is_any(base.storage, Uniform, StorageBuffer, PhysicalStorageBuffer, PushConstant) ||
-       (base.storage == Workgroup && m.has(Capability::WorkgroupMemoryExplicitLayoutKHR))) &&
-      !m.decorations_of(base).has(Decoration::ArrayStride)) {
-    return m.fail(n, "the base's type ", base, " needs an ArrayStride");
-  }
-  if (!m.vulkan || base.storage == PhysicalStorageBuffer) return true;
-  if (!is_any(base.storage, Workgroup, StorageBuffer)) {
-    return m.has(Capability::UntypedPointersKHR) ||
-           m.fail(n, Vuid{"Base-07650"}, "the base cannot be in ", base.storage);
-  }
-  return may_vary(m, base) || m.has(Capability::UntypedPointersKHR) ||
-         m.fail(n, Vuid{base.storage == Workgroup ? "Base-07651" : "Base-07652"}, "a base in ",
-                base.storage, " needs a VariablePointers capability");
-}
-
-bool check_chain(Module& m, const Node& n) {
-  const Type& result = n.result_type();
-  const bool untyped = is_untyped_chain(n.op);
-  const Op wanted = untyped ? Op::TypeUntypedPointerKHR : Op::TypePointer;
-  if (result.op != wanted) return m.fail(n, "the result type must be an ", wanted);
-  size_t word = untyped ? 4 : 3;
-  const Type& base = m.type_of(n, word);
-  if (!(untyped ? base.is_pointer() : base.op == wanted)) {
-    return m.fail(n, "the base ", m.def(n, word), " must be a pointer");
-  }
-  n.base = m.def(n, word).base;
-  if (base.storage != result.storage) {
-    return m.fail(n, "the result must point into ", base.storage, ", as the base does");
-  }
-  const Type* type = untyped ? &m.type(n, 3) : base.element;
-  if (untyped && (!*type || type->is_pointer())) {
-    return m.fail(n, "the base type must be a type, and not a pointer");
-  }
-  if (untyped) note_layout(m, *type, base);
-  if (has_element(n.op)) {
-    if (!expect(m, n, ++word, patterns::kInteger, "the element")) return false;
-    if (!check_element_base(m, n, base)) return false;
-  }
-  if (n.size - ++word > m.options.limits.access_chain_indexes) {
-    return m.fail(n, "an access chain has at most ", m.options.limits.access_chain_indexes,
-                  " indices");
-  }
-  for (; word < n.size; ++word) {
-    const Node& index = m.def(n, word);
-    if (!index.result_type().is(kInt)) return m.fail(n, "the index ", index, " must be an integer");
-    const std::optional<uint64_t> value = m.integer(index);
-    if (type->is_struct()) {
-      if (!value) return m.fail(n, "the index ", index, " into a structure must be an OpConstant");
-      if (*value >= type->count) return m.fail(n, *type, " has no member ", index);
-      type = &m.member(*type, uint32_t(*value));
-    } else if ((type->form & ~kScalar) || type->is_array() ||
-               type->op == Op::TypeNodePayloadArrayAMDX) {
-      if (value && int64_t(*value) < 0 && index.result_type().kind == kSigned &&
-          is_logical(m, base)) {
-        return m.fail(n, "the index ", index, " into a logical pointer must not be negative");
-      }
-      type = type->element;
-    } else {
-      return m.fail(n, "there are too many indices: ", *type, " is not a composite");
-    }
-  }
-  return untyped || *result.element == *type ||
-         m.fail(n, "the indices select a ", *type, ", but the result points to ", *result.element);
-}
-
 bool check_array_length(Module& m, const Node& n) {
   const bool untyped = n.op == Op::UntypedArrayLengthKHR;
   const Type& pointer = m.type_of(n, untyped ? 4 : 3);
@@ -221,6 +149,11 @@ bool check_array_length(Module& m, const Node& n) {
   if (!structure.is_struct() ||
       pointer.op != (untyped ? Op::TypeUntypedPointerKHR : Op::TypePointer)) {
     return m.fail(n, "the operand must point to a structure");
+  }
+  if (const Node& base = *m.def(n, untyped ? 4 : 3).base;
+      is_logical(m, pointer) && !m.options.relax_logical_pointer &&
+      is_any(base.op, Op::Select, Op::Phi, Op::Load, Op::FunctionCall)) {
+    return m.fail(n, "the operand must not be a variable pointer");
   }
   const uint32_t member = n.word(n.size - 1u);
   if (member + 1 != structure.count || m.member(structure, member).op != Op::TypeRuntimeArray) {
@@ -231,22 +164,14 @@ bool check_array_length(Module& m, const Node& n) {
          m.fail(n, Vuid{"OpArrayLength-11805"}, "a uniform block's array has no known length");
 }
 
-bool check_comparison(Module& m, const Node& n) {
-  const Type& a = m.type_of(n, 3);
-  const Type& b = m.type_of(n, 4);
-  const bool typed = n.op == Op::PtrDiff || (a.op == Op::TypePointer && b.op == Op::TypePointer);
-  if (typed ? a != b : a.storage != b.storage) {
-    return m.fail(n, "both pointers must have the same type");
-  }
-  if (m.addressing != AddressingModel::Logical) {
-    return a.storage != PhysicalStorageBuffer ||
-           m.fail(n, "pointers into PhysicalStorageBuffer cannot be compared");
-  }
-  return may_vary(m, a) || m.fail(n, "comparing logical pointers needs variable pointers into ",
-                                  "StorageBuffer or Workgroup");
-}
-
 }  // namespace
+
+size_t memory_operand_words(uint32_t mask) {
+  using enum MemoryAccess;
+  return 1 +
+         size_t(std::popcount(mask & uint32_t(Aligned | MakePointerAvailable | MakePointerVisible |
+                                              AliasScopeINTELMask | NoAliasINTELMask)));
+}
 
 bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& pointer, int access) {
   using enum MemoryAccess;
@@ -256,9 +181,12 @@ bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& po
   if (has_bit(mask, Aligned)) {
     const uint32_t alignment = n.word(++word);
     if (!std::has_single_bit(alignment)) return m.fail(n, "the alignment must be a power of two");
-    if (physical && m.vulkan && alignment < pointer.element->largest_scalar) {
+    const Type& data = *pointer.element ? *pointer.element
+                       : n.type         ? n.result_type()
+                                        : m.type_of(n, 2);
+    if (physical && m.vulkan && n.op != Op::CopyMemorySized && alignment < data.largest_scalar) {
       return m.fail(n, Vuid{"PhysicalStorageBuffer64-06314"}, "the alignment must be at least ",
-                    pointer.element->largest_scalar, ", the size of the largest scalar");
+                    data.largest_scalar, ", the size of the largest scalar");
     }
   } else if (physical && n.info->op_class == grammar::OpClass::Memory) {
     return m.fail(n, Vuid{"PhysicalStorageBuffer64-04708"},
@@ -279,50 +207,6 @@ bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& po
          m.fail(n, "NonPrivatePointer is not for a pointer into ", pointer.storage);
 }
 
-bool check_pointer_result(Module& m, const Node& n) {
-  n.base = n.op == Op::CopyObject ? m.def(n, 3).base : &n;
-  const Type& pointer = n.result_type();
-  if ((is_chain(n.op) && !has_element(n.op)) || n.is_variable() || !is_logical(m, pointer) ||
-      m.options.relax_logical_pointer) {
-    return true;
-  }
-  switch (n.op) {
-    case Op::FunctionParameter:
-    case Op::CopyObject:
-    case Op::Undef:
-    case Op::ImageTexelPointer:
-    case Op::UntypedImageTexelPointerEXT:
-    case Op::BufferPointerEXT:
-    case Op::RawAccessChainNV:
-    case Op::AllocateNodePayloadsAMDX:
-    case Op::SpecConstantOp: return true;
-    case Op::UntypedPtrAccessChainKHR:
-    case Op::PtrAccessChain:
-    case Op::Select:
-    case Op::Phi:
-    case Op::FunctionCall:
-    case Op::Load:
-    case Op::ConstantNull:
-      if (!may_vary(m, pointer)) {
-        return m.fail(n, n.op, " gives a logical pointer only into StorageBuffer or Workgroup, and",
-                      " with the matching VariablePointers capability");
-      }
-      return n.op == Op::ConstantNull || !(pointer.element->holds & kHoldsMatrix) ||
-             m.fail(n, "a variable pointer must not point to a matrix, or to what holds one");
-    default: return m.fail(n, n.op, " cannot give a logical pointer");
-  }
-}
-
-bool check_pointer_use(Module& m, const Node& n, const Node& pointer) {
-  // Everything else either takes pointers or has a signature that refuses them.
-  if (!is_any(n.op, Op::CompositeConstruct, Op::CompositeInsert, Op::Bitcast, Op::ConstantComposite,
-              Op::SpecConstantComposite, Op::CompositeConstructReplicateEXT)) {
-    return true;
-  }
-  return !is_logical(m, pointer.result_type()) || m.options.relax_logical_pointer ||
-         m.fail(n, n.op, " cannot take the logical pointer ", pointer);
-}
-
 bool check_memory(Module& m, const Node& n) {
   switch (n.op) {
     case Op::Load: return check_load(m, n);
@@ -339,9 +223,13 @@ bool check_memory(Module& m, const Node& n) {
     case Op::ImageTexelPointer:
     case Op::UntypedImageTexelPointerEXT: return check_image(m, n);
     case Op::BufferPointerEXT:
+      if (const Node& base = *m.def(n, 3).base;
+          base.is_variable() && !is_heap(m, base, BuiltIn::ResourceHeapEXT)) {
+        return m.fail(n, "the buffer must be in the ResourceHeapEXT");
+      }
       return is_any(n.result_type().storage, Uniform, StorageBuffer) ||
              m.fail(n, "the result must point into Uniform or StorageBuffer");
-    default: return is_chain(n.op) ? check_chain(m, n) : check_special(m, n);
+    default: return is_access_chain(n.op) ? check_chain(m, n) : check_cooperative(m, n);
   }
 }
 

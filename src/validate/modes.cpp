@@ -95,7 +95,8 @@ constexpr Choice kChoices[] = {
     {kMeshExt, true, {OutputPrimitivesEXT}},
     {kMeshExt, true, {OutputVertices}},
     {kWorkgroupStages, false, {DerivativeGroupQuadsKHR, DerivativeGroupLinearKHR}},
-    {kCompute, false, {LocalSize, LocalSizeId, TileShadingRateQCOM}},
+    {kCompute, false, {LocalSize, TileShadingRateQCOM}},
+    {kCompute, false, {LocalSizeId, TileShadingRateQCOM}},
 };
 
 bool check_choice(Module& m, const EntryPoint& entry, const Choice& choice) {
@@ -171,6 +172,7 @@ bool check_local_size(Module& m, const EntryPoint& entry, bool has_built_in) {
   const auto size = [&](size_t axis) {
     return n->op == Op::ExecutionMode ? n->word(3 + axis) : m.integer(*n, 3 + axis).value_or(4);
   };
+  if (has_built_in) return true;  // which takes precedence
   if (!size(0) || !size(1) || !size(2)) return m.fail(*n, "a workgroup's size must not be zero");
   if (m.mode(entry, DerivativeGroupQuadsKHR) && (size(0) | size(1)) % 2) {
     return m.fail(*n, Vuid{"DerivativeGroupQuadsKHR-10151"}, "quads need an even width and height");

@@ -52,6 +52,7 @@ void Module::reset() {
   modes.clear();
   variables.clear();
   laid_out.clear();
+  variable_pointers.clear();
   references.clear();
   crossings.clear();
   restrictions.clear();
@@ -79,7 +80,7 @@ const Node* Module::mode(const EntryPoint& entry, ExecutionMode wanted) const {
 
 void Module::forbid(const Node& node, uint32_t stages, const char* what, Vuid vuid) {
   // Only the first instruction to rule a stage out is kept, so a function has few restrictions.
-  Function& function = functions[node.function];
+  FunctionInfo& function = functions[node.function];
   if (!node.function || !(stages & ~function.forbidden)) return;
   if (!function.forbidden) function.restrictions.begin = uint32_t(restrictions.size());
   function.forbidden |= stages;
@@ -87,7 +88,9 @@ void Module::forbid(const Node& node, uint32_t stages, const char* what, Vuid vu
   function.restrictions.end = uint32_t(restrictions.size());
 }
 
-void Module::report(const Node& node, std::initializer_list<Part> parts) {
+void Module::report(const Node& given, std::initializer_list<Part> parts) {
+  // An OpSpecConstantOp is checked through a copy that looks like its operation.
+  const Node& node = given.result ? def(given.result) : given;
   // An error about the module as a whole has no instruction.
   const bool has_instruction = node.data != nullptr;
   if (has_instruction && std::exchange(node.broken, true)) return;

@@ -1,6 +1,7 @@
 // The module under validation: the facts that rules read, and the way that they report.
 #pragma once
 
+#include <array>
 #include <bitset>
 #include <optional>
 #include <span>
@@ -59,6 +60,8 @@ struct Finding {
 /// What is reset for each run.
 struct Summary {
   std::bitset<8192> capabilities;
+  /// For each kind of operand, a bit for each value below 64 that was found to be available.
+  std::array<uint64_t, size_t(grammar::OperandKind::IdResultType)> available = {};
   uint32_t version = 0;
   AddressingModel addressing = {};
   MemoryModel memory_model = {};
@@ -85,8 +88,8 @@ class Module : public Summary {
   // Position zero of these five stands for "none".
   std::vector<Node> nodes;
   std::vector<Type> types;  // in the order of their declarations
-  std::vector<Block> blocks;
-  std::vector<Function> functions;
+  std::vector<BasicBlock> blocks;
+  std::vector<FunctionInfo> functions;
   std::vector<Decorations> decorations;
 
   binary::ParsedModule parsed;
@@ -95,8 +98,9 @@ class Module : public Summary {
   std::vector<EntryPoint> entry_points;
   std::vector<const Node*> modes;      // sorted by entry point
   std::vector<const Node*> variables;  // the global ones
-  /// Types that instructions lay over memory through an untyped pointer.
+  /// Types that instructions lay over memory through an untyped or a physical pointer.
   std::vector<std::pair<const Type*, StorageClass>> laid_out;
+  std::vector<const Node*> variable_pointers;
   std::vector<const Node*> references;
   std::vector<Crossing> crossings;  // of the current function
   std::vector<Restriction> restrictions;
@@ -138,6 +142,11 @@ class Module : public Summary {
   const Decorations& decorations_of(const Type& type) const { return decorations_of(*type.node); }
   const Decorations& decorations_of(const Type& structure, uint32_t member) const {
     return decorations[structure.first_member ? structure.first_member + member : 0];
+  }
+
+  /// Whether a type is a block, or an array of blocks.
+  bool is_block(const Type& type) const {
+    return decorations_of(*type.innermost).has(Decoration::Block, Decoration::BufferBlock);
   }
 
   /// Whether any of them is declared.

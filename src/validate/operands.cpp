@@ -88,10 +88,15 @@ bool may_use_storage_only(Op op) {
 }
 
 bool check_watched_use(Module& m, const Node& n, const Node& def) {
-  if (describes(n)) return true;
   const Type& type = def.result_type();
+  const bool accesses = is_any(n.op, Op::Load, Op::Store, Op::AccessChain);
+  if (!accesses && describes(n)) return true;
   if (def.op == Op::SampledImage) {
-    if (is_any(n.op, Op::Phi, Op::Select)) return m.fail(n, n.op, " cannot take an OpSampledImage");
+    if (is_any(n.op, Op::Phi, Op::Select, Op::ReturnValue, Op::FunctionCall, Op::CompositeConstruct,
+               Op::CompositeInsert)) {
+      return m.options.before_hlsl_legalization ||
+             m.fail(n, n.op, " cannot take an OpSampledImage");
+    }
     if (def.block != n.block) {
       return m.fail(n, "the OpSampledImage ", def, " must be in the same block as its users");
     }
@@ -101,11 +106,14 @@ bool check_watched_use(Module& m, const Node& n, const Node& def) {
       m.references.push_back(&def);
       restrict_to_stages(m, n, type.storage);
     }
-    return is_any(n.op, Op::Load, Op::Store, Op::AccessChain) || check_pointer_use(m, n, def);
+    return accesses || check_pointer_use(m, n, def);
   }
   if ((type.holds & m.storage_only) && !may_use_storage_only(n.op)) {
     return m.fail(n, def, " has an 8- or 16-bit type that may only be stored, copied or converted;",
                   " more needs the capability Int8, Int16 or Float16");
+  }
+  if (def.is_constant() && m.vulkan && m.decorations_of(def).has(Decoration::BuiltIn)) {
+    m.only_in(n, kWorkgroupStages, "WorkgroupSize", Vuid{"VUID-WorkgroupSize-WorkgroupSize-04425"});
   }
   if (m.decorations_of(def).has(Decoration::FPRoundingMode) && m.has(Capability::Shader) &&
       n.op != Op::FConvert) {
@@ -122,7 +130,7 @@ bool check_watched_use(Module& m, const Node& n, const Node& def) {
   return true;
 }
 
-bool check_value_use(Module& m, const Node& n, const Node& def) {
+inline bool check_value_use(Module& m, const Node& n, const Node& def) {
   if (def.function && def.block != n.block && n.function) {
     if (def.function != n.function) {
       return m.fail_hard(n, def, " is defined in another function");
@@ -137,7 +145,7 @@ bool check_value_use(Module& m, const Node& n, const Node& def) {
 }
 
 /// Any use but that of a value that is defined earlier.
-bool check_other_use(Module& m, const Node& n, size_t word, const Node& def) {
+[[gnu::noinline]] bool check_other_use(Module& m, const Node& n, size_t word, const Node& def) {
   if (!def.result) return m.fail_hard(n, "%", n.word(word), " is not defined");
   if (&def >= &n && !may_refer_forward(n, word, def)) {
     return m.fail_hard(n, def, " is used before its definition");
@@ -152,6 +160,10 @@ bool check_other_use(Module& m, const Node& n, size_t word, const Node& def) {
   }
   switch (def.role) {
     case Role::Type:
+      if (def.op == Op::TypeFunction && !is_any(n.op, Op::Function, Op::AsmINTEL) &&
+          !m.has(Capability::FunctionPointersINTEL)) {
+        return m.fail_hard(n, def, " is a function type, which only OpFunction may use");
+      }
       return takes_type(n, word) || m.fail_hard(n, def, " is a type, where a value is expected");
     case Role::Label:
       if (!takes_label(n, word))
@@ -188,12 +200,19 @@ bool check_result_type(Module& m, const Node& n) {
         n, "the result type ", def,
         def.role == Role::Type ? " is used before its definition" : " is not a type");
   }
+  if (type.op == Op::TypeFunction)
+    return m.fail_hard(n, "the result type must not be a function type");
   if (type.node->broken) {
     n.broken = true;
     return false;
   }
-  n.watched = type.is_pointer() || (type.holds & m.storage_only) || n.op == Op::SampledImage ||
-              (n.decorations && m.decorations_of(n).has(Decoration::FPRoundingMode));
+  n.watched = type.is_pointer() || (type.holds & m.storage_only) || n.op == Op::SampledImage;
+  if (!n.decorations) return true;
+  const Decorations& own = m.decorations_of(n);
+  n.watched |= own.has(Decoration::FPRoundingMode, Decoration::BuiltIn);
+  if (own.has(Decoration::NoContraction)) {
+    m.forbid(n, kHasFastMathDefault, "NoContraction does not go with the mode FPFastMathDefault");
+  }
   return true;
 }
 
@@ -202,6 +221,8 @@ bool check_result_type(Module& m, const Node& n) {
 bool check_operands(Module& m, const Node& n) {
   if (n.type && !check_result_type(m, n)) return false;
   const size_t results = size_t{n.type != 0} + size_t{n.result != 0};
+  const bool annotates =
+      is_any(n.op, Op::Name, Op::MemberName, Op::Decorate, Op::MemberDecorate, Op::EntryPoint);
   bool ok = true;  // every id is looked at even after an error, since the graphs rely on them
   for (const binary::Operand operand : m.parsed.operands(n).subspan(results)) {
     const uint32_t word = n.data[operand.offset];
@@ -209,9 +230,10 @@ bool check_operands(Module& m, const Node& n) {
       const Node& def = m.def(word);
       const bool plain = def.role == Role::Value && &def < &n;
       if (plain && !def.watched && (def.block == n.block || !def.function)) continue;
+      if (annotates && def.result) continue;
       ok &= plain ? check_value_use(m, n, def) : check_other_use(m, n, operand.offset, def);
-    } else if (operand.kind != OperandKind::LiteralInteger &&
-               grammar::info(operand.kind).category >= grammar::Category::ValueEnum) {
+    } else if (size_t(operand.kind) < m.available.size()) {
+      if (word < 64 && (m.available[size_t(operand.kind)] >> word & 1)) continue;
       ok = ok && check_available(m, n, operand.kind, word);
     }
   }

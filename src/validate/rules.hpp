@@ -22,8 +22,11 @@ bool check_available(Module& m, const Node& n, grammar::OperandKind kind, uint32
 bool check_arithmetic(Module& m, const Node& n);
 bool check_atomic(Module& m, const Node& n);
 bool check_barrier(Module& m, const Node& n);
+bool check_chain(Module& m, const Node& n);
+bool check_comparison(Module& m, const Node& n);
 bool check_composite(Module& m, const Node& n);
 bool check_constant(Module& m, const Node& n);
+bool check_cooperative(Module& m, const Node& n);
 bool check_conversion(Module& m, const Node& n);
 bool check_debug_info(Module& m, const Node& n);
 bool check_declaration(Module& m, const Node& n);
@@ -41,14 +44,25 @@ bool check_variable(Module& m, const Node& n);
 
 bool client_allows(const Module& m, grammar::OperandKind kind, uint32_t value);
 bool check_storage_class(Module& m, const Node& n, StorageClass storage);
+/// Whether a storage capability allows 8- or 16-bit data there.
+bool allows_narrow(const Module& m, StorageClass storage, uint32_t width);
 void restrict_to_stages(Module& m, const Node& n, StorageClass storage);
 bool check_scope(Module& m, const Node& n, size_t word);
 bool check_execution_scope(Module& m, const Node& n, size_t word);
 bool check_memory_scope(Module& m, const Node& n, size_t word);
+size_t memory_operand_words(uint32_t mask);
 enum Access : uint8_t { kRead = 1, kWrite = 2 };
 /// The memory operands that begin at `word`, which may be past the end, for an access of `pointer`.
 bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& pointer, int access);
 bool same_shape(const Module& m, const Type& a, const Type& b, bool ignore_use = false);
+bool is_access_chain(Op op);
+bool is_logical(const Module& m, const Type& pointer);
+/// Whether the capabilities allow variable pointers of this type.
+bool may_vary(const Module& m, const Type& pointer);
+/// An untyped pointer has no type whose layout could be checked, so each access gives one.
+bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer);
+/// Whether Vulkan lets a type in this storage class have offsets and strides.
+bool check_layout_is_allowed(Module& m, const Node& n, const Type& type, StorageClass storage);
 bool logically_match(const Type& a, const Type& b);
 void needs_derivatives(Module& m, const Node& n);
 
@@ -57,6 +71,7 @@ void needs_derivatives(Module& m, const Node& n);
 void check_decorations(Module& m);
 void check_built_ins(Module& m);
 void check_modes(Module& m);
+void check_variable_pointers(Module& m);
 /// The built-ins that one entry point has.
 struct BuiltInSet {
   std::bitset<128> inputs, outputs;

@@ -59,7 +59,7 @@ Section section_of(const Node& n) {
     case Op::ModuleProcessed: return Section::Processes;
     case Op::TypeForwardPointer:
     case Op::TypeStructContinuedINTEL:
-    case Op::ConstantPipeStorage:
+
     case Op::ConstantStringAMDX:
     case Op::SpecConstantStringAMDX:
     case Op::ConstantFunctionPointerINTEL:
@@ -127,10 +127,14 @@ class SectionReader {
     const Role role = role_of(inst, *info);
     const uint32_t type = m.parsed.position(inst.type);
     const bool typed = type < m.nodes.size() && m.nodes[type].role == Role::Type;
-    Node& n = m.nodes.emplace_back(
-        Node{inst, typed ? m.nodes[type].summary : &kNoType, info, function_, block_, 0, role});
+    Node& n = m.nodes.emplace_back(inst, *info, role);
+    n.summary = typed ? m.nodes[type].summary : &kNoType;
+    n.function = function_;
+    n.block = block_;
     if (role == Role::Type) {
-      Type& declared = m.types.emplace_back(Type{.node = &n, .op = n.op});
+      Type& declared = m.types.emplace_back();
+      declared.node = &n;
+      declared.op = n.op;
       declared.innermost = &declared;
       if (declared.is_pointer()) declared.storage = StorageClass(n.word(2));
       n.summary = &declared;
@@ -141,7 +145,9 @@ class SectionReader {
   bool outside_functions(Node& n) {
     Section section = section_of(n);
     if (section == Section::Functions && n.op != Op::Function) {
-      if (n.info->op_class == OpClass::Graph) return true;
+      // The bodies of ARM's graphs stand among the functions, and have no blocks.
+      if (is_any(n.op, Op::GraphARM, Op::GraphEndARM)) in_graph_ = n.op == Op::GraphARM;
+      if (in_graph_ || n.info->op_class == OpClass::Graph) return true;
       if (!may_be_global(n)) return m.fail(n, n.op, " must be in a block of a function");
       const bool between_functions =
           is_any(n.op, Op::Line, Op::NoLine) ||
@@ -167,7 +173,7 @@ class SectionReader {
   static bool may_be_global(const Node& n) {
     if (!grammar::is_ext_inst(n.op)) {
       return n.is_variable() || is_any(n.op, Op::Line, Op::NoLine, Op::Undef, Op::PoisonKHR,
-                                       Op::ConditionalCopyObjectINTEL);
+                                       Op::ConstantPipeStorage, Op::ConditionalCopyObjectINTEL);
     }
     return grammar::is_debug_info(n.ext_set) ? !is_local_debug_info(n)
                                              : n.role == Role::NonSemantic;
@@ -205,11 +211,11 @@ class SectionReader {
   }
 
   bool in_function(Node& n) {
-    const OpClass op_class = n.info->op_class;
-    if (block_ && (n.role == Role::Value || n.op == Op::Store) && phase_ == Phase::Body &&
-        is_any(op_class, OpClass::Memory, OpClass::Arithmetic, OpClass::Composite) &&
-        !n.is_variable() && !m.blocks.back().merge) {
-      return true;  // most instructions
+    // Most instructions compute something in the middle of a block.
+    if (n.op >= Op::ImageTexelPointer && n.op < Op::Phi &&
+        n.info->op_class != OpClass::Annotation && block_ && !m.blocks.back().merge) {
+      phase_ = Phase::Body;
+      return true;
     }
     if (const Section section = section_of(n); section != Section::Functions) {
       return m.fail(n, n.op, " belongs with the ", kSectionNames[size_t(section)],
@@ -222,7 +228,7 @@ class SectionReader {
   }
 
   bool between_blocks(Node& n) {
-    Function& function = m.functions.back();
+    FunctionInfo& function = m.functions.back();
     const bool has_blocks = function.blocks.size() != 0;
     switch (n.op) {
       case Op::Line:
@@ -246,7 +252,7 @@ class SectionReader {
   }
 
   bool in_block(Node& n) {
-    Block& block = m.blocks.back();
+    BasicBlock& block = m.blocks.back();
     if (block.merge && !follows_merge(block.merge->op, n.op)) {
       return m.fail(*block.merge, block.merge->op, " must be followed at once by ",
                     block.merge->op == Op::LoopMerge ? "OpBranch" : "OpSwitch",
@@ -295,6 +301,7 @@ class SectionReader {
   bool has_memory_model_ = false;
   bool has_image_addressing_ = false;
   bool has_definitions_ = false;
+  bool in_graph_ = false;
 };
 
 }  // namespace

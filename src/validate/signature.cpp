@@ -18,24 +18,6 @@ bool ties_hold(const Module& m, uint32_t ties, const Type& type, const Type& anc
   return !(ties & Pattern::kSameComponent) || type.scalar == anchor.scalar;
 }
 
-bool matches(const Module& m, const Pattern& pattern, const Type* type, const Type& anchor) {
-  if (pattern.is_pointer) {
-    if (type->op != Op::TypePointer) return type->is_pointer();
-    type = type->element;
-  }
-  if (pattern.elements) {
-    if (type->op != Op::TypeArray || type->count != pattern.elements) return false;
-    type = type->element;
-  }
-  if (pattern.op != Op::Nop) return type->op == pattern.op;
-  if (pattern.kinds && !type->is(pattern.kinds, pattern.forms)) return false;
-  if (pattern.widths && !(std::has_single_bit(type->width) && (type->width & pattern.widths))) {
-    return false;
-  }
-  if (pattern.count && !type->may_count(pattern.count)) return false;
-  return !pattern.ties || ties_hold(m, pattern.ties, *type, anchor);
-}
-
 std::string describe_numerical(const Pattern& pattern) {
   std::string out;
   const char* separator = "";
@@ -94,6 +76,24 @@ bool same_shape(const Module& m, const Type& a, const Type& b, bool ignore_use) 
     if (x && y && x != y) return false;
   }
   return true;
+}
+
+bool matches(const Module& m, const Pattern& pattern, const Type* type, const Type& anchor) {
+  if (pattern.is_pointer) {
+    if (type->op != Op::TypePointer) return type->is_pointer();
+    type = type->element;
+  }
+  if (pattern.elements) {
+    if (type->op != Op::TypeArray || type->count != pattern.elements) return false;
+    type = type->element;
+  }
+  if (pattern.op != Op::Nop) return type->op == pattern.op;
+  if (pattern.kinds && !type->is(pattern.kinds, pattern.forms)) return false;
+  if (pattern.widths && !(std::has_single_bit(type->width) && (type->width & pattern.widths))) {
+    return false;
+  }
+  if (pattern.count && !type->may_count(pattern.count)) return false;
+  return !pattern.ties || ties_hold(m, pattern.ties, *type, anchor);
 }
 
 bool expect_result(Module& m, const Node& n, Pattern pattern) {

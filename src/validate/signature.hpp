@@ -119,6 +119,8 @@ class SignatureIndex {
   std::array<uint8_t, Bound> positions_ = {};
 };
 
+bool matches(const Module& m, const Pattern& pattern, const Type* type, const Type& anchor);
+
 const Signature* core_signature(Op op);
 bool check_signature(Module& m, const Node& n, const Signature& signature);
 

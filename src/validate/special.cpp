@@ -1,4 +1,4 @@
-// What the signatures leave open about ray tracing, mesh shading, cooperative matrices, pipes and
+// What the signatures leave open about ray tracing, mesh shading, pipes and
 // other instructions outside of the large families.
 #include "validate/rules.hpp"
 #include "validate/signature.hpp"
@@ -25,52 +25,9 @@ bool check_hint(Module& m, const Node& n, size_t word) {
   return n.size != word + 2 || m.fail(n, "a hint needs its number of bits");
 }
 
-bool check_matrix_access(Module& m, const Node& n) {
-  const bool load = n.type != 0;
-  const Type& pointer = m.type_of(n, load ? 3 : 1);
-  const bool khr = is_any(n.op, Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixStoreKHR);
-  if ((m.vulkan || !khr) &&
-      !is_any(pointer.storage, Workgroup, StorageBuffer, PhysicalStorageBuffer)) {
-    return m.fail(n, Vuid{"Pointer-08973"},
-                  "the pointer must be into Workgroup, StorageBuffer or PhysicalStorageBuffer");
-  }
-  if (*pointer.element && !pointer.element->is(kNumber, kScalarOrVector)) {
-    return m.fail(n, "the pointer must point to a numerical scalar or vector");
-  }
-  const size_t layout = load ? 4 : 3;
-  if (khr && n.size <= layout + 1 && m.integer(n, layout).value_or(2) < 2) {
-    return m.fail(n, "the layouts RowMajor and ColumnMajor need a stride");
-  }
-  return check_memory_operands(m, n, layout + 2, pointer, load ? kRead : kWrite);
-}
-
-bool check_multiply_add(Module& m, const Node& n) {
-  enum Word { kScope = 3, kRows, kColumns, kUse };
-  const Node &a = *m.type_of(n, 3).node, &b = *m.type_of(n, 4).node, &c = *m.type_of(n, 5).node;
-  const Node& d = *n.result_type().node;
-  const auto agree = [&](const Node& x, Word of_x, const Node& y, Word of_y) {
-    return !m.integer(x, of_x) || !m.integer(y, of_y) || m.integer(x, of_x) == m.integer(y, of_y);
-  };
-  for (const Node* matrix : {&a, &b, &c, &d}) {
-    const uint64_t use = matrix == &a ? 0 : matrix == &b ? 1 : 2;
-    if (m.integer(*matrix, kUse).value_or(use) != use) {
-      return m.fail(n, *matrix, " must have the use ",
-                    Part(grammar::OperandKind::CooperativeMatrixUse, uint32_t(use)));
-    }
-    if (!agree(*matrix, kScope, a, kScope)) return m.fail(n, "the matrices' scopes must agree");
-  }
-  return (agree(a, kColumns, b, kRows) && agree(a, kRows, c, kRows) && agree(a, kRows, d, kRows) &&
-          agree(b, kColumns, c, kColumns) && agree(b, kColumns, d, kColumns)) ||
-         m.fail(n, "A must be M by K, B must be K by N, and C and the result M by N");
-}
-
-bool check_tensor_layout(Module& m, const Node& n) {
-  if (!expect(m, n, 2, patterns::kI32.constant(), "the number of dimensions")) return false;
-  const uint64_t dimensions = m.integer(n, 2).value_or(1);
-  return (dimensions >= 1 && dimensions <= 5) || m.fail(n, "a tensor has 1 to 5 dimensions");
-}
-
 bool check_pipe(Module& m, const Node& n, size_t word, AccessQualifier wanted) {
+  if (is_any(n.op, Op::ReadPipe, Op::WritePipe) && m.type_of(n, 4).storage != Generic)
+    return m.fail(n, "the packet must be in Generic");
   return AccessQualifier(m.type_of(n, word).node->word(2)) == wanted ||
          m.fail(n, "the pipe must be ",
                 wanted == AccessQualifier::ReadOnly ? "ReadOnly" : "WriteOnly");
@@ -128,18 +85,6 @@ bool check_special(Module& m, const Node& n) {
     case EmitMeshTasksEXT:
       return n.size < 5 ||
              check_shared_data(m, n, 4, TaskPayloadWorkgroupEXT, TaskPayloadWorkgroupEXT);
-    case CooperativeMatrixLoadKHR:
-    case CooperativeMatrixStoreKHR:
-    case CooperativeMatrixLoadNV:
-    case CooperativeMatrixStoreNV: return check_matrix_access(m, n);
-    case CooperativeMatrixMulAddKHR:
-    case CooperativeMatrixMulAddNV: return check_multiply_add(m, n);
-    case CooperativeMatrixLengthKHR:
-    case CooperativeMatrixLengthNV:
-      return m.type(n, 3).form == kCooperativeMatrix ||
-             m.fail(n, m.def(n, 3), " must be a cooperative matrix type");
-    case TypeTensorLayoutNV:
-    case TypeTensorViewNV: return check_tensor_layout(m, n);
     case ReadPipe:
     case ReservedReadPipe:
     case ReserveReadPipePackets: return check_pipe(m, n, 3, AccessQualifier::ReadOnly);
@@ -152,7 +97,10 @@ bool check_special(Module& m, const Node& n) {
     case GroupReserveWritePipePackets: return check_pipe(m, n, 4, AccessQualifier::WriteOnly);
     case GroupCommitReadPipe: return check_pipe(m, n, 2, AccessQualifier::ReadOnly);
     case GroupCommitWritePipe: return check_pipe(m, n, 2, AccessQualifier::WriteOnly);
-    default: return true;
+    case SamplerImageAddressingModeNV:
+      return is_any(n.word(1), 32u, 64u) || m.fail(n, "the width must be 32 or 64");
+    case ColorAttachmentReadEXT: return check_image(m, n);
+    default: return check_cooperative(m, n);
   }
 }
 

@@ -29,6 +29,16 @@ bool StructureChecker::check(const BlockNumbers& blocks, const Graph& flow) {
     }
     if (terminator(block).op == Op::Switch && !check_case_order(block)) return false;
   }
+  for (uint32_t block = 0; block < blocks.size() && order.size() < blocks.size(); ++block) {
+    for (const uint32_t target : flow.successors(block)) {
+      if (graph_.retreats(block, target) && !check_is_loop(block, target)) return false;
+    }
+    const uint32_t target = places_[block].continue_target;
+    if (target != kNone && graph_.reachable(target) && !graph_.reachable(block)) {
+      return m.fail(*blocks[block].merge,
+                    "nothing reaches this loop, so nothing may reach its continue target");
+    }
+  }
   return true;
 }
 
@@ -174,12 +184,16 @@ bool StructureChecker::check_branch(uint32_t from, uint32_t to) {
                 "construct of ", label(construct.header));
 }
 
+/// Unreachable blocks must follow this rule too.
+bool StructureChecker::check_is_loop(uint32_t from, uint32_t to) {
+  return places_[to].continue_target != kNone ||
+         m.fail(terminator(from), "the branch from ", label(from), " to ", label(to),
+                " is a back edge, so its target must be a loop header");
+}
+
 bool StructureChecker::check_back_edge(uint32_t from, uint32_t to) {
+  if (!check_is_loop(from, to)) return false;
   Place& header = places_[to];
-  if (header.continue_target == kNone) {
-    return m.fail(terminator(from), "the branch from ", label(from), " to ", label(to),
-                  " is a back edge, so its target must be a loop header");
-  }
   const Construct& construct = constructs_[places_[from].inner];
   if (construct.sort != Sort::Continue || construct.header != to ||
       (header.continue_target == to && from != to)) {

@@ -88,7 +88,7 @@ bool check_unequal_semantics(Module& m, const Node& n) {
   }
   if (!m.integer(n, 5)) return true;
   const auto equal = uint32_t(*m.integer(n, 5));
-  if ((has_bit(unequal, Acquire) && !has_bit(equal, kAcquires | SequentiallyConsistent)) ||
+  if ((has_bit(unequal, Acquire) && !has_bit(equal, kOrders)) ||
       has_bit(unequal & ~equal, SequentiallyConsistent)) {
     return m.fail(n, Vuid{"UnequalMemorySemantics-10876"},
                   "the unequal semantics must not have a stronger order than the equal ones");

@@ -153,7 +153,7 @@ bool check_array(Module& m, const Node& n, Type& type) {
   if (m.vulkan && element.op == Op::TypeRuntimeArray) {
     return m.fail(n, Vuid{"OpTypeRuntimeArray-04680"}, "the element must not be a runtime array");
   }
-  if (m.has(Shader) && m.decorations_of(element).has(Decoration::Block, Decoration::BufferBlock) &&
+  if (m.has(Shader) && element.is_struct() && m.is_block(element) &&
       m.decorations_of(n).has(Decoration::ArrayStride)) {
     return m.fail(n, "an array of blocks must not have an ArrayStride");
   }
@@ -320,7 +320,7 @@ bool summarize(Module& m, const Node& n, Type& type) {
     case Op::TypeQueue: type.holds |= kHoldsOpaque; return true;
     case Op::TypeVoid: type.holds |= kHoldsNoNull; return true;
     case Op::TypeTensorLayoutNV:
-    case Op::TypeTensorViewNV: type.holds |= kHoldsNoNull; return check_special(m, n);
+    case Op::TypeTensorViewNV: type.holds |= kHoldsNoNull; return check_cooperative(m, n);
     default: type.holds |= kHoldsOpaque | kHoldsNoNull; return true;
   }
 }

@@ -1,7 +1,6 @@
 // Runs the rules in order: the outline, one sweep over the instructions, then the whole module.
 #include "spry/validator.hpp"
 
-#include "support/strings.hpp"
 #include "validate/block_layout.hpp"
 #include "validate/entry_points.hpp"
 #include "validate/rules.hpp"
@@ -39,7 +38,11 @@ bool check_family(Module& m, const Node& n) {
     case OpClass::Conversion: return check_conversion(m, n);
     case OpClass::Debug:
     case OpClass::ModeSetting: return check_declaration(m, n);
-    case OpClass::Derivative: needs_derivatives(m, n); return true;
+    case OpClass::Derivative:
+      needs_derivatives(m, n);
+      return n.result_type().width == 32 ||
+             (n.result_type().width == 16 && m.has_extension("SPV_AMD_gpu_shader_half_float")) ||
+             m.fail(n, "the components must have 32 bits");
     case OpClass::Extension:
       return grammar::is_ext_inst(n.op) ? check_extended(m, n) : check_declaration(m, n);
     case OpClass::Group:
@@ -48,6 +51,27 @@ bool check_family(Module& m, const Node& n) {
     case OpClass::Memory: return check_memory(m, n);
     default: return check_special(m, n);
   }
+}
+
+bool check_operation(Module& m, const Node& n) {
+  const Signature* signature = core_signature(n.op);
+  return (!signature || check_signature(m, n, *signature)) &&
+         (n.role != Role::Value || !n.result_type().is_pointer() || check_pointer_result(m, n)) &&
+         check_family(m, n);
+}
+
+bool check_spec_operation(Module& m, const Node& n) {
+  const auto op = Op(n.word(3));
+  if (const Signature* signature = core_signature(op);
+      signature && !check_signature(m, n, *signature))
+    return false;
+  // Without the opcode's word, the operands are where the operation itself has them.
+  Node operation = n;
+  operation.op = op;
+  operation.info = grammar::find(op);
+  ++operation.data;
+  --operation.size;
+  return check_family(m, operation);
 }
 
 class Checker {
@@ -99,20 +123,17 @@ class Checker {
   }
 
   bool check_instruction(const Node& n) {
-    if (!check_operands(m, n)) return false;
-    const Signature* signature = core_signature(n.op);
-    return (!signature || check_signature(m, n, *signature)) &&
-           (n.role != Role::Value || !n.result_type().is_pointer() || check_pointer_result(m, n)) &&
-           check_family(m, n);
+    return check_operands(m, n) && check_operation(m, n) &&
+           (n.op != Op::SpecConstantOp || check_spec_operation(m, n));
   }
 
-  void begin_function(Function& function) {
+  void begin_function(FunctionInfo& function) {
     function.references.begin = uint32_t(m.references.size());
     m.crossings.clear();
     m.local_variables = 0;
   }
 
-  void end_function(Function& function) {
+  void end_function(FunctionInfo& function) {
     function.references.end = uint32_t(m.references.size());
     if (m.sound) control_flow_.check(function);
   }
@@ -120,6 +141,7 @@ class Checker {
   void check_whole() {
     check_decorations(m);
     check_built_ins(m);
+    check_variable_pointers(m);
     layouts_.check();
     entry_points_.check();
   }

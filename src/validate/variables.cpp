@@ -71,33 +71,13 @@ bool check_booleans(Module& m, const Node& n, StorageClass storage, const Type& 
 
 /// Without the full capability, a narrow type lives only where a storage capability lets it.
 bool check_narrow_storage(Module& m, const Node& n, StorageClass storage, const Type& data) {
-  using enum Capability;
   const uint32_t narrow = data.holds & m.storage_only;
-  if (!narrow) return true;
-  const auto allowed = [&](Capability for_8, Capability for_16) {
-    return (!(narrow & kHoldsInt8) || m.has(for_8)) && (narrow == kHoldsInt8 || m.has(for_16));
-  };
-  bool ok = false;
-  switch (storage) {
-    case StorageBuffer:
-    case PhysicalStorageBuffer:
-      ok = allowed(StorageBuffer8BitAccess, StorageBuffer16BitAccess);
-      break;
-    case Uniform:
-      ok = m.decorations_of(*data.innermost).has(Decoration::BufferBlock)
-               ? allowed(StorageBuffer8BitAccess, StorageBuffer16BitAccess)
-               : allowed(UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess);
-      break;
-    case PushConstant: ok = allowed(StoragePushConstant8, StoragePushConstant16); break;
-    case Input:
-    case Output: ok = allowed(Int8, StorageInputOutput16); break;
-    case Workgroup:
-      ok = allowed(WorkgroupMemoryExplicitLayout8BitAccessKHR,
-                   WorkgroupMemoryExplicitLayout16BitAccessKHR);
-      break;
-    default: break;
-  }
-  return ok || m.fail(n, "8- or 16-bit data in ", storage, " needs a further capability");
+  const bool buffer =
+      storage == Uniform && m.decorations_of(*data.innermost).has(Decoration::BufferBlock);
+  const StorageClass like = buffer ? StorageBuffer : storage;
+  return ((!(narrow & kHoldsInt8) || allows_narrow(m, like, 8)) &&
+          (!(narrow & ~kHoldsInt8) || allows_narrow(m, like, 16))) ||
+         m.fail(n, "8- or 16-bit data in ", storage, " needs a further capability");
 }
 
 bool check_held_pointer(Module& m, const Node& n, StorageClass storage, const Type& data) {
@@ -174,6 +154,14 @@ bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const
       !check_runtime_array(m, n, storage, data)) {
     return false;
   }
+  const Decorations& own = m.decorations_of(n);
+  if (is_any(storage, UniformConstant, Uniform, StorageBuffer, TileAttachmentQCOM) &&
+      !own.has(Decoration::BuiltIn) &&
+      !(own.has(Decoration::DescriptorSet) && own.has(Decoration::Binding))) {
+    return m.fail(n, Vuid{"UniformConstant-06677"},
+                  "a resource needs a DescriptorSet and a Binding");
+  }
+  if (!check_layout_is_allowed(m, n, data, storage)) return false;
   if (is_any(storage, Input, Output)) {
     if (data.holds & kHoldsEncodedFloat) {
       return m.fail(n, Vuid{data.innermost->width == 8 ? "OpTypeFloat-10823" : "OpTypeFloat-10370"},
@@ -190,11 +178,40 @@ bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const
 
 }  // namespace
 
+bool allows_narrow(const Module& m, StorageClass storage, uint32_t width) {
+  using enum Capability;
+  const auto has = [&](Capability for_8, Capability for_16) {
+    return m.has(width == 8 ? for_8 : for_16);
+  };
+  switch (storage) {
+    case StorageBuffer:
+    case PhysicalStorageBuffer: return has(StorageBuffer8BitAccess, StorageBuffer16BitAccess);
+    case Uniform: return has(UniformAndStorageBuffer8BitAccess, UniformAndStorageBuffer16BitAccess);
+    case PushConstant: return has(StoragePushConstant8, StoragePushConstant16);
+    case Input:
+    case Output: return width == 16 && m.has(StorageInputOutput16);
+    case Workgroup:
+      return has(WorkgroupMemoryExplicitLayout8BitAccessKHR,
+                 WorkgroupMemoryExplicitLayout16BitAccessKHR);
+    default: return false;
+  }
+}
+
 bool check_storage_class(Module& m, const Node& n, StorageClass storage) {
   return !m.vulkan ||
          !is_any(storage, CrossWorkgroup, Generic, AtomicCounter, CodeSectionINTEL,
                  DeviceOnlyALTERA, HostOnlyALTERA) ||
          m.fail(n, Vuid{"None-04643"}, "Vulkan has no storage class ", storage);
+}
+
+bool check_layout_is_allowed(Module& m, const Node& n, const Type& type, StorageClass storage) {
+  const bool forbidden = is_any(storage, Function, Private) ? m.version > 0x10400
+                         : storage == Workgroup
+                             ? !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR)
+                             : storage == UniformConstant && !m.has(Capability::DescriptorHeapEXT);
+  return !forbidden || !(type.holds & (kHoldsLayout | kHoldsBlock)) ||
+         m.fail(n, Vuid{"None-10684"}, "a type in ", storage,
+                " must not be a block, or have offsets or strides");
 }
 
 void restrict_to_stages(Module& m, const Node& n, StorageClass storage) {
@@ -214,7 +231,7 @@ bool check_variable(Module& m, const Node& n) {
   if (storage != pointer.storage) {
     return m.fail_hard(n, "the storage class must be that of ", pointer, ": ", pointer.storage);
   }
-  if ((storage == StorageClass::Function) != (n.function != 0)) {
+  if ((storage == Function) != (n.function != 0)) {
     return m.fail_hard(n, "the storage class is Function inside of functions, and only there");
   }
   const ValidatorLimits& limits = m.options.limits;
@@ -228,16 +245,21 @@ bool check_variable(Module& m, const Node& n) {
     return m.fail(n, "no variable can be in ", storage);
   }
   const Type& data = m.data_type(n);
-  if (!data && (n.size > 4 || is_any(storage, StorageClass::Function, Private, Workgroup))) {
+  if (!data && (n.size > 4 || is_any(storage, Function, Private, Workgroup))) {
     return m.fail(n, "the variable needs a data type");
   }
-  if ((data.holds & kHoldsCooperativeMatrix) && !is_any(storage, StorageClass::Function, Private)) {
+  if (n.op != Op::Variable && storage == Workgroup &&
+      m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) &&
+      !(data.is_struct() && m.is_block(data))) {
+    return m.fail(n, "an untyped Workgroup variable must be a Block");
+  }
+  if ((data.holds & kHoldsCooperativeMatrix) && !is_any(storage, Function, Private)) {
     return m.fail(n, "a cooperative matrix must be in Function or Private");
   }
   return check_initializer(m, n, storage, data) &&
          (!(data.holds & kHoldsBool) || check_booleans(m, n, storage, data)) &&
          (!(data.holds & kHoldsLogicalPointer) || check_held_pointer(m, n, storage, data)) &&
-         (!m.storage_only || check_narrow_storage(m, n, storage, data)) &&
+         check_narrow_storage(m, n, storage, data) &&
          (!m.vulkan || check_vulkan_variable(m, n, storage, data));
 }
 
