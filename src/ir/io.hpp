@@ -27,6 +27,13 @@ Result<void> read_module(Module& module, binary::Words words, Arena& scratch);
 /// into locations.
 Result<void> form_blocks(Module& module, Function& function);
 
+/// Whether the mode asks for rounding that the host lacks.
+constexpr bool is_odd_rounding(ExecutionMode mode) {
+  using enum ExecutionMode;
+  return mode == RoundingModeRTZ || mode == DenormFlushToZero || mode == RoundingModeRTPINTEL ||
+         mode == RoundingModeRTNINTEL || mode == FloatingPointModeALTINTEL;
+}
+
 /// An error at an instruction that has just been read: "OpIAdd %5 " and the reason.
 [[gnu::cold]] Error error_at(const Inst* inst, std::string_view reason);
 

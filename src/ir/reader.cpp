@@ -165,9 +165,7 @@ class Reader {
 
   void note_execution_mode(ExecutionMode mode) {
     using enum ExecutionMode;
-    const bool odd = mode == RoundingModeRTZ || mode == DenormFlushToZero ||
-                     mode == RoundingModeRTPINTEL || mode == RoundingModeRTNINTEL ||
-                     mode == FloatingPointModeALTINTEL;
+    const bool odd = is_odd_rounding(mode);
     module_.facts.odd_rounding |= odd;
     module_.facts.float_controls |= odd || mode == DenormPreserve || mode == RoundingModeRTE ||
                                     mode == SignedZeroInfNanPreserve || mode == ContractionOff ||

@@ -1,0 +1,98 @@
+#include "builder/layout.hpp"
+
+#include "binary/words.hpp"
+
+namespace spry {
+
+std::vector<uint32_t> string_operand(std::string_view text) {
+  std::vector<uint32_t> words;
+  binary::append_string(words, text);
+  return words;
+}
+
+namespace builder {
+namespace {
+
+bool is_constant(const grammar::InstructionInfo& info) {
+  return info.name.starts_with("OpConstant");
+}
+
+/// Most debug information describes things, and belongs among the globals.
+bool is_global_debug_info(grammar::ExtSet set, uint32_t number) {
+  using enum grammar::ShaderDebugInfoOp;
+  const auto op = grammar::ShaderDebugInfoOp(number);
+  return grammar::is_debug_info(set) && op != DebugScope && op != DebugNoScope &&
+         op != DebugDeclare && op != DebugValue && op != DebugLine && op != DebugNoLine &&
+         op != DebugFunctionDefinition;
+}
+
+}  // namespace
+
+Section section_of(const grammar::InstructionInfo& info, Operands operands, grammar::ExtSet set) {
+  using enum Op;
+  switch (Op(info.number)) {
+    case Capability:
+    case ConditionalCapabilityINTEL: return Section::Capabilities;
+    case Extension:
+    case ConditionalExtensionINTEL: return Section::Extensions;
+    case ExtInstImport: return Section::Imports;
+    case MemoryModel: return Section::MemoryModel;
+    case SamplerImageAddressingModeNV: return Section::SamplerAddressing;
+    case EntryPoint:
+    case ConditionalEntryPointINTEL: return Section::EntryPoints;
+    case ExecutionMode:
+    case ExecutionModeId: return Section::ExecutionModes;
+    case String:
+    case Source:
+    case SourceContinued:
+    case SourceExtension: return Section::Sources;
+    case Name:
+    case MemberName: return Section::Names;
+    case ModuleProcessed: return Section::Processes;
+    case Undef:
+    case AsmTargetINTEL:
+    case AsmINTEL:
+    case AliasDomainDeclINTEL:
+    case AliasScopeDeclINTEL:
+    case AliasScopeListDeclINTEL:
+    case GraphConstantARM: return Section::Globals;
+    case Variable:
+    case UntypedVariableKHR:
+      return StorageClass(operands[0]) == StorageClass::Function ? Section::Functions
+                                                                 : Section::Globals;
+    case ExtInst:
+    case ExtInstWithForwardRefsKHR:
+      return is_global_debug_info(set, operands[1]) ? Section::Globals : Section::Functions;
+    default: break;
+  }
+  if (info.op_class == grammar::OpClass::Annotation) return Section::Annotations;
+  if (info.op_class == grammar::OpClass::Graph) return Section::Graphs;
+  const bool declares =
+      info.name.starts_with("OpType") || is_constant(info) || info.name.starts_with("OpSpecConst");
+  return declares ? Section::Globals : Section::Functions;
+}
+
+bool is_interned(const grammar::InstructionInfo& info) {
+  const auto op = Op(info.number);
+  return grammar::is_type(info) || (info.has_result && is_constant(info)) || op == Op::Undef ||
+         op == Op::Capability || op == Op::Extension || op == Op::ExtInstImport || op == Op::String;
+}
+
+Op decorating_op(Decoration kind, bool on_member) {
+  const grammar::Enumerant* info = grammar::find(grammar::OperandKind::Decoration, uint32_t(kind));
+  if (info && !info->parameters.empty()) {
+    const grammar::OperandKind last = info->parameters.back().kind;
+    if (grammar::is_id(last)) return on_member ? Op::MemberDecorateIdEXT : Op::DecorateId;
+    if (last == grammar::OperandKind::LiteralString && info->parameters[0].kind == last)
+      return on_member ? Op::MemberDecorateString : Op::DecorateString;
+  }
+  return on_member ? Op::MemberDecorate : Op::Decorate;
+}
+
+const char* fault_in_result_type(const grammar::InstructionInfo& info, bool given, bool is_type) {
+  if (!info.has_type) return given ? "the instruction has no result type" : nullptr;
+  return is_type ? nullptr : "the result type is not a type";
+}
+
+}  // namespace builder
+}  // namespace spry
