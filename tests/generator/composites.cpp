@@ -67,9 +67,13 @@ Id Context::reconstruct(TypeRef type, int depth) {
 }
 
 Id Context::extract(TypeRef type, int depth) {
-  TypeRef holder = any_holder(type);
+  // The parts of a vector may be vectors, so operand k need not be lane k.
+  const bool fresh = type->count == 0 && sometimes(Feature::Vectors, 25);
+  TypeRef holder = fresh ? module_.vector(type, 4) : any_holder(type);
   if (!holder) return 0;
-  List operands = {expression(holder, depth)};
+
+  List operands = {fresh ? construct(holder, 0) : expression(holder, depth)};
+  for (uint32_t i = 1; fresh && i < holder->count; ++i) observe(part_of(operands[0], i));
   while (holder != type) {
     operands.push_back(step_toward(holder, type));
     holder = holder->part(operands.back());

@@ -46,6 +46,14 @@ void Context::start_function() {
       globals_.push_back(workgroup_);
     }
   }
+  if (!is_main && random_.chance(30)) {
+    // A local one starts afresh on each call, even if inlined into a loop; a Private one does not.
+    const StorageClass storage = random_.pick({StorageClass::Function, StorageClass::Private});
+    const Id counter = declare_variable(storage, uint_, module_.number(7));
+    const Id count = load(counter);
+    observe(count);
+    store(counter, emit(Op::IAdd, uint_, {count, module_.number(1)}));
+  }
   TypeRef type =
       function.signature.result->kind == Type::Void ? any_type() : function.signature.result;
   for (uint32_t left = has(Feature::Registers) ? random_.between(1, is_main ? 4 : 2) : 0; left;
