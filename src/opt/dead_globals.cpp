@@ -1,8 +1,8 @@
 // Removes the types, constants, variables, strings and imports that nothing uses, and with them
 // their names and decorations. An entry point's interface does not keep a variable alive, unless
 // the pipeline would notice its absence.
-#include "analysis/calls.hpp"
 #include "analysis/pointers.hpp"
+#include "analysis/roots.hpp"
 #include "ir/debug.hpp"
 #include "opt/passes.hpp"
 
@@ -10,31 +10,6 @@ namespace spry::opt {
 namespace {
 
 using namespace ir;
-
-std::optional<BuiltIn> built_in(const Inst* inst) {
-  const Inst* decoration = find_decoration(inst, Decoration::BuiltIn);
-  return decoration ? std::optional(BuiltIn(decoration->literal(1))) : std::nullopt;
-}
-
-/// Declaring such an input turns on shading for each sample.
-bool asks_for_samples(const Inst* variable) {
-  if (built_in(variable) == BuiltIn::SampleId || built_in(variable) == BuiltIn::SamplePosition)
-    return true;
-  for (const Inst* note = pointee_of(variable)->annotations; note; note = note->next) {
-    if (note->op == Op::MemberDecorate && Decoration(note->literal(1)) == Decoration::Sample)
-      return true;
-  }
-  return find_decoration(variable, Decoration::Sample) != nullptr;
-}
-
-/// Debug instructions that only describe what names them.
-bool is_debug_detail(const Inst* inst) {
-  const auto op = DebugOp(inst->literal(0));
-  return op == DebugOp::DebugInfoNone ||
-         (op >= DebugOp::DebugTypeBasic && op <= DebugOp::DebugTypeTemplateParameterPack) ||
-         (op >= DebugOp::DebugFunctionDeclaration && op <= DebugOp::DebugExpression) ||
-         op == DebugOp::DebugTypeMatrix;
-}
 
 class GlobalRemover {
  public:
@@ -115,7 +90,9 @@ class GlobalRemover {
     }
     for (const Inst* entry_point : module_.entry_points) {
       for (Inst* arg : entry_point->each_arg()) {
-        if (!analysis::is_variable(arg) || stays_in_interface(arg)) mark(arg);
+        if (!analysis::is_variable(arg) || options_.preserve_interface ||
+            analysis::stays_in_interface(arg))
+          mark(arg);
       }
     }
     for (const InstList* list :
@@ -132,31 +109,11 @@ class GlobalRemover {
     }
   }
 
-  bool stays_in_interface(const Inst* variable) const {
-    const StorageClass storage = storage_of(variable);
-    return options_.preserve_interface || storage == StorageClass::Output ||
-           (storage == StorageClass::Input && asks_for_samples(variable));
-  }
-
   bool is_root(const Inst* inst) const {
-    if (inst->has(kPinned)) return true;
-    if (inst->traits & (kType | kRemovable | kConstant) && !inst->has(kDecorated)) return false;
-    if (inst->is(kDebug)) return !is_debug_detail(inst);
-    if (inst->is(kType) || inst->op == Op::TypeForwardPointer) return false;
-    if (analysis::is_exported(inst)) return true;
-    if (analysis::is_variable(inst)) {
-      // Old ray-tracing instructions name a payload by its location.
-      const StorageClass storage = storage_of(inst);
-      if (storage == StorageClass::RayPayloadKHR || storage == StorageClass::CallableDataKHR)
-        return find_decoration(inst, Decoration::Location);
-      return options_.preserve_bindings && (find_decoration(inst, Decoration::Binding) ||
-                                            find_decoration(inst, Decoration::DescriptorSet));
-    }
-    const grammar::Outline* info = grammar::outline(inst->op);
-    if (!info || (info->op_class != grammar::OpClass::ConstantCreation && inst->op != Op::Undef))
-      return true;
-    return built_in(inst) ||
-           (options_.preserve_spec_constants && find_decoration(inst, Decoration::SpecId));
+    const analysis::Root root = analysis::root_kind(inst);
+    return root == analysis::Root::Always ||
+           (root == analysis::Root::Binding && options_.preserve_bindings) ||
+           (root == analysis::Root::SpecConstant && options_.preserve_spec_constants);
   }
 
   Context& context_;
