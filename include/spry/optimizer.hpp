@@ -90,6 +90,8 @@ class Optimizer {
 
   /// The result has the input's version and byte order.
   Result<std::vector<uint32_t>> run(std::span<const uint32_t> words);
+  /// The same, into a buffer that may hold `words`. A failure leaves it as it was.
+  Result<void> run(std::span<const uint32_t> words, std::vector<uint32_t>& out);
 
  private:
   struct State;

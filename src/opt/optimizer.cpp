@@ -75,6 +75,12 @@ Optimizer::~Optimizer() = default;
 Result<void> Optimizer::usable() const { return state_->options.environment.usable(); }
 
 Result<std::vector<uint32_t>> Optimizer::run(std::span<const uint32_t> words) {
+  std::vector<uint32_t> result;
+  if (Result<void> done = run(words, result); !done) return done.error();
+  return result;
+}
+
+Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_t>& out) {
   auto& [options, memory, scratch, writer, swapped] = *state_;
   if (Result<void> known = usable(); !known) return known.error();
   const Result<binary::Header> header = binary::read_header(words, swapped);
@@ -110,10 +116,10 @@ Result<std::vector<uint32_t>> Optimizer::run(std::span<const uint32_t> words) {
     return Error{concat("the result needs ", (*written)[3], " ids, which is over the limit of ",
                         options.max_id_bound)};
   }
-  std::vector<uint32_t> result(written->begin(), written->end());
-  if (header->swapped) binary::swap_bytes(result);
+  out.assign(written->begin(), written->end());
+  if (header->swapped) binary::swap_bytes(out);
   stopwatch.report("write");
-  return result;
+  return {};
 }
 
 }  // namespace spry
