@@ -5,6 +5,7 @@ namespace spry::cli {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(opt_command());
+  commands.push_back(specialize_command());
   commands.push_back(val_command());
   commands.push_back(as_command());
   commands.push_back(dis_command());

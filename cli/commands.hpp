@@ -8,6 +8,7 @@ namespace spry::cli {
 std::vector<Command> all_commands();
 
 Command opt_command();
+Command specialize_command();
 Command val_command();
 Command as_command();
 Command dis_command();

@@ -42,6 +42,7 @@ class Checker {
   // The two halves of `check`. The program must stay while its outputs are judged.
   Result<void> record(const generator::Program& program, Oracles oracles);
   Result<void> judge(const Module& output);
+  Result<void> compare_on_lavapipe(const Module& module);
 
   /// Is told each configuration before it runs, so that a crash can be traced.
   std::function<void(std::string_view)> on_start = [](std::string_view) {};
@@ -51,7 +52,6 @@ class Checker {
  private:
   void add_configuration(const std::vector<Pass>& passes);
   Result<void> validate(const Module& module);
-  Result<void> compare_on_lavapipe(const Module& module);
 
   std::vector<std::pair<std::string, Optimizer>> optimizers_;
   size_t lone_passes_;

@@ -1,0 +1,241 @@
+// spry specialize
+#include <algorithm>
+#include <memory>
+
+#include "commands.hpp"
+#include "files.hpp"
+#include "modules.hpp"
+#include "spry/specializer.hpp"
+#include "support/strings.hpp"
+#include "text/numbers.hpp"
+#include "validation.hpp"
+
+namespace spry::cli {
+namespace {
+
+struct SpecializeFlags {
+  std::string input;
+  std::string output;
+  std::string level = "full";
+  std::vector<std::string> settings;
+  std::vector<std::string> known;
+  SpecializerOptions options;
+  ValidationFlags validation;
+  bool list = false;
+  bool no_unroll = false;
+  bool skip_validation = false;
+};
+
+using Constants = std::span<const SpecConstant>;
+
+text::NumberType number_type_of(const SpecConstant& constant) {
+  const auto width = uint8_t(constant.width);
+  if (constant.kind == SpecKind::Signed) return {text::NumberType::Signed, width};
+  for (const text::FloatFormat& format : text::kFloatFormats) {
+    if (format.readable_name == constant.type_name())
+      return {text::NumberType::Float, width, format.fraction_bits};
+  }
+  return {text::NumberType::Unsigned, width};
+}
+
+std::string default_of(const SpecConstant& constant) {
+  if (constant.kind == SpecKind::Bool) return constant.default_bits ? "true" : "false";
+  uint64_t bits = constant.default_bits;
+  if (const unsigned spare = 64 - constant.width; constant.kind == SpecKind::Signed)
+    bits = uint64_t(int64_t(bits << spare) >> spare);
+  char digits[text::kMaxNumberLength];
+  return {digits,
+          text::print_number(digits, bits, number_type_of(constant), text::Dialect::Readable)};
+}
+
+std::string table_of(Constants constants) {
+  size_t longest = 4;
+  for (const SpecConstant& constant : constants) longest = std::max(longest, constant.name.size());
+  const auto padded = [](std::string cell, size_t width) {
+    cell.resize(std::max(width, cell.size()) + 2, ' ');
+    return cell;
+  };
+  std::string table = concat(padded("id", 4), padded("name", longest), "type    default\n");
+  for (const SpecConstant& constant : constants) {
+    append(table, padded(concat(constant.id), 4),
+           padded(constant.name.empty() ? "-" : constant.name, longest),
+           padded(constant.type_name(), 6), default_of(constant), '\n');
+  }
+  return table;
+}
+
+std::optional<uint64_t> parse_word(std::string_view digits) {
+  return text::parse_number(digits, text::kU32, text::Dialect::Readable);
+}
+
+Result<const SpecConstant*> find_constant(Constants constants, std::string_view key) {
+  const std::optional<uint64_t> id = parse_word(key);
+  const SpecConstant* found = nullptr;
+  for (const SpecConstant& constant : constants) {
+    if (id ? constant.id != *id : constant.name != key) continue;
+    if (found && found->id != constant.id) {
+      return Error{concat("'", key, "' names the constants ", found->id, " and ", constant.id,
+                          "; use an id")};
+    }
+    found = &constant;
+  }
+  if (found) return found;
+  std::string message = concat("there is no specialization constant '", key, "'; ");
+  if (constants.empty()) return Error{message + "the module has none"};
+  append(message, "the choices are\n", table_of(constants));
+  message.pop_back();
+  return Error{message};
+}
+
+/// `setting` has an equals sign.
+Result<SpecValue> parse_setting(Constants constants, std::string_view setting) {
+  const size_t equals = setting.rfind('=');
+  const std::string_view value = setting.substr(equals + 1);
+  const Result<const SpecConstant*> found = find_constant(constants, setting.substr(0, equals));
+  if (!found) return found.error();
+  const SpecConstant& constant = **found;
+  if (constant.kind == SpecKind::Bool) {
+    if (value == "true" || value == "1") return SpecValue(constant.id, true);
+    if (value == "false" || value == "0") return SpecValue(constant.id, false);
+    return Error{concat("'", value, "' is not a bool; the choices are true, false, 1 and 0")};
+  }
+  const text::NumberType type = number_type_of(constant);
+  const std::optional<uint64_t> bits = text::parse_number(value, type, text::Dialect::Readable);
+  if (!bits)
+    return Error{concat("'", value, "' ", why_not_a_number(value, type, text::Dialect::Readable))};
+  return SpecValue::from_bits(constant.id, *bits & ~uint64_t{0} >> (64 - constant.width));
+}
+
+std::vector<std::string_view> split(std::string_view list, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end; (end = list.find(separator)) != list.npos; list.remove_prefix(end + 1))
+    parts.push_back(list.substr(0, end));
+  parts.push_back(list);
+  return parts;
+}
+
+/// "push+8=1,0.5" or "0.2+16=-1". The range's bytes are `words`.
+std::optional<KnownBytes> parse_known(std::string_view flag, std::vector<uint32_t>& words) {
+  const std::vector<std::string_view> sides = split(flag, '=');
+  const std::vector<std::string_view> place = split(sides[0], '+');
+  const std::vector<std::string_view> buffer = split(place[0], '.');
+  const bool is_push = place[0] == "push";
+  const std::optional<uint64_t> set = is_push ? KnownBytes::kPushConstants : parse_word(buffer[0]);
+  const std::optional<uint64_t> binding = is_push ? 0 : parse_word(buffer.back());
+  const std::optional<uint64_t> offset = place.size() == 1 ? 0 : parse_word(place[1]);
+  if (sides.size() != 2 || place.size() > 2 || (!is_push && buffer.size() != 2) || !set ||
+      !binding || !offset)
+    return std::nullopt;
+  for (const std::string_view number : split(sides[1], ',')) {
+    std::optional<uint64_t> bits;
+    for (const text::NumberType type : {text::kU32, text::kS32, text::kF32}) {
+      const bool is_float = type == text::kF32;
+      if (!bits && is_float == (number.find('.') != number.npos))
+        bits = text::parse_number(number, type, text::Dialect::Readable);
+    }
+    if (!bits) return std::nullopt;
+    words.push_back(uint32_t(*bits));
+  }
+  return KnownBytes{uint32_t(*set), uint32_t(*binding), uint32_t(*offset),
+                    std::as_bytes(std::span(words))};
+}
+
+Result<void> check_usage(const SpecializeFlags& flags) {
+  if (flags.level != "prune" && flags.level != "full")
+    return Error{concat("unknown level '", flags.level, "'; the choices are prune and full")};
+  if (flags.list == !flags.output.empty()) return Error{"give either -o OUT or --list"};
+  for (const std::string& setting : flags.settings) {
+    if (setting.rfind('=') == setting.npos || setting[0] == '=')
+      return Error{concat("--set ", setting, ": expected ID=VALUE")};
+  }
+  return {};
+}
+
+Result<void> specialize(const SpecializeFlags& flags, const ValidatorOptions& rules,
+                        std::span<const KnownBytes> known) {
+  const Result<std::vector<uint32_t>> words = load_module(flags.input);
+  if (!words) return words.error();
+  if (!flags.skip_validation) {
+    Validator validator(rules);
+    if (Result<void> valid = check_module(validator, flags.input, *words); !valid) return valid;
+  }
+  const Result<PreparedModule> module = PreparedModule::prepare(*words);
+  if (!module) return Error{located(flags.input, module.error())};
+  if (flags.list) return write_file("-", table_of(module->constants()));
+
+  std::vector<SpecValue> values;
+  for (const std::string& setting : flags.settings) {
+    const Result<SpecValue> value = parse_setting(module->constants(), setting);
+    if (!value) return Error{concat("--set ", setting, ": ", value.error().message)};
+    values.push_back(*value);
+  }
+
+  SpecializerOptions options = flags.options;
+  options.level = flags.level == "prune" ? SpecializeLevel::Prune : SpecializeLevel::Full;
+  options.optimizer.environment = rules.environment;
+  options.optimizer.max_id_bound = rules.limits.id_bound;
+  options.optimizer.unroll = !flags.no_unroll;
+  const Result<std::vector<uint32_t>> variant =
+      Specializer(std::move(options)).run(*module, {.values = values, .known = known});
+  if (!variant) return Error{located(flags.input, variant.error())};
+  return save_module(flags.output, *variant);
+}
+
+ExitStatus run(const SpecializeFlags& flags) {
+  const Result<ValidatorOptions> rules = flags.validation.settle();
+  if (!rules) return fail(rules.error().message, kUsage);
+  if (Result<void> usage = check_usage(flags); !usage) return fail(usage.error().message, kUsage);
+
+  std::vector<std::vector<uint32_t>> contents(flags.known.size());
+  std::vector<KnownBytes> known;
+  for (const std::string& flag : flags.known) {
+    const std::optional<KnownBytes> range = parse_known(flag, contents[known.size()]);
+    if (!range) {
+      return fail(concat("--known ", flag,
+                         ": expected push or SET.BINDING, perhaps +OFFSET, then = and 32-bit "
+                         "numbers, as in push+8=1,0.5"),
+                  kUsage);
+    }
+    known.push_back(*range);
+  }
+  const Result<void> done = specialize(flags, *rules, known);
+  return done ? kSuccess : fail(done.error().message);
+}
+
+}  // namespace
+
+Command specialize_command() {
+  const auto flags = std::make_shared<SpecializeFlags>();
+  OptimizerOptions& optimizer = flags->options.optimizer;
+  std::vector<Option> options = {
+      {"IN", "", "A module", &flags->input, true},
+      {"-o,--output", "OUT", "The variant", &flags->output},
+      {"--set", "ID=VALUE", "A constant's value, by SpecId or by name", &flags->settings},
+      {"--list", "", "Show the constants, and do nothing else", &flags->list},
+      {"--level", "prune|full", "Only remove what dies, or optimize too (default: full)",
+       &flags->level},
+      {"--known", "PLACE=WORDS", "Contents of the push constants or of a uniform buffer",
+       &flags->known},
+      {"--keep-unset", "", "Leave constants without a value specializable",
+       &flags->options.keep_unset},
+      {"--strip-debug", "", "Leave out names and other debug information",
+       &flags->options.strip_debug},
+      {"--strict-float", "", "Keep every floating-point result bit for bit",
+       &optimizer.strict_float},
+      {"--no-unroll", "", "Leave loops rolled", &flags->no_unroll},
+      {"--preserve-bindings", "", "Keep unused resources", &optimizer.preserve_bindings},
+      {"--preserve-interface", "", "Keep unused interface variables",
+       &optimizer.preserve_interface},
+      {"--skip-validation", "", "Do not validate the input", &flags->skip_validation},
+  };
+  for (Option& option : flags->validation.options()) options.push_back(std::move(option));
+  return {"specialize",
+          "Make a variant of a module for given specialization constants",
+          {"spry specialize shader.spv --list",
+           "spry specialize shader.spv -o variant.spv --set 0=3 --set kPremultiply=false",
+           "spry specialize shader.spv -o variant.spv --level prune --known push+8=1,0.5"},
+          std::move(options),
+          [flags] { return run(*flags); }};
+}
+
+}  // namespace spry::cli

@@ -1,0 +1,281 @@
+// A walk visits the blocks that surviving edges lead to, earliest first, so that a phi knows its
+// edges unless they come round a loop. The rules of structured control flow shape the result:
+//  - A header whose branch folds releases its construct. If a conditional break to its merge block
+//    is left, that break adopts the merge block; a switch stays instead, with only a default.
+//  - A loop keeps its back edge, unless its header leads straight to the merge block.
+//  - A block that is cut off, but which a surviving header names, becomes a stub.
+#include "specialize/flow.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "specialize/fold.hpp"
+
+namespace spry::specialize {
+namespace {
+
+/// A loop phi that turns out to be constant calls for another walk.
+constexpr int kMaxWalks = 8;
+
+}  // namespace
+
+void Flow::run(const FlatFunction& function, std::span<const KnownBytes> known,
+               std::vector<Run>& runs) {
+  form_ = &variant_.form();
+  function_ = &function;
+  known_ = known;
+  runs_ = &runs;
+  first_run_ = runs.size();
+  if (!function.entry) return add(function.begin, function.end);
+
+  if (states_.size() < form_->blocks.size()) states_.resize(form_->blocks.size());
+  int walks = 0;
+  do {
+    walk();
+  } while (++walks < kMaxWalks && fold_late_phis());
+  lay_out();
+}
+
+void Flow::walk() {
+  ++walk_;
+  order_.clear();
+  arrivals_.resize(1);
+  enqueue(function_->entry).reached = true;
+  while (!queue_.empty()) {
+    std::pop_heap(queue_.begin(), queue_.end(), std::greater());
+    order_.push_back(queue_.back());
+    queue_.pop_back();
+    visit(order_.back());
+  }
+}
+
+Flow::State& Flow::enqueue(uint32_t block) {
+  State& state = states_[block];
+  if (state.walk != walk_) {
+    state = {.walk = walk_};
+    queue_.push_back(block);
+    std::push_heap(queue_.begin(), queue_.end(), std::greater());
+  }
+  return state;
+}
+
+void Flow::visit(uint32_t index) {
+  const FlatBlock& block = form_->blocks[index];
+  State& state = states_[index];
+  state.around = states_[block.construct].inside;
+  if (!state.reached) {
+    state.only_target = block.stub_target;
+    if (block.stub_target) follow(index, {block.stub_target});
+    return;
+  }
+
+  fold_nodes(index);
+  const Edge* taken = taken_edge(index);
+  if (taken) state.only_target = taken->target;
+  if (block.merge && function_->structured) {
+    state.released = taken && (!block.continue_target || taken->target == block.merge);
+    state.inside = state.released ? state.around : index;
+    if (!state.released) enqueue(block.merge);
+    if (!state.released && block.continue_target) enqueue(block.continue_target);
+  }
+  if (taken) return follow(index, *taken);
+  for (uint32_t i = 0; i < block.edge_count; ++i) follow(index, form_->edges[block.first_edge + i]);
+}
+
+void Flow::fold_nodes(uint32_t index) {
+  const FlatBlock& block = form_->blocks[index];
+  const unsigned wanted = Node::kFolds | (known_.empty() ? 0 : Node::kFoldsIfKnown);
+  if (!(block.flags & wanted)) return;
+  for (uint32_t i = block.has_late_edges ? block.phi_end : block.label; i < block.tail; ++i) {
+    if (!form_->nodes[i].has(wanted)) continue;
+    const Node& node = variant_.now(i);
+    if (node.index != i) continue;
+    if (node.op == Op::Phi) {
+      fold_phi(node, states_[index]);
+    } else {
+      fold_instruction(variant_, node, known_);
+    }
+  }
+}
+
+/// Gives whether one became a constant.
+bool Flow::fold_late_phis() {
+  bool exposed = false;
+  for (const uint32_t index : order_) {
+    const FlatBlock& block = form_->blocks[index];
+    if (!block.has_late_edges || !states_[index].reached) continue;
+    for (uint32_t i = block.label + 1; i < block.phi_end; ++i) {
+      if (form_->nodes[i].op != Op::Phi || variant_.now(i).index != i) continue;
+      fold_phi(form_->nodes[i], states_[index]);
+      exposed |= variant_.now(i).has(Node::kConstant);
+    }
+  }
+  return exposed;
+}
+
+void Flow::fold_phi(const Node& phi, const State& state) {
+  const Node* only = nullptr;
+  for (uint32_t at = state.arrivals; at; at = arrivals_[at].next) {
+    if (arrivals_[at].entry == Edge::kNoEntry) continue;
+    const Node& value = variant_.arg(phi, size_t{2} * arrivals_[at].entry);
+    if (&value == &phi) continue;
+    if (only && only != &value) return;
+    only = &value;
+  }
+  if (only) substitute(variant_, phi, *only);
+}
+
+/// The edge that a conditional branch or a switch always takes, if it may lose the others.
+const Edge* Flow::taken_edge(uint32_t index) const {
+  const FlatBlock& block = form_->blocks[index];
+  const Node& branch = form_->nodes[block.terminator];
+  if (branch.op != Op::BranchConditional && branch.op != Op::Switch) return nullptr;
+  const std::optional<uint64_t> bits = variant_.scalar_bits(variant_.arg(branch, 0));
+  if (!bits) return nullptr;
+
+  const Edge* edges = &form_->edges[block.first_edge];
+  if (branch.op == Op::Switch) {
+    const Case* first = form_->cases.data() + block.first_case;
+    const Case* last = first + block.case_count;
+    const Case* found = std::partition_point(first, last, [&](Case c) { return c.value < *bits; });
+    return &edges[found != last && found->value == *bits ? found->edge : 0];
+  }
+  const Edge& taken = edges[*bits ? 0 : 1];
+  const uint32_t skipped = edges[*bits ? 1 : 0].target;
+  const bool is_back_edge = function_->structured && skipped <= index && skipped != taken.target;
+  return is_back_edge && (skipped != index || taken.target != block.merge) ? nullptr : &taken;
+}
+
+void Flow::follow(uint32_t from, Edge edge) {
+  State& target = enqueue(edge.target);
+  if (target.arrivals && arrivals_[target.arrivals].from == from) return;
+  arrivals_.push_back({from, edge.entry, target.arrivals});
+  target.arrivals = uint32_t(arrivals_.size() - 1);
+  ++target.arrival_count;
+  (edge.entry == Edge::kNoEntry ? target.from_stub : target.reached) = true;
+
+  const uint32_t header = form_->blocks[edge.target].merge_of;
+  if (header && header < from && edge.target > from && states_[header].released &&
+      function_->structured)
+    note_break(from, header);
+}
+
+/// `from` branches to the merge block of a released header.
+void Flow::note_break(uint32_t from, uint32_t header) {
+  State& state = states_[from];
+  State& released = states_[header];
+  const bool chooses = !sole_target(from);
+  if (form_->nodes[form_->blocks[header].terminator].op == Op::Switch) {
+    if (chooses || has_merge(from) || state.around != released.inside) released.released = false;
+  } else if (chooses && !has_merge(from) && !released.handed_on) {
+    state.adopted_merge = form_->blocks[header].merge;
+    released.handed_on = true;
+    released.inside = from;
+  }
+}
+
+bool Flow::has_merge(uint32_t index) const {
+  const FlatBlock& block = form_->blocks[index];
+  const State& state = states_[index];
+  if (!block.merge || !state.reached) return false;
+  if (function_->structured) return !state.released;
+  // In a kernel it is only a hint.
+  return !state.only_target && states_[block.merge].walk == walk_ &&
+         (!block.continue_target || states_[block.continue_target].walk == walk_);
+}
+
+uint32_t Flow::sole_target(uint32_t index) const {
+  const FlatBlock& block = form_->blocks[index];
+  const State& state = states_[index];
+  if (state.only_target || !state.reached) return state.only_target;
+  return form_->nodes[block.terminator].op == Op::Branch ? form_->edges[block.first_edge].target
+                                                         : 0;
+}
+
+void Flow::lay_out() {
+  add(function_->begin, form_->blocks[function_->entry].label);
+  uint32_t previous = 0;
+  for (const uint32_t index : order_) {
+    const FlatBlock& block = form_->blocks[index];
+    const State& state = states_[index];
+    if (previous && joins(previous, index)) {
+      variant_.replace(label(index), label(previous));
+    } else {
+      if (previous) add_tail(previous);
+      add(block.label, block.label + 1);
+    }
+    if (state.reached) {
+      if (state.arrival_count != block.pred_count || state.from_stub) trim_phis(index);
+      add(block.label + 1, block.tail);
+    }
+    previous = index;
+  }
+  add_tail(previous);
+  add(function_->end - 1, function_->end);
+}
+
+/// Whether two neighbours in the order can be one block.
+bool Flow::joins(uint32_t first, uint32_t second) const {
+  const FlatBlock& block = form_->blocks[second];
+  if (states_[second].arrival_count != 1 || sole_target(first) != second || has_merge(first) ||
+      block.is_continue_target)
+    return false;
+  if (const State& header = states_[block.merge_of];
+      block.merge_of && (!function_->structured || !header.released || header.handed_on))
+    return false;
+  for (uint32_t i = block.label + 1; states_[second].reached && i < block.phi_end; ++i) {
+    if (form_->nodes[i].op == Op::Phi && variant_.now(i).index == i) return false;
+  }
+  return true;
+}
+
+void Flow::trim_phis(uint32_t index) {
+  const FlatBlock& block = form_->blocks[index];
+  const State& state = states_[index];
+  for (uint32_t i = block.label + 1; i < block.phi_end; ++i) {
+    const Node& phi = form_->nodes[i];
+    if (phi.op != Op::Phi || variant_.now(i).index != i) continue;
+    const std::span<const Node*> args = variant_.list(size_t{2} * state.arrival_count);
+    size_t end = args.size();
+    for (uint32_t at = state.arrivals; at; at = arrivals_[at].next) {
+      const Arrival& arrival = arrivals_[at];
+      args[--end] = &label(arrival.from);
+      // A stub never runs, so any value will do, and not every type has an undef.
+      args[--end] =
+          arrival.entry == Edge::kNoEntry ? &phi : &variant_.arg(phi, size_t{2} * arrival.entry);
+    }
+    variant_.rewrite(phi, Op::Phi, Nodes(args));
+  }
+}
+
+/// Adds a block's merge instruction and terminator.
+void Flow::add_tail(uint32_t index) {
+  const FlatBlock& block = form_->blocks[index];
+  const State& state = states_[index];
+  const Node& branch = form_->nodes[block.terminator];
+  if (has_merge(index)) add(block.tail, block.terminator);
+  if (state.adopted_merge)
+    add(variant_.statement(Op::SelectionMerge, {&label(state.adopted_merge)}, {0}));
+
+  if (!state.only_target) {
+    add(state.reached ? branch : variant_.statement(Op::Unreachable));
+  } else if (has_merge(index) && branch.op == Op::Switch) {
+    add(variant_.statement(Op::Switch, {&variant_.arg(branch, 0), &label(state.only_target)}));
+  } else {
+    add(variant_.statement(Op::Branch, {&label(state.only_target)}));
+  }
+}
+
+void Flow::add(Run run) {
+  if (run.empty()) return;
+  std::vector<Run>& runs = *runs_;
+  const bool extends = runs.size() > first_run_ && run[0].index < form_->nodes.size() &&
+                       runs.back().back().index + 1 == run[0].index;
+  if (extends) {
+    runs.back() = {runs.back().data(), runs.back().size() + run.size()};
+  } else {
+    runs.push_back(run);
+  }
+}
+
+}  // namespace spry::specialize

@@ -1,0 +1,72 @@
+// One run at the prune level.
+#pragma once
+
+#include "specialize/flow.hpp"
+#include "specialize/fold.hpp"
+
+namespace spry::specialize {
+
+/// Keeps its memory between runs.
+class Pruner {
+ public:
+  explicit Pruner(const SpecializerOptions& options) : options_(options) {}
+
+  /// Writes in the host's byte order.
+  Result<void> run(const Form& form, Values values, std::span<const KnownBytes> known,
+                   std::vector<uint32_t>& out);
+
+ private:
+  /// What Slot::mark may hold above the epoch.
+  enum Mark : uint32_t {
+    kAwaited,  // not live yet, and other nodes wait for it
+    kLive,
+    kPatched,  // live, and some operand has been replaced
+  };
+  struct Waiter {
+    const Node* node;
+    uint32_t next;
+  };
+  struct LiveFunction {
+    uint32_t index;
+    uint32_t first_run;
+    uint32_t end_run;
+  };
+
+  bool is_live(uint32_t index) { return variant_.slot(index).mark >= variant_.epoch() + kLive; }
+  void mark(const Node& node);
+  bool use(uint32_t index);
+  void mark_roots(std::span<const uint32_t> roots);
+  void mark_unset_constants();
+  void mark_notes(const Node& node);
+  void propagate(const Node& node);
+  void enter(uint32_t function);
+  void wait(const Node& node);
+  void list_declaration(const Node& node);
+  Result<void> check_arrays();
+
+  void write_declarations();
+  void write_entry_point(const Node& node);
+  void write_live(Run run);
+  void write(const Node& node);
+  uint32_t* append(const uint32_t* words, size_t count);
+
+  const SpecializerOptions& options_;
+  Variant variant_;
+  Flow flow_{variant_};
+  const Form* form_ = nullptr;
+  std::span<const KnownBytes> known_;
+  unsigned left_out_ = 0;  // the flags of what is not wanted
+
+  std::vector<const Node*> work_;
+  std::vector<uint32_t> woken_;         // live nodes whose waiters are not marked yet
+  std::vector<uint32_t> first_waiter_;  // by node; counts if that is awaited
+  std::vector<Waiter> waiters_;
+  std::vector<uint64_t> declared_;  // a bit for each live declaration
+  std::vector<LiveFunction> functions_;
+  std::vector<Run> runs_;
+
+  std::vector<uint32_t>* out_ = nullptr;
+  size_t written_ = 0;  // it is longer than that while it is being filled
+};
+
+}  // namespace spry::specialize

@@ -1,0 +1,1 @@
+spry_test(specialize spry_differential_checks)
