@@ -1,5 +1,6 @@
 // The forward sweep. It passes each instruction through the emitter, forwards loads, folds constant
 // branches, skips the blocks that this cuts off, and replaces phis whose live edges agree.
+#include "analysis/switches.hpp"
 #include "opt/edit.hpp"
 #include "opt/memory.hpp"
 #include "opt/passes.hpp"
@@ -19,21 +20,6 @@ Inst* case_for(const Inst* branch, uint64_t selector) {
       return branch->arg(i + 2);
   }
   return branch->arg(1);
-}
-
-/// Whether a conditional branch falls through into a case. It needs no merge instruction only while
-/// its target is a case.
-bool has_conditional_fall_through(const Block* header) {
-  for (const Inst* label : header->targets()) {
-    const std::span<Block*> preds = label->block->preds;
-    if (label->block->merge_of || label->block->continue_of) continue;
-    const auto falls = [&](const Block* pred) {
-      return pred != header && pred->targets().size() > 1 &&
-             !analysis::is_back_edge(pred, label->block);
-    };
-    if (std::any_of(preds.begin(), preds.end(), falls)) return true;
-  }
-  return false;
 }
 
 class Simplifier {
@@ -178,7 +164,8 @@ class Simplifier {
     if (!selector &&
         size_t(std::count(targets.begin(), targets.end(), targets[0])) != targets.size())
       return;
-    if ((function_.structured && has_conditional_fall_through(block)) || !context_.fuel.spend())
+    if ((function_.structured && analysis::has_conditional_fall_through(block)) ||
+        !context_.fuel.spend())
       return;
     Inst* taken = selector ? case_for(branch, *selector) : targets[0];
     module_.rewrite(branch, Op::Switch,

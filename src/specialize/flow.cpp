@@ -131,7 +131,7 @@ const Edge* Flow::taken_edge(uint32_t index) const {
   const Node& branch = form_->nodes[block.terminator];
   if (branch.op != Op::BranchConditional && branch.op != Op::Switch) return nullptr;
   const std::optional<uint64_t> bits = variant_.scalar_bits(variant_.arg(branch, 0));
-  if (!bits) return nullptr;
+  if (!bits || block.keeps_cases) return nullptr;
 
   const Edge* edges = &form_->edges[block.first_edge];
   if (branch.op == Op::Switch) {

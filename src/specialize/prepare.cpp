@@ -8,6 +8,7 @@
 #include "analysis/cfg.hpp"
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
+#include "analysis/switches.hpp"
 #include "ir/debug.hpp"
 #include "ir/emitter.hpp"
 #include "ir/io.hpp"
@@ -331,6 +332,7 @@ class Flattener {
     const Inst* branch = block->terminator();
     if (branch->op != Op::Switch || flat.edge_count < 2) return;
 
+    flat.keeps_cases = block->function->structured && analysis::has_conditional_fall_through(block);
     flat.first_case = uint32_t(form_.cases.size());
     flat.case_count = flat.edge_count - 1;
     const size_t words = branch->literal_count / flat.case_count;
