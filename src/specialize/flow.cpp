@@ -130,10 +130,15 @@ const Edge* Flow::taken_edge(uint32_t index) const {
   const FlatBlock& block = form_->blocks[index];
   const Node& branch = form_->nodes[block.terminator];
   if (branch.op != Op::BranchConditional && branch.op != Op::Switch) return nullptr;
+  const Edge* edges = &form_->edges[block.first_edge];
   const std::optional<uint64_t> bits = variant_.scalar_bits(variant_.arg(branch, 0));
+  if (!bits && block.continue_target && branch.op == Op::BranchConditional) {
+    const std::optional<uint64_t> first = first_condition(index);
+    const Edge* taken = first ? &edges[*first ? 0 : 1] : nullptr;
+    return taken && taken->target == block.merge ? taken : nullptr;  // a loop with no trips
+  }
   if (!bits || block.keeps_cases) return nullptr;
 
-  const Edge* edges = &form_->edges[block.first_edge];
   if (branch.op == Op::Switch) {
     const Case* first = form_->cases.data() + block.first_case;
     const Case* last = first + block.case_count;
@@ -144,6 +149,28 @@ const Edge* Flow::taken_edge(uint32_t index) const {
   const uint32_t skipped = edges[*bits ? 1 : 0].target;
   const bool is_back_edge = function_->structured && skipped <= index && skipped != taken.target;
   return is_back_edge && (skipped != index || taken.target != block.merge) ? nullptr : &taken;
+}
+
+/// A loop header's condition on entry, if it compares integers that are constant then.
+std::optional<uint64_t> Flow::first_condition(uint32_t header) const {
+  const FlatBlock& block = form_->blocks[header];
+  const Node& test = variant_.arg(form_->nodes[block.terminator], 0);
+  if (!function_->structured || states_[header].arrival_count != 1 || test.op < Op::IEqual ||
+      test.op > Op::SLessThanEqual)
+    return std::nullopt;
+  const size_t entry = arrivals_[states_[header].arrivals].entry;
+  ir::Constant sides[2];
+  for (size_t i = 0; i < 2; ++i) {
+    const Node* side = &variant_.arg(test, i);
+    if (side->op == Op::Phi && side->index > block.label && side->index < block.phi_end)
+      side = &variant_.arg(*side, 2 * entry);
+    const std::optional<uint64_t> bits = variant_.scalar_bits(*side);
+    if (!bits || !variant_.shape_of(variant_.type(*side), sides[i])) return std::nullopt;
+    sides[i].bits[0] = *bits;
+  }
+  ir::Constant result = {.type = {ir::ScalarType::Bool, 1}, .lanes = 1};
+  if (!ir::evaluate(test.op, sides, form_->floats, result)) return std::nullopt;
+  return result.bits[0];
 }
 
 void Flow::follow(uint32_t from, Edge edge) {

@@ -47,6 +47,7 @@ class Flow {
   bool fold_late_phis();
   void fold_phi(const Node& phi, const State& state);
   const Edge* taken_edge(uint32_t index) const;
+  std::optional<uint64_t> first_condition(uint32_t header) const;
   void follow(uint32_t from, Edge edge);
   void note_break(uint32_t from, uint32_t header);
 

@@ -29,6 +29,16 @@ bool is_scalar_constant(const Inst* inst) {
   return inst->is(ir::kConstant) && ir::is_scalar(inst->type);
 }
 
+/// Whether it is a variable that only the module can read, and only by its name.
+bool is_unobserved(const Inst* root) {
+  if (root->op != Op::Variable || ((root->flags | ir::pointee_of(root)->flags) & ir::kVolatile))
+    return false;
+  // Workgroup blocks are views of the same memory.
+  const StorageClass storage = ir::storage_of(root);
+  return root->block || storage == StorageClass::Private ||
+         (storage == StorageClass::Workgroup && !ir::pointee_of(root)->has(ir::kBlock));
+}
+
 std::optional<uint32_t> decoration_value(const Inst* target, Decoration kind) {
   const Inst* decoration = ir::find_decoration(target, kind);
   return decoration ? std::optional(decoration->literal(1)) : std::nullopt;
@@ -270,8 +280,7 @@ class Flattener {
   void describe_liveness(Node& node, Inst* inst) {
     if (inst->op == Op::Store && !(inst->literal(0) & uint32_t(MemoryAccess::Volatile))) {
       const Inst* root = analysis::root_of(inst->arg(0));
-      if (analysis::is_variable(root) && root->block && !root->has(ir::kVolatile))
-        node.link = index_of(root);
+      if (is_unobserved(root)) node.link = index_of(root);
     } else if (ir::is_debug(inst, ir::DebugOp::DebugDeclare) ||
                ir::is_debug(inst, ir::DebugOp::DebugValue)) {
       node.link = index_of(inst->arg(ir::kDebugValue));

@@ -147,7 +147,9 @@ void Pruner::enter(uint32_t function) {
 
 void Pruner::wait(const Node& node) {
   const uint32_t awaited = variant_.now(node.link).index;
-  if (is_live(awaited) || awaited < form_->declarations || awaited >= form_->trailer)
+  // Debug information may keep a constant alive, but no code.
+  if (is_live(awaited) || awaited >= form_->trailer ||
+      (awaited < form_->declarations && form_->nodes[awaited].op != Op::Variable))
     return mark(node);
   uint32_t& state = variant_.slot(awaited).mark;
   const bool is_first = state != variant_.epoch() + kAwaited;

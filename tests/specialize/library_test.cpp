@@ -56,11 +56,12 @@ size_t count(const Module& words, Op op) {
 
 /// The bits that a constant of this type gets from a value, or the error.
 std::string converted(const std::string& type, SpecValue value) {
-  const Result<Module> variant = prune(
-      with_prelude(concat(
-          "%k = OpSpecConstant ", type, " SpecId(0) 0\n%sink = OpVariable ptr<Private, ", type,
-          "> Private\ndefine void %main() {\n%entry:\nOpStore %sink, %k\n", "OpReturn\n}\n")),
-      {.values = {&value, 1}});
+  const Result<Module> variant =
+      prune(with_prelude(concat(
+                "%k = OpSpecConstant ", type, " SpecId(0) 0\n%sink = OpVariable ptr<Private, ",
+                type, "> Private\ndefine void %main() {\n%entry:\nOpStore %sink, %k, Volatile\n",
+                "OpReturn\n}\n")),
+            {.values = {&value, 1}});
   if (!variant) return variant.error().message;
   binary::ParsedModule module;
   EXPECT_TRUE(module.parse(*variant));
