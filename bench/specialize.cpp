@@ -59,6 +59,7 @@ std::vector<SpecValue> draw_values(const PreparedModule& module, std::mt19937& r
   std::vector<SpecValue> values;
   for (const SpecConstant& constant : module.constants()) {
     if (constant.kind > SpecKind::Unsigned || random() % 2) continue;
+    if (!values.empty() && values.back().id == constant.id) continue;
     const uint64_t small = constant.default_bits % 64;
     const uint64_t choices[] = {small + 1, 2 * small, small / 2, 1u << random() % 7};
     values.emplace_back(constant.id, constant.kind == SpecKind::Bool ? !constant.default_bits
@@ -75,7 +76,8 @@ class SpecializeBench {
   bool run() {
     for (const std::string& name : set_.names) measure(set_.load(name));
     std::printf("%s: %zu modules with constants, %zu bytes; prune runs at %.0f MB/s\n",
-                set_.name.c_str(), modules_, bytes_, 1e-6 * double(bytes_) / prune_seconds_);
+                set_.name.c_str(), modules_, bytes_,
+                modules_ ? 1e-6 * double(bytes_) / prune_seconds_ : 0);
     prune_ratios_.print("prune, against the recipe");
     full_ratios_.print("prepare and full, likewise");
     prepare_ratios_.print("prepare, against spirv-opt -O");
