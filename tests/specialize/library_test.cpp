@@ -23,6 +23,7 @@ void* operator new(size_t size, const std::nothrow_t&) noexcept {
 }
 void* operator new(size_t size) { return operator new(size, std::nothrow); }
 void* operator new[](size_t size) { return operator new(size, std::nothrow); }
+void* operator new[](size_t size, const std::nothrow_t&) noexcept { return operator new(size); }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 void operator delete[](void* memory) noexcept { std::free(memory); }
