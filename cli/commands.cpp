@@ -11,6 +11,7 @@ std::vector<Command> all_commands() {
   commands.push_back(dis_command());
   commands.push_back(run_command());
   commands.push_back(verify_command());
+  commands.push_back(reduce_command());
   return commands;
 }
 

@@ -14,5 +14,6 @@ Command as_command();
 Command dis_command();
 Command run_command();
 Command verify_command();
+Command reduce_command();
 
 }  // namespace spry::cli

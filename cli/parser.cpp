@@ -50,6 +50,19 @@ std::vector<std::string> arguments_for(const Command* command, int argc, const c
   return arguments;
 }
 
+/// A positional argument named COMMAND takes what follows "--" word for word, where CLI11 would
+/// read "[a,b]" and "{}" as lists. Gives how many arguments are left to parse.
+int take_verbatim(const Command& command, int argc, const char* const* argv) {
+  for (const Option& option : command.options) {
+    if (option.names != "COMMAND") continue;
+    const char* const* dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes == argv + argc) break;
+    std::get<std::vector<std::string>*>(option.target)->assign(dashes + 1, argv + argc);
+    return static_cast<int>(dashes - argv);
+  }
+  return argc;
+}
+
 void add_options(CLI::App& app, const Command& command) {
   for (Option option : command.options) {
     if (has_one_dash(option.names)) option.names.insert(0, "-");
@@ -78,6 +91,7 @@ int parse_and_run(const Program& program, int argc, const char* const* argv) {
     CLI::App* sub = app.add_subcommand(command.name, command.summary);
     if (argc < 2 || command.name != argv[1]) continue;  // options cost start-up time
     add_options(*sub, command);
+    argc = take_verbatim(command, argc, argv);
     chosen = &command;
   }
   try {
