@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,28 @@ enum class Pass : uint8_t {
   RemoveDeadMembers,
   Sink,
   Unroll,
+  LegalizeHlsl,
+  Simplify,
+  MergeReturns,
+  WrapKills,
+  RemoveDeadConstants,
+  RemoveDeadVariables,
+  RemoveDuplicates,
+  TrimInterfaces,
+  TrimCapabilities,
+  StripDebug,
+  StripNonSemantic,
+  CompactIds,
+  FreezeSpecConstants,
+  FoldSpecConstants,
+  SplitDescriptors,
+  SplitDescriptorArrays,
+  SplitDescriptorStructs,
+  FlattenResourceArrays,
+  FixStorageClasses,
+  FixInterpolants,
+  MergeInterlocks,
+  FixForwardReferences,
 };
 
 struct PassInfo {
@@ -48,6 +71,12 @@ struct PassInfo {
 
 /// Every pass, in the order of the enum.
 std::span<const PassInfo> all_passes();
+
+/// A new default for the specialization constants that have this SpecId.
+struct SpecDefault {
+  uint32_t id;
+  std::string value;  // as in assembly: "-3", "0x10", "1.5"; or "true" or "false"
+};
 
 struct OptimizerOptions {
   /// What runs, in order. With none, the module is only read and written.
@@ -74,6 +103,9 @@ struct OptimizerOptions {
   std::function<void(std::string_view step, double seconds)> on_time;
   /// If set, is given the module after each step that changed it. An error ends the run.
   std::function<Result<void>(std::string_view step, std::span<const uint32_t> words)> on_step;
+
+  /// Set before any pass runs. An id that the module lacks is ignored.
+  std::vector<SpecDefault> spec_defaults;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is

@@ -90,7 +90,7 @@ class GlobalRemover {
     }
     for (const Inst* entry_point : module_.entry_points) {
       for (Inst* arg : entry_point->each_arg()) {
-        if (!analysis::is_variable(arg) || options_.preserve_interface ||
+        if (!analysis::is_variable(arg) || options_.preserve_interface || !removes_all_ ||
             analysis::stays_in_interface(arg))
           mark(arg);
       }
@@ -101,7 +101,7 @@ class GlobalRemover {
     }
     for (const InstList* list : {&module_.preamble, &module_.sources}) {
       for (Inst* inst : *list) {
-        if (!inst->has(kHasResult) || inst->has(kPinned)) mark(inst);
+        if (!inst->has(kHasResult) || inst->has(kPinned) || !removes_all_) mark(inst);
       }
     }
     for (Inst* inst : module_.globals) {
@@ -109,7 +109,14 @@ class GlobalRemover {
     }
   }
 
+  /// For the passes that remove one kind of global.
+  bool is_of_asked_kind(const Inst* inst) const {
+    if (context_.on(Pass::RemoveDeadVariables)) return analysis::is_variable(inst);
+    return !analysis::is_variable(inst) && !inst->is(kDebug) && inst->type != module_.none();
+  }
+
   bool is_root(const Inst* inst) const {
+    if (!removes_all_ && !is_of_asked_kind(inst)) return true;
     const analysis::Root root = analysis::root_kind(inst);
     return root == analysis::Root::Always ||
            (root == analysis::Root::Binding && options_.preserve_bindings) ||
@@ -120,6 +127,7 @@ class GlobalRemover {
   const OptimizerOptions& options_;
   Module& module_;
   const uint32_t live_;
+  const bool removes_all_ = context_.on(Pass::RemoveDeadGlobals);
   Vec<Inst*> work_;
   Vec<Inst*> forgotten_{context_.scratch};  // variables that debug information names
   uint32_t last_location_ = 0;

@@ -83,7 +83,10 @@ class LocalFinder {
   bool track(Inst* inst, Pointer base) {
     if (inst->op == Op::Load || inst->op == Op::Store) {
       if (inst->literal(0) & uint32_t(MemoryAccess::Volatile)) return false;
-      if ((inst->op == Op::Load ? inst : inst->arg(1))->type != pointee_of(inst->arg(0)))
+      // Before legalization a variable may hold a pointer of another storage class.
+      const Inst* type = (inst->op == Op::Load ? inst : inst->arg(1))->type;
+      if (type != pointee_of(inst->arg(0)) &&
+          !(is_pointer(type) && context_.on(Pass::LegalizeHlsl)))
         return false;
       base.local->accesses.push_back({inst, base.path});
       return true;

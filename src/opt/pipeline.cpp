@@ -5,6 +5,7 @@
 #include <chrono>
 #include <utility>
 
+#include "opt/extra/passes.hpp"
 #include "opt/passes.hpp"
 
 namespace spry::opt {
@@ -79,6 +80,9 @@ struct ModuleStep {
 };
 
 constexpr ModuleStep kModuleSteps[] = {
+    {"freeze", freeze_spec_constants, {FreezeSpecConstants}},
+    {"fold-spec", fold_spec_constants, {FoldSpecConstants}},
+    {"legalize", legalize_hlsl, {LegalizeHlsl}},
     {"inline", inline_calls, {Inline}},
     {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
     {"localize", localize_globals, {PrivateToLocal, RemoveDeadStores}},
@@ -87,15 +91,39 @@ constexpr ModuleStep kModuleSteps[] = {
     {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
     {"sink", each_function<sink>, {Sink}},
     {"dead-members", remove_dead_members, {RemoveDeadMembers}},
-    {"dead-globals", remove_dead_globals, {RemoveDeadGlobals}},
+    {"returns", merge_returns, {MergeReturns}},
+    {"kills", wrap_kills, {WrapKills}},
+    {"storage-classes", fix_storage_classes, {FixStorageClasses}},
+    {"interpolants", fix_interpolants, {FixInterpolants}},
+    {"offsets", fold_image_offsets, {Simplify}},
+    {"interlocks", merge_interlocks, {MergeInterlocks}},
+    {"resource-arrays", flatten_resource_arrays, {FlattenResourceArrays}},
+    {"descriptors", split_descriptors, {SplitDescriptorArrays, SplitDescriptorStructs}},
+    {"strip-debug", strip_debug, {StripDebug}},
+    {"strip-other", strip_non_semantic, {StripNonSemantic}},
+    {"duplicates", remove_duplicates, {RemoveDuplicates}},
+    {"interfaces", trim_interfaces, {TrimInterfaces}},
+    {"dead-globals",
+     remove_dead_globals,
+     {RemoveDeadGlobals, RemoveDeadConstants, RemoveDeadVariables}},
+    {"forward-refs", fix_forward_references, {FixForwardReferences}},
+    {"capabilities", trim_capabilities, {TrimCapabilities}},
+    {"ids", compact_ids, {CompactIds}},
 };
 
 PassSet expand(Pass pass, const OptimizerOptions& options) {
   PassSet passes = {pass};
-  if (pass != Optimize && pass != OptimizeSize) return passes;
+  if (pass == Simplify) return {Simplify, FoldConstants, Combine, PropagateConstants};
+  if (pass == SplitDescriptors) return {SplitDescriptorArrays, SplitDescriptorStructs};
+  if (pass == LegalizeHlsl) {
+    passes = {LegalizeHlsl,          Simplify,       MergeInterlocks,
+              FlattenResourceArrays, TrimInterfaces, FixForwardReferences};
+  } else if (pass != Optimize && pass != OptimizeSize) {
+    return passes;
+  }
   for (auto member = unsigned(Inline); member <= unsigned(Unroll); ++member)
     passes.add(Pass(member));
-  if (pass == Optimize) passes.remove(RemoveDeadMembers);
+  if (pass != OptimizeSize) passes.remove(RemoveDeadMembers);
   if (!options.unroll) passes.remove(Unroll);
   return passes;
 }
@@ -158,9 +186,12 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
                      .floats = FloatPolicy::of(module, options.strict_float),
                      .fuel = {options.fuel},
                      .growth_left = kBaseGrowth + kGrowthPerInstruction * module.inst_count()};
+  if (!options.spec_defaults.empty())
+    run_step(context, "spec-defaults", [&] { return set_spec_defaults(context); });
   for (const Pass pass : options.passes) {
     context.enabled = expand(pass, options);
     for (const ModuleStep& step : kModuleSteps) {
+      if (context.failure) break;
       if (step.name.empty() || context.enabled.has_any(step.serves))
         run_step(context, step.name, [&] { return step.run(context); });
     }

@@ -6,7 +6,8 @@
 
 namespace spry::opt {
 
-/// Fails only if `options.on_step` does. Every function has been through analysis::check_uses.
+/// Fails if `options.on_step` does, or a pass cannot apply. Every function has been through
+/// analysis::check_uses.
 Result<void> run_passes(ir::Module& module, Arena& scratch, const OptimizerOptions& options);
 
 }  // namespace spry::opt

@@ -179,9 +179,10 @@ bool Promoter::promote(const Local& local) {
     if (!Selection(local.type(), access.path).valid) return false;
     if (access.is_store() && member_count(local.type()) > kMaxInsertedMembers) return false;
   }
-  // An image or a logical pointer can be neither merged nor undefined.
+  // An image or a logical pointer can be neither merged nor undefined, but legalization must try.
   const bool restricted = context_.module.facts.shader && !local.variable->has(kTemporary) &&
-                          !is_plain_data(local.type());
+                          !is_plain_data(local.type()) &&
+                          (!context_.on(Pass::LegalizeHlsl) || local.type()->has(kStorageOnly));
   if (restricted && !local.accesses.empty() && !is_set_first(local)) return false;
   if (restricted && stores > 1 && (is_aggregate(local.type()) || local.type()->has(kStorageOnly)))
     return false;

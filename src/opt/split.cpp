@@ -32,6 +32,10 @@ bool should_split(Context& context, const Local& local, bool& idle) {
     if (!member_index(local.type(), access.path[0]->resolved())) return false;
     for (Inst* index : access.path) constant_paths &= index->resolved()->is(kConstant);
   }
+  if (context.on(Pass::LegalizeHlsl) && !is_plain_data(local.type()) &&
+      !local.type()->has(kStorageOnly)) {
+    return context.afford(members * whole);  // it holds resources
+  }
   // A variable that is set once, whole, is better off as one value, or as a copy of its source.
   if (stores <= 1 && partial_stores == 0 && context.on(Pass::PromoteVariables) && constant_paths &&
       is_plain_data(local.type())) {

@@ -13,6 +13,7 @@ namespace {
 using namespace ir;
 
 constexpr uint32_t kMaxMarkedTrips = 4096;
+constexpr uint32_t kMaxLegalizedTrips = kMaxArgs / 2;  // what a phi at the exit can take
 constexpr uint32_t kMaxUnmarkedTrips = 16;
 constexpr uint32_t kMaxUnmarkedBlocks = 16;
 
@@ -77,9 +78,10 @@ class Planner {
 
  private:
   const char* find_obstacle(Plan& plan, bool marked) {
-    if (!count_trips(plan, marked ? kMaxMarkedTrips : kMaxUnmarkedTrips))
+    const uint32_t limit = context_.on(Pass::LegalizeHlsl) ? kMaxLegalizedTrips : kMaxMarkedTrips;
+    if (!count_trips(plan, marked ? limit : kMaxUnmarkedTrips))
       return "its trip count is not known, or is over 4096";
-    if (holds_unspecialized_loop(plan))
+    if (holds_unspecialized_loop(plan) && !context_.on(Pass::LegalizeHlsl))
       return "a loop inside it has a specialization constant for a bound";
     const Block* target = header_->continue_target();
     for (const Block* pred : target == header_ ? std::span<Block*>() : target->preds) {

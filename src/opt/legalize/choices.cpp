@@ -1,0 +1,110 @@
+// A resource that is set on some paths only, or to the same thing on each, leaves a web of phis. If
+// all that flows into the web is one expression, that is computed again where the web is used.
+#include "opt/legalize/resources.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+
+constexpr int kMaxDepth = 8;
+
+bool is_choice(const Inst* inst) { return inst->op == Op::Phi || inst->op == Op::Select; }
+
+/// Whether it gives the same value anywhere, and is harmless where the original would run.
+bool is_recomputable(const Inst* inst) {
+  if (inst->op == Op::Load) {
+    const StorageClass storage = storage_of(inst->arg(0));
+    return storage == StorageClass::UniformConstant || storage == StorageClass::PushConstant;
+  }
+  return inst->is(kPure) && !inst->is(kConvergent) && inst->arg_count <= 4 && !is_choice(inst);
+}
+
+bool is_same(const Inst* a, const Inst* b, int depth) {
+  if (a == b) return true;
+  const Literals first = a->literals();
+  const Literals second = b->literals();
+  if (depth == kMaxDepth || !is_recomputable(a) || a->op != b->op || a->type != b->type ||
+      a->arg_count != b->arg_count || ((a->flags ^ b->flags) & kDecorationFlags) ||
+      !std::equal(first.begin(), first.end(), second.begin(), second.end())) {
+    return false;
+  }
+  for (size_t i = 0; i < a->arg_count; ++i) {
+    if (!is_same(a->arg(i), b->arg(i), depth + 1)) return false;
+  }
+  return true;
+}
+
+/// Whether `value` is defined before `block` begins. An OpSampledImage never leaves its block.
+bool precedes(const Inst* value, const Block* block) {
+  if (!value->block || value->op == Op::FunctionParameter) return true;
+  return value->op != Op::SampledImage && value->block != block && value->block->dominates(block);
+}
+
+/// Whether `value` can be had in `block`. Inside a loop the web may hold an earlier trip's value,
+/// so nothing that it is computed from may change with the trips.
+bool is_available(const Inst* value, const Block* block, int depth) {
+  if (precedes(value, block) && !(value->block && value->block->own_loop())) return true;
+  const Insts args = value->args();
+  return depth < kMaxDepth && is_recomputable(value) &&
+         std::all_of(args.begin(), args.end(),
+                     [&](const Inst* arg) { return is_available(arg, block, depth + 1); });
+}
+
+Inst* recompute(Module& module, Inst* value, Inst* position) {
+  if (precedes(value, position->block)) return value;
+  Inst* copy = module.clone(value);
+  for (Inst*& arg : copy->args()) arg = recompute(module, arg, position);
+  return position->block->insert(position, copy);
+}
+
+/// Collects the web from `root` on, and gives its one source; null if it has none, or several.
+Inst* only_source(Inst* root, Vec<Inst*>& web, uint32_t visited, uint32_t first_mark) {
+  Inst* source = nullptr;
+  web.push_back(root)->mark = visited;
+  for (size_t i = 0; i < web.size(); ++i) {
+    for (Inst* arg : web[i]->args().subspan(web[i]->op == Op::Select)) {
+      if (arg->op == Op::Label || arg->op == Op::Undef || arg->mark == visited) continue;
+      if (!is_choice(arg)) {
+        if (source && !is_same(source, arg, 0)) return nullptr;
+        source = arg;
+      } else if (arg->mark >= first_mark) {
+        return nullptr;  // it is in a web that has failed
+      } else {
+        web.push_back(arg)->mark = visited;
+      }
+    }
+  }
+  return source;
+}
+
+}  // namespace
+
+bool resolve_resource_choices(Context& context) {
+  Module& module = context.module;
+  Vec<Inst*> choices(context.scratch);
+  for_each_in_blocks(module, [&](Inst* inst) {
+    if (is_choice(inst) && is_resource(module, inst->type)) choices.push_back(inst);
+  });
+  const uint32_t first_mark = module.new_mark();
+  bool changed = false;
+  Vec<Inst*> web(context.scratch);
+  for (Inst* root : choices) {
+    if (root->mark >= first_mark) continue;
+    web.clear();
+    Inst* source = only_source(root, web, module.new_mark(), first_mark);
+    if (!source || !std::all_of(web.begin(), web.end(), [&](const Inst* choice) {
+          return is_available(source, choice->block, 0);
+        })) {
+      continue;
+    }
+    for (Inst* choice : web) {
+      Inst* position = choice->op == Op::Phi ? choice->block->first_non_phi() : choice;
+      substitute(module, choice, recompute(module, source, position));
+    }
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace spry::opt

@@ -1,0 +1,70 @@
+// DXC puts each access to a rasterizer-ordered view in a critical section of its own, but a shader
+// must enter and leave exactly one, outside all control flow. That one begins before the outermost
+// construct around the first, and ends after the outermost construct around the last.
+#include "opt/extra/common.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+
+/// The header of the outermost construct that `block` is in, or null.
+Block* outermost(Block* block) {
+  Block* header = block->is_loop_header() ? block : nullptr;
+  for (; block->construct; block = block->construct) header = block->construct;
+  return header;
+}
+
+/// Where code runs once, as late as possible before `inst`.
+Inst* once_before(Inst* inst) {
+  for (Block* header = outermost(inst->block); header; header = outermost(inst->block))
+    inst = (header->is_loop_header() ? header->idom : header)->terminator();
+  return inst;
+}
+
+/// Where code runs once, as early as possible after `inst`; null if nothing does.
+Inst* once_after(Inst* inst) {
+  for (Block* header = outermost(inst->block); header; header = outermost(inst->block)) {
+    if (!header->merge_block()->reachable) return nullptr;
+    inst = header->merge_block()->first_non_phi();
+  }
+  return inst;
+}
+
+bool merge_in(Context& context, const Function& function) {
+  Vec<Inst*> marks(context.scratch);
+  for (const Block* block : function.blocks) {
+    for (Inst* inst : block->insts) {
+      if (inst->op == Op::BeginInvocationInterlockEXT || inst->op == Op::EndInvocationInterlockEXT)
+        marks.push_back(inst);
+    }
+  }
+  if (marks.empty() || !function.structured) return false;
+  Inst* begin = once_before(marks[0]);
+  Inst* end = once_after(marks.back());
+  if (marks.size() == 2 && begin == marks[0] && end == marks[1]) return false;
+
+  Module& module = context.module;
+  module.insert(begin, Op::BeginInvocationInterlockEXT, nullptr, {});
+  if (end) module.insert(end, Op::EndInvocationInterlockEXT, nullptr, {});
+  const uint32_t limit = end ? end->block->index : function.blocks.size();
+  for (uint32_t i = begin->block->index; i < limit; ++i) {
+    Inst* exit = function.blocks[i]->terminator();
+    if (exit->op == Op::Return) module.insert(exit, Op::EndInvocationInterlockEXT, nullptr, {});
+  }
+  for (Inst* mark : marks) erase(mark);
+  return true;
+}
+
+}  // namespace
+
+bool merge_interlocks(Context& context) {
+  bool changed = false;
+  for (const Inst* entry_point : context.module.entry_points) {
+    if (const Function* function = function_of(entry_point->arg(0)))
+      changed |= merge_in(context, *function);
+  }
+  return changed;
+}
+
+}  // namespace spry::opt

@@ -1,0 +1,93 @@
+// HLSL legalization. The usual passes run, with their limits lifted, until nothing changes. While
+// something illegal is left, stronger means are tried in turn: inlining what is marked DontInline,
+// then unrolling loops that are not marked.
+//
+// A front end may lie about a pointer's storage class, so the passes that reason about memory stay
+// off here. They run afterwards, as in -O.
+#include <utility>
+
+#include "opt/legalize/resources.hpp"
+#include "opt/passes.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+using enum Pass;
+
+constexpr PassSet kLegalizing = {
+    LegalizeHlsl,    Inline,        PrivateToLocal,     SplitAggregates, PromoteVariables,
+    PropagateCopies, FoldConstants, PropagateConstants, NumberValues,    Combine,
+    PruneBranches,   MergeBlocks,   RemoveDeadCode,     Unroll};
+
+/// Only two rules that undo each other could reach this.
+constexpr int kMaxRounds = 256;
+
+constexpr bool (*kRepairs[])(Context&) = {fix_storage_classes, narrow_descriptor_loads,
+                                          resolve_resource_choices, fix_interpolants};
+
+void settle(Context& context) {
+  const auto run = [&](const auto& step) {
+    const Arena::Scope scope(context.scratch);
+    return step(context);
+  };
+  run(inline_calls);
+  run(remove_dead_functions);
+  bool changed = true;
+  for (int round = 0; changed && round < kMaxRounds; ++round) {
+    changed = false;
+    for (const auto repair : kRepairs) changed |= run(repair);
+    changed |= run(remove_dead_functions);
+    changed |= run(localize_globals);
+    for (Function* function : context.module.functions) {
+      const Arena::Scope scope(context.scratch);
+      changed |= optimize_function(context, *function);
+    }
+  }
+}
+
+bool allow_inlining(const Module& module) {
+  bool changed = false;
+  for (const Function* function : module.functions) {
+    uint32_t& control = function->inst->literals()[0];
+    changed |= std::exchange(control, control & ~uint32_t(FunctionControl::DontInline)) != control;
+  }
+  return changed;
+}
+
+/// Marks the innermost unmarked loop around each instruction.
+bool ask_for_unrolling(Insts illegal) {
+  constexpr auto kEither = uint32_t(LoopControl::Unroll | LoopControl::DontUnroll);
+  std::vector<const Block*> loops;
+  for (const Inst* inst : illegal) {
+    const Block* loop = inst->block->own_loop();
+    while (loop && (loop->merge->literal(0) & kEither)) loop = loop->loop;
+    if (loop) loops.push_back(loop);
+  }
+  for (const Block* loop : loops) loop->merge->literals()[0] |= uint32_t(LoopControl::Unroll);
+  return !loops.empty();
+}
+
+}  // namespace
+
+bool legalize_hlsl(Context& context) {
+  if (!is_fully_known(context, "legalize")) return false;
+  const PassSet afterwards = std::exchange(context.enabled, kLegalizing);
+  // Growth stops only where the ids would run out.
+  const uint64_t budget = std::exchange(context.growth_left, context.options.max_id_bound);
+  wrap_kills(context);
+  while (!context.failure) {
+    settle(context);
+    const Arena::Scope scope(context.scratch);
+    const Vec<Inst*> illegal = find_illegal(context);
+    if (illegal.empty()) break;
+    if (!allow_inlining(context.module) && !ask_for_unrolling(Insts(illegal)))
+      refuse(context, "cannot legalize: ", explain_illegal(context, illegal[0]));
+  }
+  context.growth_left = budget;
+  context.enabled = afterwards;
+  context.enabled.remove(LegalizeHlsl);
+  return true;
+}
+
+}  // namespace spry::opt

@@ -1,0 +1,109 @@
+// DXC passes any pointer as a Function pointer, to a type that may lack the real one's layout. Once
+// calls are inlined, one forward sweep gives each derived pointer the type that follows from its
+// base. A value that is loaded or stored through it is converted member by member.
+#include "analysis/pointers.hpp"
+#include "opt/extra/common.hpp"
+#include "opt/locals.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+
+class StorageFixer {
+ public:
+  explicit StorageFixer(Context& context) : context_(context), module_(context.module) {}
+
+  bool run() {
+    for_each_in_blocks(module_, [&](Inst* inst) {
+      if (is_pointer(inst->type)) retype(inst);
+      if (inst->op == Op::Load) fix_load(inst);
+      if (inst->op == Op::Store) fix_store(inst);
+    });
+    return changed_;
+  }
+
+ private:
+  static constexpr int kMaxDepth = 32;
+
+  void retype(Inst* pointer) {
+    Inst* type = type_from_operands(pointer);
+    if (!type || !is_pointer(type) || type == pointer->type) return;
+    // Equal pointer types may be declared twice, and differ in their stride.
+    if (pointer->is(kDerives) && Key::of(type).matches(pointer->type)) return;
+    pointer->type = type;
+    changed_ = true;
+  }
+
+  Inst* type_from_operands(const Inst* pointer) {
+    if (pointer->op == Op::CopyObject) return pointer->arg(0)->type;
+    if (pointer->op == Op::Select || pointer->op == Op::Phi) return type_of_choice(pointer);
+    const Inst* base = analysis::base_of(pointer);
+    if (!base || !is_pointer(base->type)) return nullptr;
+    Inst* pointee = pointee_of(pointer);
+    if (pointer->is(kChain) && base->type->op == Op::TypePointer)
+      pointee = type_at(pointee_of(base), Insts(pointer->args()).subspan(1));
+    if (pointee == pointee_of(pointer) && storage_of(base) == storage_of(pointer)) return nullptr;
+    if (pointer->type->op == Op::TypePointer)
+      return pointee->is(kType) ? module_.pointer_type(storage_of(base), pointee) : nullptr;
+    return base->type->op == Op::TypeUntypedPointerKHR ? base->type : nullptr;
+  }
+
+  /// The type on which the operands agree, if they do.
+  static Inst* type_of_choice(const Inst* choice) {
+    Inst* type = nullptr;
+    for (const Inst* arg : choice->args()) {
+      if (!is_pointer(arg->type) || arg == choice || arg->op == Op::Undef) continue;
+      if (type && type != arg->type) return nullptr;
+      type = arg->type;
+    }
+    return type;
+  }
+
+  void fix_load(Inst* load) {
+    Inst* stored = pointee_of(load->arg(0));
+    if (!is_convertible(stored, load->type)) return;
+    Inst* real = load->block->insert(load, module_.clone(load));
+    real->type = stored;
+    substitute(module_, load, convert(load, real, load->type, 0));
+  }
+
+  void fix_store(Inst* store) {
+    Inst* stored = pointee_of(store->arg(0));
+    if (is_convertible(store->arg(1)->type, stored))
+      store->set_arg(1, convert(store, store->arg(1), stored, 0));
+  }
+
+  static bool is_convertible(const Inst* from, const Inst* to) {
+    return from != to && from->op == to->op && is_aggregate(to) &&
+           member_count(from) == member_count(to) && member_count(to) - 1 < kMaxArgs;
+  }
+
+  Inst* convert(Inst* position, Inst* value, Inst* type, int depth) {
+    if (value->type == type) return value;
+    changed_ = true;
+    if (depth > kMaxDepth || !is_convertible(value->type, type) || context_.failure ||
+        !context_.afford(member_count(type))) {
+      refuse(context_, "cannot fix the access ", context_.describe(position),
+             ": its type is too unlike the memory's, or too large to copy");
+      return value;
+    }
+    const std::span<Inst*> members = context_.scratch.array<Inst*>(member_count(type));
+    for (uint32_t i = 0; i < members.size(); ++i) {
+      Inst* member =
+          module_.insert(position, Op::CompositeExtract, member_type(value->type, i), {value}, {i});
+      members[i] = convert(position, member, member_type(type, i), depth + 1);
+    }
+    return module_.insert(position, Op::CompositeConstruct, type, Insts(members));
+  }
+
+  Context& context_;
+  Module& module_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+bool fix_storage_classes(Context& context) { return StorageFixer(context).run(); }
+
+}  // namespace spry::opt
