@@ -1,11 +1,10 @@
 #include <csignal>
 
-#include "parser.hpp"
-#include "program.hpp"
+#include "drop_in.hpp"
 
 int main(int argc, char** argv) {
 #ifdef SIGPIPE
   std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is then an ordinary write error
 #endif
-  return spry::cli::parse_and_run(spry::cli::spry_program(), argc, argv);
+  return spry::cli::run_command_line(argc, argv);
 }

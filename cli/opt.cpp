@@ -1,15 +1,16 @@
-// spry opt
+// spry opt, and spirv-opt through a link
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <thread>
 
 #include "commands.hpp"
+#include "drop_in.hpp"
 #include "files.hpp"
-#include "modules.hpp"
-#include "spry/optimizer.hpp"
+#include "opt_report.hpp"
 #include "support/strings.hpp"
 #include "validation.hpp"
 
@@ -17,176 +18,169 @@ namespace spry::cli {
 namespace {
 
 struct Flags {
-  std::string input;
+  std::string input = "-";
   std::string output;
-  OptimizerOptions optimizer = {.passes = {}};
+  OptSettings settings;
   ValidationFlags validation;
+  std::vector<std::string> spec_defaults;
   uint64_t threads = 1;
   bool no_unroll = false;
-  bool skip_validation = false;
-  bool verify_each = false;
-  bool remarks = false;
-  bool time_report = false;
+  bool json = false;
 };
 
-/// Optimizes one file after another, on one thread.
-class Worker {
- public:
-  Worker(const Flags& flags, const ValidatorOptions& rules)
-      : flags_(flags), validator_(rules), optimizer_(options_for(rules)) {}
-
-  Result<void> optimize(const std::string& input, const std::string& output) {
-    path_ = input;
-    const Result<std::vector<uint32_t>> words = load_module(input);
-    if (!words) return words.error();
-    if (!flags_.skip_validation) {
-      if (Result<void> valid = check_module(validator_, input, *words); !valid) {
-        return Error{valid.error().message +
-                     "\n(--skip-validation optimizes a module that is newer than the validator)"};
-      }
-    }
-    const Result<std::vector<uint32_t>> optimized = optimizer_.run(*words);
-    if (flags_.time_report) report_times();
-    if (!optimized) return Error{located(input, optimized.error())};
-    return save_module(output, *optimized);
+/// `list` is "ID:VALUE ID:VALUE ...".
+Result<void> add_spec_defaults(const std::string& list, std::vector<SpecDefault>& defaults) {
+  for (const std::string& pair : split_words(list)) {
+    const size_t colon = std::min(pair.find(':'), pair.size());
+    const bool is_hex = pair.starts_with("0x");
+    uint32_t id = 0;
+    const auto [end, error] =
+        std::from_chars(pair.data() + (is_hex ? 2 : 0), pair.data() + colon, id, is_hex ? 16 : 10);
+    if (error != std::errc() || end != pair.data() + colon || colon + 1 >= pair.size())
+      return Error{concat("--set-spec-const-default-value takes ID:VALUE, not '", pair, "'")};
+    defaults.push_back({id, pair.substr(colon + 1)});
   }
+  return {};
+}
 
- private:
-  OptimizerOptions options_for(const ValidatorOptions& rules) {
-    OptimizerOptions options = flags_.optimizer;
-    if (options.passes.empty()) options.passes = {Pass::Optimize};
-    options.environment = rules.environment;
-    options.max_id_bound = rules.limits.id_bound;
-    options.unroll = !flags_.no_unroll;
-    if (flags_.remarks) {
-      options.on_remark = [this](std::string_view remark) {
-        std::fputs(concat(path_, ": remark: ", remark, "\n").c_str(), stderr);
-      };
-    }
-    if (flags_.time_report)
-      options.on_time = [this](std::string_view step, double seconds) { add_time(step, seconds); };
-    if (flags_.verify_each) {
-      options.on_step = [this](std::string_view, std::span<const uint32_t> words) {
-        return check_module(validator_, "the module", words);
-      };
-    }
-    return options;
+/// Completes the settings from the other flags. An error is one of usage.
+Result<void> settle(Flags& flags) {
+  OptSettings& settings = flags.settings;
+  OptimizerOptions& optimizer = settings.optimizer;
+  const Result<ValidatorOptions> rules = flags.validation.settle();
+  if (!rules) return rules.error();
+  settings.rules = *rules;
+  if (std::count(optimizer.passes.begin(), optimizer.passes.end(), Pass::LegalizeHlsl))
+    settings.rules.before_hlsl_legalization = true;
+
+  for (const std::string& list : flags.spec_defaults) {
+    if (Result<void> added = add_spec_defaults(list, optimizer.spec_defaults); !added) return added;
   }
+  if (optimizer.passes.empty() && flags.spec_defaults.empty() && !settings.is_spirv_opt)
+    optimizer.passes = {Pass::Optimize};
+  optimizer.environment = rules->environment;
+  optimizer.max_id_bound = rules->limits.id_bound;
+  optimizer.unroll = !flags.no_unroll;
 
-  struct Time {
-    std::string_view step;
-    double seconds;
-    unsigned runs;
-  };
+  if (flags.threads == 0 || flags.threads > 1024) return Error{"-j takes 1 to 1024 threads"};
+  if (flags.output != "-") return {};
+  if (is_folder(flags.input)) return Error{"a folder cannot be written to standard output"};
+  if (flags.json) return Error{"--json and the module cannot both go to standard output"};
+  return {};
+}
 
-  void add_time(std::string_view step, double seconds) {
-    auto row = std::find_if(times_.begin(), times_.end(),
-                            [&](const Time& time) { return time.step == step; });
-    if (row == times_.end()) row = times_.insert(row, {step, 0, 0});
-    row->seconds += seconds;
-    ++row->runs;
-  }
-
-  void report_times() {
-    std::string report = concat(path_, ":\n  step              runs          ms\n");
-    for (const Time& time : times_) {
-      char line[80];
-      std::snprintf(line, sizeof line, "  %-16s %5u %11.3f\n", std::string(time.step).c_str(),
-                    time.runs, time.seconds * 1e3);
-      report += line;
-    }
-    std::fputs(report.c_str(), stderr);
-    times_.clear();
-  }
-
-  const Flags& flags_;
-  Validator validator_;
-  Optimizer optimizer_;
-  std::string path_;
-  std::vector<Time> times_;
-};
-
-/// Goes on past bad files, and reports them in order at the end.
-ExitStatus optimize_folder(const Flags& flags, const ValidatorOptions& rules) {
-  const Result<std::vector<std::string>> files = list_modules(flags.input);
-  if (!files) return fail(files.error().message);
-  std::vector<Result<void>> results(files->size());
+/// Goes on past bad files.
+std::vector<OptOutcome> optimize_folder(const Flags& flags, const std::vector<std::string>& files) {
+  namespace fs = std::filesystem;
+  std::vector<OptOutcome> outcomes(files.size());
   std::atomic<size_t> next = 0;
+  Progress progress(files.size());
   const auto work = [&] {
-    Worker worker(flags, rules);
-    for (size_t i = next++; i < files->size(); i = next++) {
-      const std::filesystem::path output = std::filesystem::path(flags.output) / (*files)[i];
+    OptWorker worker(flags.settings);
+    for (size_t i = next++; i < files.size(); i = next++) {
+      const fs::path output = fs::path(flags.output) / files[i];
       std::error_code reported_on_writing;
-      std::filesystem::create_directories(output.parent_path(), reported_on_writing);
-      results[i] = worker.optimize((std::filesystem::path(flags.input) / (*files)[i]).string(),
-                                   output.string());
+      fs::create_directories(output.parent_path(), reported_on_writing);
+      outcomes[i] = worker.optimize((fs::path(flags.input) / files[i]).string(), output.string());
+      progress.advance(outcomes[i]);
     }
   };
   std::vector<std::thread> threads;
-  while (threads.size() + 1 < std::min<uint64_t>(flags.threads, files->size()))
+  while (threads.size() + 1 < std::min<uint64_t>(flags.threads, files.size()))
     threads.emplace_back(work);
   work();
   for (std::thread& thread : threads) thread.join();
+  return outcomes;
+}
 
+ExitStatus report(const Flags& flags, std::span<const OptOutcome> outcomes, bool is_batch,
+                  double seconds) {
   ExitStatus status = kSuccess;
-  for (const Result<void>& result : results) {
-    if (!result) status = fail(result.error().message);
+  for (const OptOutcome& outcome : outcomes) {
+    if (outcome.failed) status = flags.json ? kFailure : fail(outcome.error);
   }
+  if (flags.json) {
+    const Result<void> written = write_file("-", report_json(outcomes, seconds));
+    return written ? status : fail(written.error().message);
+  }
+  if (flags.settings.stats && (is_batch || status == kSuccess))
+    std::fputs(stats_text(outcomes).c_str(), stderr);
+  if (is_batch) std::fputs(summary_text(outcomes, seconds).c_str(), stderr);
   return status;
 }
 
-ExitStatus run(const Flags& flags) {
-  const Result<ValidatorOptions> rules = flags.validation.settle();
-  if (!rules) return fail(rules.error().message, kUsage);
-  if (flags.threads == 0 || flags.threads > 1024) return fail("-j takes 1 to 1024 threads", kUsage);
-  if (is_folder(flags.input)) {
-    return flags.output == "-" ? fail("a folder cannot be written to standard output", kUsage)
-                               : optimize_folder(flags, *rules);
+ExitStatus run(Flags& flags) {
+  if (const Result<void> ok = settle(flags); !ok) return fail(ok.error().message, kUsage);
+  if (!is_folder(flags.input)) {
+    const OptOutcome outcome = OptWorker(flags.settings).optimize(flags.input, flags.output);
+    return report(flags, {&outcome, 1}, false, outcome.seconds);
   }
-  const Result<void> done = Worker(flags, *rules).optimize(flags.input, flags.output);
-  return done ? kSuccess : fail(done.error().message);
+  const auto start = std::chrono::steady_clock::now();
+  const Result<std::vector<std::string>> files = list_modules(flags.input);
+  if (!files) return fail(files.error().message);
+  const std::vector<OptOutcome> outcomes = optimize_folder(flags, *files);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  return report(flags, outcomes, true, time.count());
 }
 
-}  // namespace
+std::vector<Option> other_options(Flags& flags) {
+  OptSettings& settings = flags.settings;
+  OptimizerOptions& optimizer = settings.optimizer;
+  return {
+      {"--set-spec-const-default-value", "LIST", "New defaults, as \"ID:VALUE ID:VALUE\"",
+       &flags.spec_defaults},
+      {"--strict-float", "", "Keep every floating-point result bit for bit",
+       &optimizer.strict_float},
+      {"--no-unroll", "", "Leave loops rolled under -O and -Os", &flags.no_unroll},
+      {"--preserve-bindings", "", "Keep unused resources and their members",
+       &optimizer.preserve_bindings},
+      {"--preserve-interface", "", "Keep unused interface variables",
+       &optimizer.preserve_interface},
+      {"--preserve-spec-constants", "", "Keep unused specialization constants",
+       &optimizer.preserve_spec_constants},
+      {"-j,--threads", "N", "Threads for a folder", &flags.threads},
+      {"--stats", "", "Show what was lost or gained, by kind of instruction", &settings.stats},
+      {"--json", "", "Print sizes, times and errors as JSON", &flags.json},
+      {"--skip-validation", "", "Do not validate the input", &settings.skip_validation},
+      {"--verify", "", "Run the input and the result, and fail if they differ", &settings.verify},
+      {"--verify-each", "", "Validate the module after each step", &settings.verify_each},
+      {"--print-all", "", "Print the module after each step that changes it", &settings.print_all},
+      {"--remarks", "", "Say what was left undone, and why", &settings.remarks},
+      {"--fuel", "N", "Stop after N rewrites, to bisect a fault", &optimizer.fuel},
+      {"--time-report", "", "Show the time that each step took", &settings.time_report},
+  };
+}
 
-Command opt_command() {
+Command make_command(bool is_spirv_opt, std::vector<std::string> examples) {
   const auto flags = std::make_shared<Flags>();
-  OptimizerOptions& optimizer = flags->optimizer;
+  flags->settings.is_spirv_opt = is_spirv_opt;
+  std::vector<Pass>& passes = flags->settings.optimizer.passes;
   std::vector<Option> options = {
-      {"IN", "", "A module, or a folder of .spv files", &flags->input, true},
+      {"IN", "", "A module, or a folder of .spv files", &flags->input, !is_spirv_opt},
       {"-o,--output", "OUT", "The result; for a folder, the root of a mirrored tree",
        &flags->output, true},
   };
   for (const PassInfo& info : all_passes()) {
     options.push_back({std::string(info.flag), "", std::string(info.summary),
-                       [&optimizer, pass = info.pass] { optimizer.passes.push_back(pass); }});
+                       [&passes, pass = info.pass] { passes.push_back(pass); }});
   }
-  options.insert(
-      options.end(),
-      {
-          {"--strict-float", "", "Keep every floating-point result bit for bit",
-           &optimizer.strict_float},
-          {"--no-unroll", "", "Leave loops rolled under -O and -Os", &flags->no_unroll},
-          {"--preserve-bindings", "", "Keep unused resources and their members",
-           &optimizer.preserve_bindings},
-          {"--preserve-interface", "", "Keep unused interface variables",
-           &optimizer.preserve_interface},
-          {"--preserve-spec-constants", "", "Keep unused specialization constants",
-           &optimizer.preserve_spec_constants},
-          {"-j,--threads", "N", "Threads for a folder", &flags->threads},
-          {"--skip-validation", "", "Do not validate the input", &flags->skip_validation},
-          {"--verify-each", "", "Validate the module after each step", &flags->verify_each},
-          {"--remarks", "", "Say what was left undone, and why", &flags->remarks},
-          {"--fuel", "N", "Stop after N rewrites, to bisect a fault", &optimizer.fuel},
-          {"--time-report", "", "Show the time that each step took", &flags->time_report},
-      });
+  for (Option& option : other_options(*flags)) options.push_back(std::move(option));
   for (Option& option : flags->validation.options()) options.push_back(std::move(option));
-  return {"opt",
-          "Optimize a module, or a folder of them",
-          {"spry opt shader.spv -o small.spv", "spry opt shaders/ -o optimized/ -Os -j 8",
-           "spry opt shader.spv -o out.spvasm --inline --promote-variables"},
-          std::move(options),
-          [flags] { return run(*flags); }};
+  return {"opt", "Optimize a module, or a folder of them; spirv-opt's flags work too",
+          std::move(examples), std::move(options), [flags] { return run(*flags); }};
+}
+
+}  // namespace
+
+Command opt_command() {
+  return make_command(
+      false, {"spry opt shader.spv -o small.spv", "spry opt shaders/ -o optimized/ -Os -j 8",
+              "spry opt shader.spv -o out.spvasm --inline --promote-variables"});
+}
+
+Command spirv_opt_command() {
+  return make_command(true, {"spirv-opt -O shader.spv -o small.spv",
+                             "spirv-opt -Oconfig=passes.txt shader.spv -o small.spv"});
 }
 
 }  // namespace spry::cli

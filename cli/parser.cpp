@@ -85,11 +85,13 @@ ExitStatus fail(std::string_view message, ExitStatus status) {
 int parse_and_run(const Program& program, int argc, const char* const* argv) {
   CLI::App app(program.name + ": " + program.summary, program.name);
   app.set_version_flag("--version", program.name + " " SPRY_VERSION);
-  app.require_subcommand(1);
   const Command* chosen = nullptr;
   for (const Command& command : program.commands) {
-    CLI::App* sub = app.add_subcommand(command.name, command.summary);
-    if (argc < 2 || command.name != argv[1]) continue;  // options cost start-up time
+    CLI::App* sub = &app;
+    if (!command.name.empty()) {
+      sub = app.require_subcommand(1)->add_subcommand(command.name, command.summary);
+      if (argc < 2 || command.name != argv[1]) continue;  // options cost start-up time
+    }
     add_options(*sub, command);
     argc = take_verbatim(command, argc, argv);
     chosen = &command;

@@ -1,0 +1,130 @@
+#include "opt_worker.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+#include "binary/words.hpp"
+#include "files.hpp"
+#include "modules.hpp"
+#include "support/strings.hpp"
+#include "validation.hpp"
+#include "verify.hpp"
+
+namespace spry::cli {
+namespace {
+
+/// `words` are a module that the optimizer has read or written.
+ModuleSize measure(binary::Words words, bool by_opcode) {
+  ModuleSize size = {.bytes = words.size_bytes()};
+  std::vector<uint32_t> swapped;
+  if (!binary::read_header(words, swapped)) return size;
+  for (size_t at = binary::kHeaderWords; at < words.size(); at += binary::length_of(words[at])) {
+    const Op op = binary::opcode_of(words[at]);
+    size.instructions += size.instructions > 0 || op == Op::Function;
+    if (by_opcode) ++size.opcodes[op];
+  }
+  return size;
+}
+
+void print_module(std::string_view title, binary::Words words) {
+  const Listing listing = Disassembler({.allow_unknown = true}).salvage(words);
+  std::fputs(concat("; ", title, "\n", listing.text, "\n").c_str(), stderr);
+}
+
+}  // namespace
+
+OptWorker::OptWorker(const OptSettings& settings)
+    : settings_(settings), validator_(settings.rules), optimizer_(observed_options()) {}
+
+OptimizerOptions OptWorker::observed_options() {
+  OptimizerOptions options = settings_.optimizer;
+  if (settings_.remarks) {
+    options.on_remark = [this](std::string_view remark) {
+      std::fputs(concat(outcome_.path, ": remark: ", remark, "\n").c_str(), stderr);
+    };
+  }
+  if (settings_.time_report)
+    options.on_time = [this](std::string_view step, double seconds) { add_time(step, seconds); };
+  if (settings_.verify_each || settings_.print_all) {
+    options.on_step = [this](std::string_view step, binary::Words words) {
+      if (settings_.print_all) print_module(concat("IR after the step '", step, "'"), words);
+      return settings_.verify_each ? check_module(validator_, "the module", words) : Result<void>();
+    };
+  }
+  return options;
+}
+
+OptOutcome OptWorker::optimize(const std::string& input, const std::string& output) {
+  const auto start = std::chrono::steady_clock::now();
+  outcome_ = {.path = input};
+  if (const Result<void> done = transform(output); !done) {
+    outcome_.failed = true;
+    outcome_.error = done.error().message;
+  }
+  outcome_.seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return std::move(outcome_);
+}
+
+Result<void> OptWorker::transform(const std::string& output) {
+  const std::string& input = outcome_.path;
+  const Result<std::vector<uint32_t>> words = load_module(input, settings_.rules.environment);
+  if (!words) return words.error();
+  if (!settings_.skip_validation) {
+    if (Result<void> valid = check_module(validator_, input, *words); !valid) {
+      return Error{valid.error().message +
+                   "\n(--skip-validation optimizes a module that is newer than the validator)"};
+    }
+  }
+  if (settings_.print_all) print_module("IR before the first step", *words);
+  const Result<std::vector<uint32_t>> optimized = optimizer_.run(*words);
+  if (settings_.time_report) report_times();
+  if (!optimized) return Error{located(input, optimized.error())};
+
+  // With nothing to do, even the ids stay.
+  const bool is_idle =
+      settings_.optimizer.passes.empty() && settings_.optimizer.spec_defaults.empty();
+  const binary::Words result = is_idle ? *words : *optimized;
+  if (settings_.print_all) print_module("IR after the last step", result);
+  if (Result<void> same = check_behaviour(*words, result); !same) return same;
+  outcome_.before = measure(*words, settings_.stats);
+  outcome_.after = measure(result, settings_.stats);
+  if (!settings_.is_spirv_opt) return save_module(output, result);
+  return write_file(output, {reinterpret_cast<const char*>(result.data()), result.size_bytes()});
+}
+
+/// What the interpreter cannot decide is said, but is no failure.
+Result<void> OptWorker::check_behaviour(binary::Words before, binary::Words after) {
+  if (!settings_.verify) return {};
+  Verification verification = verify_modules(before, after, settings_.optimizer.strict_float);
+  if (verification.report.ends_with('\n')) verification.report.pop_back();
+  if (verification.status == kFailure)
+    return Error{concat(outcome_.path, ": the result behaves differently\n", verification.report)};
+  if (verification.status == kUndecided)
+    std::fputs(concat(outcome_.path, ": not verified: ", verification.report, "\n").c_str(),
+               stderr);
+  return {};
+}
+
+void OptWorker::add_time(std::string_view step, double seconds) {
+  auto row = std::find_if(times_.begin(), times_.end(),
+                          [&](const Time& time) { return time.step == step; });
+  if (row == times_.end()) row = times_.insert(row, {step, 0, 0});
+  row->seconds += seconds;
+  ++row->runs;
+}
+
+void OptWorker::report_times() {
+  std::string report = concat(outcome_.path, ":\n  step              runs          ms\n");
+  for (const Time& time : times_) {
+    char line[80];
+    std::snprintf(line, sizeof line, "  %-16s %5u %11.3f\n", std::string(time.step).c_str(),
+                  time.runs, time.seconds * 1e3);
+    report += line;
+  }
+  std::fputs(report.c_str(), stderr);
+  times_.clear();
+}
+
+}  // namespace spry::cli
