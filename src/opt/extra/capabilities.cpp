@@ -25,9 +25,9 @@ bool is_trimmable(Capability capability) {
     FragmentShaderShadingRateInterlockEXT, GroupNonUniform, GroupNonUniformArithmetic,
     GroupNonUniformBallot, GroupNonUniformClustered, GroupNonUniformPartitionedEXT,
     GroupNonUniformQuad, GroupNonUniformShuffle, GroupNonUniformShuffleRelative,
-    GroupNonUniformVote, Groups, ImageGatherExtended, ImageQuery, InterpolationFunction, MinLod,
+    GroupNonUniformVote, ImageGatherExtended, ImageQuery, InterpolationFunction, MinLod,
     MultiView, QuadControlKHR, RayQueryKHR, ShaderClockKHR, SparseResidency,
-    StorageImageExtendedFormats, SubgroupBallotKHR, SubgroupVoteKHR,
+    StorageImageExtendedFormats,
     // These have a rule below.
     Float16, Float64, Int8, Int16, Int64, Linkage, ImageMSArray, StorageImageReadWithoutFormat,
     StorageImageWriteWithoutFormat, StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess,

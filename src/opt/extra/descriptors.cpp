@@ -27,6 +27,8 @@ class DescriptorSplitter {
   bool run() {
     for (Inst* inst : module_.globals) {
       if (inst->is(kType)) count_bindings(inst);
+    }
+    for (Inst* inst : module_.globals) {
       if (is_candidate(inst)) parts_[inst];
     }
     if (parts_.empty()) return false;
@@ -45,7 +47,7 @@ class DescriptorSplitter {
   bool is_candidate(const Inst* inst) const {
     if (inst->op != Op::Variable || !find_decoration(inst, Decoration::Binding)) return false;
     const Inst* type = pointee_of(inst);
-    if (member_count(type) == 0) return false;
+    if (member_count(type) == 0 || !starts_.count(type)) return false;
     // OpenGL also binds loose uniforms and atomic counters.
     if (is_plain_data(type) && (storage_of(inst) == StorageClass::UniformConstant ||
                                 storage_of(inst) == StorageClass::AtomicCounter))

@@ -70,6 +70,11 @@ bool fold(Context& context, Inst* constant) {
   }
 }
 
+void adopt_new_constants(Context& context) {
+  context.module.facts.negative_constants = true;
+  merge_equal_constants(context);
+}
+
 }  // namespace
 
 bool set_spec_defaults(Context& context) {
@@ -100,7 +105,7 @@ bool freeze_spec_constants(Context& context) {
     });
     changed = true;
   }
-  if (changed) merge_equal_constants(context);
+  if (changed) adopt_new_constants(context);
   return changed;
 }
 
@@ -108,7 +113,7 @@ bool fold_spec_constants(Context& context) {
   if (!is_fully_known(context, "fold specialization constants")) return false;
   bool changed = false;
   for (Inst* inst : context.module.globals) changed |= fold(context, inst);
-  if (changed) merge_equal_constants(context);
+  if (changed) adopt_new_constants(context);
   return changed;
 }
 

@@ -11,13 +11,14 @@ constexpr int kMaxDepth = 8;
 
 bool is_choice(const Inst* inst) { return inst->op == Op::Phi || inst->op == Op::Select; }
 
-/// Whether it gives the same value anywhere, and is harmless where the original would run.
+/// Whether it gives the same value anywhere, and is harmless where the original would not run.
 bool is_recomputable(const Inst* inst) {
   if (inst->op == Op::Load) {
     const StorageClass storage = storage_of(inst->arg(0));
     return storage == StorageClass::UniformConstant || storage == StorageClass::PushConstant;
   }
-  return inst->is(kPure) && !inst->is(kConvergent) && inst->arg_count <= 4 && !is_choice(inst);
+  const bool is_harmless = inst->is(kCheap) || (inst->is(kPure) && !is_plain_data(inst->type));
+  return is_harmless && inst->arg_count <= 4 && !is_choice(inst);
 }
 
 bool is_same(const Inst* a, const Inst* b, int depth) {

@@ -63,7 +63,7 @@ class ArrayFlattener {
       }
       row.index = index;
     }
-    if (is_array(type)) {
+    if (is_array(type) || !row.index) {
       rows_.set(chain, row);
       return erase(chain);
     }
