@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "ir/debug.hpp"
 #include "opt/demote.hpp"
 #include "opt/edit.hpp"
 
@@ -128,7 +129,12 @@ class ReturnUnifier {
     while (first->prev && first->prev->op != Op::Variable &&
            first->prev->op != Op::UntypedVariableKHR)
       first = first->prev;
-    begin_once(module_, entry, split_before(module_, first), exit_);
+    Block* body = split_before(module_, first);
+    for (Inst* inst : body->insts) {
+      // It belongs in the first block.
+      if (is_debug(inst, DebugOp::DebugFunctionDefinition)) move_before(entry->terminator(), inst);
+    }
+    begin_once(module_, entry, body, exit_);
   }
 
   Context& context_;
