@@ -53,6 +53,8 @@ std::optional<Counter> Context::constant_counter(bool tests_last) {
 
   for (uint64_t value = first;; ++counter.trips) {
     const uint64_t next = advanced(counter.advance, type, value, step);
+    // lavapipe miscounts the trips of some loops whose counter wraps around.
+    if (options_.portable && ((value ^ next) & type->sign_bit())) return std::nullopt;
     const uint64_t tested = counter.tests_next ? next : value;
     const bool result = counter.bound_first ? compares_true(counter.compare, type, bound, tested)
                                             : compares_true(counter.compare, type, tested, bound);
