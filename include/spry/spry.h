@@ -19,7 +19,7 @@ extern "C" {
 
 typedef enum spry_status {
   SPRY_SUCCESS = 0,
-  SPRY_BAD_INPUT = 1,    /* the module or the text is wrong */
+  SPRY_BAD_INPUT = 1,    /* the module, the text or a value is wrong */
   SPRY_BAD_ARGUMENT = 2, /* an unknown flag or environment, or a null pointer */
   SPRY_OUT_OF_MEMORY = 3
 } spry_status;
@@ -63,6 +63,45 @@ SPRY_API spry_status spry_assemble(spry_context* context, const char* flags, spr
                                    spry_words* output);
 SPRY_API spry_status spry_disassemble(spry_context* context, const char* flags, spry_words input,
                                       spry_text* output);
+
+/* A module that is ready to be specialized. It never changes, so threads may share it. */
+typedef struct spry_prepared spry_prepared;
+
+typedef struct spry_spec_constant {
+  uint32_t id;           /* its SpecId */
+  const char* name;      /* empty if it has none */
+  const char* type;      /* "bool", "u32", "i8", "f16" and so on */
+  size_t size;           /* of a value for it, in bytes: 4 for a bool, as in VkBool32 */
+  uint64_t default_bits; /* zero-extended */
+} spry_spec_constant;
+
+/* Laid out as VkSpecializationMapEntry. */
+typedef struct spry_spec_entry {
+  uint32_t id;
+  uint32_t offset;
+  size_t size;
+} spry_spec_entry;
+
+/* Laid out as VkSpecializationInfo, so a pointer to one of those may be cast to it. */
+typedef struct spry_spec_info {
+  uint32_t entry_count;
+  const spry_spec_entry* entries;
+  size_t data_size;
+  const void* data;
+} spry_spec_info;
+
+/* Does not validate, and is safe on any words. The result needs neither them nor the context. */
+SPRY_API spry_status spry_prepare(spry_context* context, spry_words input, spry_prepared** output);
+/* Takes null too. */
+SPRY_API void spry_prepared_destroy(spry_prepared* prepared);
+/* The constants in the order of their ids, and null after the last. They last as `prepared` does.
+ */
+SPRY_API const spry_spec_constant* spry_prepared_constant(const spry_prepared* prepared,
+                                                          size_t index);
+/* Ids that the module lacks are ignored. `values` may be null, for the defaults. */
+SPRY_API spry_status spry_specialize(spry_context* context, const char* flags,
+                                     const spry_prepared* prepared, const spry_spec_info* values,
+                                     spry_words* output);
 
 #ifdef __cplusplus
 }

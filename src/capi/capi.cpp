@@ -1,7 +1,9 @@
 // The only part of spry's libraries that is built with exceptions, so that it can stop the standard
 // library's std::bad_alloc from reaching C.
+#include <cstring>
 #include <new>
 #include <optional>
+#include <utility>
 
 #include "capi/flags.hpp"
 #include "spry/spry.h"
@@ -31,6 +33,7 @@ class Cached {
 
 struct Tools {
   Cached<Optimizer, OptimizerOptions> optimizer;
+  Cached<Specializer, SpecializerOptions> specializer;
   Cached<Validator, ValidatorOptions> validator;
   Cached<Assembler, AssemblerOptions> assembler;
   Cached<Disassembler, DisassemblerOptions> disassembler;
@@ -40,21 +43,35 @@ class Context {
  public:
   const char* error() const { return out_of_memory_ ? "out of memory" : error_.c_str(); }
 
-  /// Calls `work(tool)` with the tool that `flags` describe. `complete` says whether the caller's
-  /// pointers are all there.
-  template <class Slot, class Work>
-  spry_status run(Slot Tools::*slot, const char* flags, bool complete, Work work) noexcept {
+  /// Calls `work()` if the caller's pointers are `complete`.
+  template <class Work>
+  spry_status guard(bool complete, Work work) noexcept {
     try {
       error_.clear();
       out_of_memory_ = false;
-      if (!complete) return fail(SPRY_BAD_ARGUMENT, "an input or output pointer is null");
-      const auto tool = (tools_.*slot).get(flags);
-      return tool ? work(**tool) : fail(SPRY_BAD_ARGUMENT, tool.error().message);
+      return complete ? work() : fail(SPRY_BAD_ARGUMENT, "an input or output pointer is null");
     } catch (...) {
       tools_ = {};  // one of them stopped half way
       out_of_memory_ = true;
       return SPRY_OUT_OF_MEMORY;
     }
+  }
+
+  /// Likewise, with the tool that `flags` describe as the argument of `work`.
+  template <class Slot, class Work>
+  spry_status run(Slot Tools::*slot, const char* flags, bool complete, Work work) noexcept {
+    return guard(complete, [&] {
+      const auto tool = (tools_.*slot).get(flags);
+      return tool ? work(**tool) : fail(SPRY_BAD_ARGUMENT, tool.error().message);
+    });
+  }
+
+  /// Writes to two buffers by turns: a warm run allocates nothing, and a failure spoils nothing.
+  spry_status specialize(Specializer& specializer, const PreparedModule& module,
+                         const SpecInfo& info, spry_words& output) {
+    const Result<void> done = specializer.run(module, {.info = info}, spare_);
+    if (!done) return fail(SPRY_BAD_INPUT, done.error().to_string());
+    return give(std::exchange(spare_, std::move(words_)), output);
   }
 
   spry_status give(Result<std::vector<uint32_t>> words, spry_words& output) {
@@ -79,6 +96,7 @@ class Context {
  private:
   Tools tools_;
   std::vector<uint32_t> words_;
+  std::vector<uint32_t> spare_;
   std::string text_;
   std::string error_;
   bool out_of_memory_ = false;
@@ -86,11 +104,29 @@ class Context {
 
 bool is_there(spry_words words) { return words.data || words.count == 0; }
 bool is_there(spry_text text) { return text.data || text.size == 0; }
+bool is_there(const SpecInfo& info) {
+  return (info.entries || info.entry_count == 0) && (info.data || info.data_size == 0);
+}
 
 }  // namespace
 }  // namespace spry::capi
 
 struct spry_context : spry::capi::Context {};
+
+struct spry_prepared {
+  explicit spry_prepared(spry::PreparedModule prepared) : module(std::move(prepared)) {
+    type_names.reserve(module.constants().size());  // `constants` points into them
+    for (const spry::SpecConstant& constant : module.constants()) {
+      constants.push_back({constant.id, constant.name.c_str(),
+                           type_names.emplace_back(constant.type_name()).c_str(),
+                           constant.width / 8, constant.default_bits});
+    }
+  }
+
+  spry::PreparedModule module;
+  std::vector<std::string> type_names;
+  std::vector<spry_spec_constant> constants;
+};
 
 using spry::capi::is_there;
 using spry::capi::Tools;
@@ -134,5 +170,35 @@ spry_status spry_disassemble(spry_context* context, const char* flags, spry_word
   if (!context) return SPRY_BAD_ARGUMENT;
   return context->run(&Tools::disassembler, flags, is_there(input) && output, [&](auto& printer) {
     return context->give(printer.run({input.data, input.count}), *output);
+  });
+}
+
+spry_status spry_prepare(spry_context* context, spry_words input, spry_prepared** output) {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  return context->guard(is_there(input) && output, [&] {
+    auto module = spry::PreparedModule::prepare({input.data, input.count});
+    if (!module) return context->fail(SPRY_BAD_INPUT, module.error().to_string());
+    *output = new spry_prepared(std::move(*module));
+    return SPRY_SUCCESS;
+  });
+}
+
+void spry_prepared_destroy(spry_prepared* prepared) { delete prepared; }
+
+const spry_spec_constant* spry_prepared_constant(const spry_prepared* prepared, size_t index) {
+  return prepared && index < prepared->constants.size() ? &prepared->constants[index] : nullptr;
+}
+
+spry_status spry_specialize(spry_context* context, const char* flags, const spry_prepared* prepared,
+                            const spry_spec_info* values, spry_words* output) {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  static_assert(sizeof(spry::SpecInfo) == sizeof(spry_spec_info) &&
+                sizeof(spry::SpecMapEntry) == sizeof(spry_spec_entry));
+  spry::SpecInfo info;
+  if (values)
+    std::memcpy(static_cast<void*>(&info), values, sizeof info);  // it may be Vulkan's type
+  const bool complete = prepared && is_there(info) && output;
+  return context->run(&Tools::specializer, flags, complete, [&](auto& specializer) {
+    return context->specialize(specializer, prepared->module, info, *output);
   });
 }

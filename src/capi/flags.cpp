@@ -10,6 +10,7 @@ namespace spry::capi {
 namespace {
 
 constexpr std::string_view kTargetEnv = "--target-env";
+constexpr std::string_view kLevel = "--level";
 
 struct Switch {
   std::string_view flag;
@@ -42,7 +43,8 @@ Error unknown_flag(std::string_view flag, const std::vector<Switch>& switches) {
 template <class Target>
 Result<void> parse(std::string_view flags, Target& environment,
                    const std::vector<Switch>& switches) {
-  for (std::string_view flag = next_word(flags); !flag.empty(); flag = next_word(flags)) {
+  for (std::string flag(next_word(flags)); !flag.empty(); flag = next_word(flags)) {
+    if (flag == kLevel) append(flag, ' ', next_word(flags));  // each value is a switch
     if (flag == kTargetEnv) {
       const Environment named(next_word(flags));
       if (auto usable = named.usable(); !usable) return usable;
@@ -57,16 +59,20 @@ Result<void> parse(std::string_view flags, Target& environment,
   return {};
 }
 
-}  // namespace
-
-Result<void> parse_flags(std::string_view flags, OptimizerOptions& options) {
-  std::vector<Switch> switches = {
+std::vector<Switch> optimizer_switches(OptimizerOptions& options) {
+  return {
       sets("--strict-float", options.strict_float),
       sets("--no-unroll", options.unroll, false),
       sets("--preserve-bindings", options.preserve_bindings),
       sets("--preserve-interface", options.preserve_interface),
       sets("--preserve-spec-constants", options.preserve_spec_constants),
   };
+}
+
+}  // namespace
+
+Result<void> parse_flags(std::string_view flags, OptimizerOptions& options) {
+  std::vector<Switch> switches = optimizer_switches(options);
   std::vector<Pass> passes;
   for (const PassInfo& info : all_passes()) {
     switches.push_back({info.flag, [&passes, pass = info.pass] { passes.push_back(pass); }});
@@ -74,6 +80,17 @@ Result<void> parse_flags(std::string_view flags, OptimizerOptions& options) {
   Result<void> parsed = parse(flags, options.environment, switches);
   if (!passes.empty()) options.passes = passes;
   return parsed;
+}
+
+Result<void> parse_flags(std::string_view flags, SpecializerOptions& options) {
+  std::vector<Switch> switches = optimizer_switches(options.optimizer);
+  switches.insert(switches.end(), {
+                                      sets("--level prune", options.level, SpecializeLevel::Prune),
+                                      sets("--level full", options.level, SpecializeLevel::Full),
+                                      sets("--keep-unset", options.keep_unset),
+                                      sets("--strip-debug", options.strip_debug),
+                                  });
+  return parse(flags, options.optimizer.environment, switches);
 }
 
 Result<void> parse_flags(std::string_view flags, ValidatorOptions& options) {

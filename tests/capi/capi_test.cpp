@@ -83,6 +83,42 @@ TEST_F(CApi, BadInputIsReportedAndLeavesTheOutput) {
   EXPECT_STREQ(spry_context_error(context_), "");
 }
 
+TEST_F(CApi, SpecializesAPreparedModule) {
+  module_ = *assemble(read_text(source_path("examples/shaders/convert_texels.spvasm")));
+  spry_prepared* prepared = nullptr;
+  EXPECT_EQ(spry_prepare(context_, {module_.data(), 4}, &prepared), SPRY_BAD_INPUT);
+  EXPECT_EQ(spry_specialize(context_, "", prepared, nullptr, &words_), SPRY_BAD_ARGUMENT);
+  ASSERT_EQ(spry_prepare(context_, input(), &prepared), SPRY_SUCCESS);
+  const std::unique_ptr<spry_prepared, void (*)(spry_prepared*)> owner(prepared,
+                                                                       spry_prepared_destroy);
+
+  const spry_spec_constant& last = *spry_prepared_constant(prepared, 2);
+  EXPECT_EQ(std::tuple(last.id, std::string(last.name), std::string(last.type), last.size,
+                       last.default_bits),
+            std::tuple(2U, "kBrightnessPercent", "u32", 4U, 100U));
+  EXPECT_EQ(spry_prepared_constant(prepared, 3), nullptr);
+
+  const PreparedModule module = *PreparedModule::prepare(module_);
+  ASSERT_EQ(spry_specialize(context_, nullptr, prepared, nullptr, &words_), SPRY_SUCCESS);
+  EXPECT_EQ(copy(words_), *Specializer().run(module));
+
+  const uint32_t data[] = {0, 5};
+  spry_spec_entry entry = {0, 4, 4};
+  const spry_spec_info info = {1, &entry, sizeof data, data};
+  const SpecValue values[] = {{0, 5}};
+  const Words expected =
+      *Specializer({.level = SpecializeLevel::Prune, .keep_unset = true}).run(module, {values});
+  ASSERT_EQ(spry_specialize(context_, "--level prune --keep-unset", prepared, &info, &words_),
+            SPRY_SUCCESS);
+  EXPECT_EQ(copy(words_), expected);
+
+  EXPECT_EQ(spry_specialize(context_, "--level=half", prepared, &info, &words_), SPRY_BAD_ARGUMENT);
+  EXPECT_TRUE(error_has("'--level half'") && error_has("--level full"));
+  entry.offset = sizeof data;
+  EXPECT_EQ(spry_specialize(context_, "", prepared, &info, &words_), SPRY_BAD_INPUT);
+  EXPECT_EQ(copy(words_), expected);
+}
+
 TEST_F(CApi, BadArgumentsAreNamed) {
   EXPECT_EQ(spry_optimize(context_, "-O --raw-id", input(), &words_), SPRY_BAD_ARGUMENT);
   EXPECT_TRUE(error_has("'--raw-id'") && error_has("--strict-float"));

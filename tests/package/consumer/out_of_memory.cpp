@@ -23,6 +23,10 @@ static spry_status run_all(spry_context* context, const std::string& source, spr
   spry_status status = spry_assemble(context, "", {source.data(), source.size()}, &module);
   if (!status) status = spry_validate(context, "", module);
   if (!status) status = spry_optimize(context, "-Os", module, &module);
+  spry_prepared* prepared = nullptr;
+  if (!status) status = spry_prepare(context, module, &prepared);
+  if (!status) status = spry_specialize(context, "--level prune", prepared, nullptr, &module);
+  spry_prepared_destroy(prepared);
   return status ? status : spry_disassemble(context, "", module, &text);
 }
 
@@ -42,6 +46,6 @@ int main() {
       return 1;
     }
     spry_context_destroy(context);
-    if (!starved) return std::fputs(expected.c_str(), stdout) == EOF;
+    if (!starved) return 0;
   }
 }
