@@ -41,6 +41,7 @@ enum Flag : uint16_t {
   kWaiting = 1 << 12,      // a global that the writer holds back until its operands are out
   // A type that holds 8- or 16-bit numbers which the module may only load, store and convert.
   kStorageOnly = 1 << 13,
+  kHoldsOpaque = 1 << 14,  // an aggregate type with a part that is not plain data
 
   kDecorationFlags = kRelaxedPrecision | kNoContraction | kNonUniform | kDecorated,
 };

@@ -186,6 +186,7 @@ class Reader {
       if (arg->slot >= inst->slot && !is_pointer(arg) && !may_look_ahead) {
         return error_at(inst, concat("uses %", arg->id, " before its definition"));
       }
+      if (is_aggregate(inst) && arg->is(kType) && !is_plain_data(arg)) inst->set(kHoldsOpaque);
       if (inst->is(kType) && !is_pointer(arg))
         inst->set(arg->flags & (kVolatile | kCoherent | kStorageOnly));
     }

@@ -84,7 +84,21 @@ inline std::optional<uint32_t> member_index(const Inst* type, const Inst* index)
 }
 
 /// Whether a value of this type is plain data, which may go through a phi or a variable. Images,
-/// samplers and logical pointers are not. Very intricate types count as not plain.
-bool is_plain_data(const Inst* type);
+/// samplers and logical pointers are not.
+inline bool is_plain_data(const Inst* type) {
+  if (type->has(kStorageOnly | kHoldsOpaque)) return false;
+  switch (type->op) {
+    case Op::TypeVectorIdEXT:
+    case Op::TypeMatrix:
+    case Op::TypeCooperativeMatrixKHR:
+    case Op::TypeCooperativeMatrixNV:
+    case Op::TypeTensorLayoutNV:
+    case Op::TypeTensorViewNV: return true;
+    case Op::TypePointer:
+    case Op::TypeUntypedPointerKHR:
+      return StorageClass(type->literal(0)) == StorageClass::PhysicalStorageBuffer;
+    default: return is_scalar(type) || is_vector(type) || is_aggregate(type);
+  }
+}
 
 }  // namespace spry::ir
