@@ -73,6 +73,14 @@ bool each_function(Context& context) {
   return changed;
 }
 
+/// The last load of a global may have died since `localize_globals` looked.
+bool optimize_functions(Context& context) {
+  const bool changed = each_function<optimize_function>(context);
+  if (changed && context.on(RemoveDeadStores) && localize_globals(context))
+    each_function<optimize_function>(context);
+  return changed;
+}
+
 struct ModuleStep {
   std::string_view name;  // empty if its parts are reported
   bool (*run)(Context&);
@@ -86,7 +94,7 @@ constexpr ModuleStep kModuleSteps[] = {
     {"inline", inline_calls, {Inline}},
     {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
     {"localize", localize_globals, {PrivateToLocal, RemoveDeadStores}},
-    {"", each_function<optimize_function>, {}},
+    {"", optimize_functions, {}},
     {"", each_function<legalize_indices>, {}},
     {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
     {"sink", each_function<sink>, {Sink}},

@@ -1,7 +1,7 @@
 // Full unrolling. A loop's trip count is found by running its exit test on constants. The copies
 // are chained inside what remains of the loop, which now runs once and still gives breaks a place
 // to go; where there is a `continue`, each copy also gets a construct to break from. The test's
-// outcome in each copy is written in, and later steps fold it and remove the constructs.
+// outcome in each copy is written in, and later steps remove the constructs.
 #include "analysis/loop_values.hpp"
 #include "opt/demote.hpp"
 #include "opt/edit.hpp"
@@ -193,19 +193,33 @@ class Unroller {
     Vec<Inst*> entries;
   };
 
+  /// Whether no construct depends on the test's branch, so that it can be folded at once.
+  bool has_plain_test() const { return !plan_.has_continues && is_top_level(plan_.test, header_); }
+
+  /// Whether the last copy can do without the block.
+  bool is_after_test(const Block* block) const {
+    const Block* onwards = plan_.test->terminator()->arg(plan_.exits_if ? 2 : 1)->block;
+    return has_plain_test() && onwards != header_ && onwards->preds.size() == 1 &&
+           onwards->dominates(block);
+  }
+
   /// Copies the loop's blocks, entered from the empty block `start`, with the back edge to `next`.
   void copy_trip(Block* start, Block* next, bool is_last) {
     cloner_.reset();
     size_t i = 0;
     for (Inst* phi : header_->phis()) cloner_.map(phi, carried_[i++]);
-    for (const Block* block : plan_.blocks)
-      cloner_.map(block->label, module_.add_block(function_)->label);
-    Block* body = cloner_[header_->label]->block;
-    end_with(module_, start, Op::Branch, {body->label});
-    if (plan_.has_continues)
+    Block* body = plan_.has_continues ? module_.add_block(function_) : start;
+    for (const Block* block : plan_.blocks) {
+      if (is_last && is_after_test(block)) continue;
+      cloner_.map(block->label, (block == header_ ? body : module_.add_block(function_))->label);
+    }
+    if (plan_.has_continues) {
+      end_with(module_, start, Op::Branch, {body->label});
       begin_once(module_, start, body, cloner_[header_->continue_target()->label]->block);
+    }
 
     for (const Block* block : plan_.blocks) {
+      if (is_last && is_after_test(block)) continue;
       Block* copy = cloner_[block->label]->block;
       if (block->merge && block != header_) copy->merge = cloner_.clone(block->merge);
       for (Inst* inst : block->insts) {
@@ -213,8 +227,13 @@ class Unroller {
       }
     }
     cloner_.finish();
-    cloner_[plan_.test->label]->block->terminator()->set_arg(
-        0, module_.boolean(is_last == plan_.exits_if));
+    Block* test = cloner_[plan_.test->label]->block;
+    const bool outcome = is_last == plan_.exits_if;
+    if (has_plain_test()) {
+      branch_to(module_, test, test->terminator()->arg(outcome ? 1 : 2)->block);
+    } else {
+      test->terminator()->set_arg(0, module_.boolean(outcome));
+    }
     for (const Block* pred : header_->preds) {
       if (!analysis::is_back_edge(pred, header_)) continue;
       const std::span<Inst*> targets = cloner_[pred->label]->block->targets();

@@ -54,6 +54,15 @@ struct Settings {
   std::vector<Pass> passes;
 };
 
+/// All but the one that is meant to change behaviour, by ignoring specialization values.
+std::vector<Pass> faithful_passes() {
+  std::vector<Pass> passes;
+  for (const PassInfo& info : all_passes()) {
+    if (info.pass != Pass::FreezeSpecConstants) passes.push_back(info.pass);
+  }
+  return passes;
+}
+
 std::optional<Settings> parse(std::span<char*> arguments) {
   Settings settings;
   const std::map<std::string_view, uint64_t*> numbers = {
@@ -93,7 +102,7 @@ std::optional<Settings> parse(std::span<char*> arguments) {
   if (settings.passes.empty() && settings.folding) {
     settings.passes = {Pass::Optimize, Pass::FoldConstants, Pass::Combine};
   } else if (settings.passes.empty()) {
-    for (const PassInfo& info : all_passes()) settings.passes.push_back(info.pass);
+    settings.passes = faithful_passes();
   }
   return settings;
 }
@@ -102,7 +111,8 @@ std::optional<Settings> parse(std::span<char*> arguments) {
 std::vector<Pass> any_sequence(uint64_t seed) {
   generator::Random random(~seed);
   std::vector<Pass> passes(random.between(2, 8));
-  for (Pass& pass : passes) pass = random.pick(all_passes().subspan(2)).pass;
+  const std::vector<Pass> choices = faithful_passes();
+  for (Pass& pass : passes) pass = random.pick(std::span(choices).subspan(2));
   if (random.chance(50)) passes.insert(passes.begin(), {Pass::Inline, Pass::PromoteVariables});
   return passes;
 }
