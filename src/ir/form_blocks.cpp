@@ -28,8 +28,6 @@ class LocationTracker {
   bool take(Inst* inst) {
     if (inst->op == Op::Line || inst->op == Op::NoLine) {
       current_.line = inst->op == Op::Line ? inst : nullptr;
-    } else if (!inst->is(kDebug)) {
-      return false;
     } else if (is_debug(inst, DebugOp::DebugLine) || is_debug(inst, DebugOp::DebugNoLine)) {
       current_.debug_line = is_debug(inst, DebugOp::DebugLine) ? inst : nullptr;
     } else if (is_debug(inst, DebugOp::DebugScope) || is_debug(inst, DebugOp::DebugNoScope)) {

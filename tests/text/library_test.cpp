@@ -15,7 +15,7 @@ namespace {
 using Module = std::vector<uint32_t>;
 
 #define EXPECT_OK(expression)                                            \
-  if (const auto outcome = (expression); !outcome) {                     \
+  if (const auto& outcome = (expression); !outcome) {                    \
     ADD_FAILURE() << #expression << ": " << outcome.error().to_string(); \
   }
 
