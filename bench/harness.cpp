@@ -11,6 +11,9 @@
 #include <cstring>
 #include <ctime>
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <limits>
 #include <stdexcept>
 
 #include "cli/parser.hpp"
@@ -80,6 +83,23 @@ Error cause_of_death(int status) {
   return {WTERMSIG(status) == SIGABRT ? "out of memory, or aborted" : strsignal(WTERMSIG(status))};
 }
 
+double median(std::vector<double> numbers) {
+  std::sort(numbers.begin(), numbers.end());
+  return (numbers[numbers.size() / 2] + numbers[(numbers.size() - 1) / 2]) / 2;
+}
+
+Times sum(const std::vector<Times>& times) {
+  Times total;
+  for (const Times& one : times) total = {total.spry + one.spry, total.peer + one.peer};
+  return total;
+}
+
+double median_ratio(const std::vector<Times>& times) {
+  std::vector<double> ratios(times.size());
+  std::transform(times.begin(), times.end(), ratios.begin(), std::mem_fn(&Times::ratio));
+  return median(std::move(ratios));
+}
+
 }  // namespace
 
 Registration::Registration(cli::Command (*subject)()) { subjects().push_back(subject()); }
@@ -91,6 +111,7 @@ std::vector<cli::Option> Settings::options() {
       {"--every", "N", "Take every Nth module", &every},
       {"--peer-seconds", "N", "The peer's time for one module (default 60)", &peer_seconds},
       {"--peer-megabytes", "N", "The peer's memory (default 4000)", &peer_megabytes},
+      {"--csv", "FILE", "Append the speeds to FILE, for tools/plot", &csv},
       {"-v,--verbose", "", "Print a line for each module", &verbose},
   };
 }
@@ -160,6 +181,22 @@ void Faults::print(const char* title) const {
   for (const std::string& line : lines_) std::printf("    %s\n", line.c_str());
 }
 
+void report_speed(const Settings& settings, const Set& set, const std::string& tool,
+                  const std::string& method, const std::vector<Times>& times) {
+  const Times total = sum(times);
+  const double middle = median_ratio(times);
+  std::printf("  %s: spry %.2f ms, peer %.2f ms; times faster: %.1f in total, median %.1f\n",
+              method.c_str(), 1e3 * total.spry, 1e3 * total.peer, total.ratio(), middle);
+  if (settings.csv.empty()) return;
+  const bool is_new = !fs::exists(settings.csv) || fs::is_empty(settings.csv);
+  std::ofstream file(settings.csv, std::ios::app);
+  if (is_new) file << "tool,set,method,modules,spry_seconds,peer_seconds,total,median\n";
+  file << std::quoted(tool, '"', '"') << ',' << std::quoted(set.name, '"', '"') << ',' << method
+       << ',' << times.size() << ',' << total.spry << ',' << total.peer << ',' << total.ratio()
+       << ',' << middle << '\n';
+  if (!file.flush()) throw std::runtime_error("cannot write " + settings.csv);
+}
+
 Race::Outputs Race::run(const Module& module, const Job& spry, const Job& peer) {
   Timed theirs = capped(settings_, peer);
   Timed ours = timed(spry);
@@ -171,38 +208,71 @@ Race::Outputs Race::run(const Module& module, const Job& spry, const Job& peer) 
     }
     ours.seconds = std::min(ours.seconds, timed(spry).seconds);
   }
-  const Lap lap = {module.name, 4 * module.words.size(), ours.seconds, theirs.seconds};
+  const Lap lap = {module.name, 4 * module.words.size(), {ours.seconds, theirs.seconds}};
   const bool counts = ours.output && theirs.output;
   if (counts) laps_.push_back(lap);
   if (settings_.verbose && ours.output) {
     std::printf("%s: %zu bytes, spry %.3f ms", lap.name.c_str(), lap.bytes, 1e3 * ours.seconds);
-    if (counts) std::printf(", peer %.3f ms, %.1f times", 1e3 * theirs.seconds, lap.ratio());
+    if (counts)
+      std::printf(", peer %.3f ms, %.1f times", 1e3 * theirs.seconds, lap.by_turns.ratio());
     std::printf("\n");
   }
   return {std::move(ours.output), std::move(theirs.output)};
 }
 
-bool Race::report(const std::string& title) const {
-  Lap total = {};
+void Race::run_passes(const Set& set, const Side& spry, const Side& peer, const Side& floor) {
+  constexpr double kUntimed = std::numeric_limits<double>::infinity();
+  std::vector<Module> modules;
   for (const Lap& lap : laps_) {
-    total.bytes += lap.bytes;
-    total.spry_seconds += lap.spry_seconds;
-    total.peer_seconds += lap.peer_seconds;
+    modules.push_back(set.load(lap.name));
+    const bool is_long = lap.by_turns.peer >= kLongRunSeconds;
+    in_passes_.push_back({kUntimed, is_long ? lap.by_turns.peer : kUntimed});
+    if (floor) floors_.push_back(kUntimed);
   }
-  std::printf("%s: %zu modules, %zu bytes\n", title.c_str(), laps_.size(), total.bytes);
-  if (!laps_.empty()) {
-    std::vector<Lap> sorted = laps_;
-    std::sort(sorted.begin(), sorted.end(),
-              [](const Lap& a, const Lap& b) { return a.ratio() < b.ratio(); });
-    const double median =
-        (sorted[sorted.size() / 2].ratio() + sorted[(sorted.size() - 1) / 2].ratio()) / 2;
-    const double megabytes = 1e-6 * double(total.bytes);
-    std::printf("  spry %.2f ms (%.1f MB/s), peer %.2f ms (%.2f MB/s)\n", 1e3 * total.spry_seconds,
-                megabytes / total.spry_seconds, 1e3 * total.peer_seconds,
-                megabytes / total.peer_seconds);
-    std::printf("  times faster: %.1f in total, median %.1f, least %.1f (%s)\n", total.ratio(),
-                median, sorted[0].ratio(), sorted[0].name.c_str());
+  const auto improve = [&](double& best, const Side& side, size_t i) {
+    best = std::min(best, timed([&] { return side(modules[i].words); }).seconds);
+  };
+  for (uint64_t turn = 0; turn < std::max<uint64_t>(settings_.runs, 1); ++turn) {
+    for (size_t i = 0; i < laps_.size(); ++i) {
+      if (laps_[i].by_turns.peer < kLongRunSeconds) improve(in_passes_[i].peer, peer, i);
+    }
+    for (size_t i = 0; i < laps_.size(); ++i) improve(in_passes_[i].spry, spry, i);
+    for (size_t i = 0; i < floors_.size(); ++i) improve(floors_[i], floor, i);
   }
+}
+
+void Race::report_floor() const {
+  std::vector<Times> under_spry, under_peer;
+  for (size_t i = 0; i < floors_.size(); ++i) {
+    under_spry.push_back({floors_[i], in_passes_[i].spry});
+    under_peer.push_back({floors_[i], in_passes_[i].peer});
+  }
+  std::printf(
+      "  floor, in passes: %.2f ms; spry takes %.2f times as long in total, median %.2f; "
+      "the peer %.1f, median %.1f\n",
+      1e3 * sum(under_spry).spry, sum(under_spry).ratio(), median_ratio(under_spry),
+      sum(under_peer).ratio(), median_ratio(under_peer));
+}
+
+bool Race::report(const Set& set, const std::string& tool) const {
+  size_t bytes = 0;
+  std::vector<Times> by_turns;
+  const Lap* least = nullptr;
+  for (const Lap& lap : laps_) {
+    bytes += lap.bytes;
+    by_turns.push_back(lap.by_turns);
+    if (!least || lap.by_turns.ratio() < least->by_turns.ratio()) least = &lap;
+  }
+  std::printf("%s %s: %zu modules, %zu bytes\n", set.name.c_str(), tool.c_str(), laps_.size(),
+              bytes);
+  if (least) {
+    report_speed(settings_, set, tool, "by turns", by_turns);
+    std::printf("    spry %.1f MB/s; least %.1f times (%s)\n",
+                1e-6 * double(bytes) / sum(by_turns).spry, least->by_turns.ratio(),
+                least->name.c_str());
+  }
+  if (!in_passes_.empty()) report_speed(settings_, set, tool, "in passes", in_passes_);
+  if (!floors_.empty()) report_floor();
   peer_failures_.print("left out because the peer fails");
   spry_failures_.print("SPRY FAILS");
   return spry_failures_.empty() && !laps_.empty();

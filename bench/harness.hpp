@@ -11,7 +11,7 @@
 //           race.run(module, [&] { return verdict(validate(module.words)); },
 //                    [&] { return verdict(peer::validate(module.words)); });
 //         }
-//         return race.report(set.name);
+//         return race.report(set, "val");
 //       });
 //     }};
 //   }
@@ -43,6 +43,7 @@ struct Settings {
   uint64_t peer_seconds = 60;
   uint64_t peer_megabytes = 4000;
   bool verbose = false;
+  std::string csv;
 
   std::vector<cli::Option> options();
 };
@@ -99,8 +100,20 @@ class Faults {
   std::vector<std::string> lines_;
 };
 
-/// Times two jobs by turns on each module and keeps each one's best time. A module on which
-/// either fails is listed and left out of the figures.
+/// The seconds that the two sides took on one module.
+struct Times {
+  double spry = 0;
+  double peer = 0;
+  double ratio() const { return peer / spry; }
+};
+
+/// Prints how many times faster spry is, in total and in the median, and adds that to the
+/// settings' CSV file. `method` says how the times were taken; there is at least one.
+void report_speed(const Settings& settings, const Set& set, const std::string& tool,
+                  const std::string& method, const std::vector<Times>& times);
+
+/// Times two jobs on each module and keeps each one's best time. A module on which either fails is
+/// listed and left out of the figures.
 class Race {
  public:
   explicit Race(const Settings& settings) : settings_(settings) {}
@@ -109,23 +122,30 @@ class Race {
     Output spry;
     Output peer;
   };
+  /// The two take turns, so each starts with caches that the other has filled.
   Outputs run(const Module& module, const Job& spry, const Job& peer);
 
-  /// Prints the ratio of the totals and the median ratio. False if spry failed where the peer did
-  /// not.
-  bool report(const std::string& title) const;
+  using Side = std::function<Output(peer::Words)>;
+  /// Times the modules that have run again, as a build step would: each side goes through all of
+  /// them before the next does. `floor`, if given, is the least that spry could do to a module.
+  void run_passes(const Set& set, const Side& spry, const Side& peer, const Side& floor = {});
+
+  /// False if spry failed where the peer did not.
+  bool report(const Set& set, const std::string& tool) const;
 
  private:
   struct Lap {
     std::string name;
     size_t bytes;
-    double spry_seconds;
-    double peer_seconds;
-    double ratio() const { return peer_seconds / spry_seconds; }
+    Times by_turns;
   };
+  void report_floor() const;
 
   const Settings& settings_;
   std::vector<Lap> laps_;
+  // For each lap, once they are measured:
+  std::vector<Times> in_passes_;
+  std::vector<double> floors_;
   Faults spry_failures_;
   Faults peer_failures_;
 };

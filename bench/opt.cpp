@@ -1,11 +1,13 @@
-// spry::Optimizer beside spirv-opt's library: time, size and validity.
+// spry::Optimizer beside spirv-opt's library: time, allocations, size, work done and validity.
 #include <cstdio>
 #include <filesystem>
 
+#include "executed.hpp"
 #include "harness.hpp"
 #include "sizes.hpp"
 #include "spry/optimizer.hpp"
 #include "support/system.hpp"
+#include "tests/builder/allocations.hpp"
 
 namespace spry::bench {
 namespace {
@@ -15,6 +17,7 @@ struct OptSettings : Settings {
   bool sizes_only = false;
   bool skip_validation = false;
   uint64_t worst = 3;
+  uint64_t inputs = 3;
   std::string peer_outputs;
   std::string outputs;
 };
@@ -22,18 +25,32 @@ struct OptSettings : Settings {
 class OptBench {
  public:
   OptBench(const OptSettings& settings, const Set& set)
-      : settings_(settings), set_(set), optimizer_(options()), race_(settings) {}
+      : settings_(settings),
+        set_(set),
+        optimizer_(options()),
+        race_(settings),
+        executed_(settings.inputs) {}
 
   bool run() {
     for (const std::string& name : set_.names) measure(set_.load(name));
-    const std::string title = set_.name + " -" + settings_.level;
-    bool passed = faults_.empty();
+    const std::string tool = "opt -" + settings_.level;
+    bool passed = faults_.empty() && allocating_.empty();
     if (settings_.sizes_only) {
-      std::printf("%s: spry %.2f ms in one cold run\n", title.c_str(), 1e3 * spry_seconds_);
+      std::printf("%s %s: spry %.2f ms in one cold run\n", set_.name.c_str(), tool.c_str(),
+                  1e3 * spry_seconds_);
     } else {
-      passed &= race_.report(title);
+      Optimizer copier({.passes = {}});
+      race_.run_passes(
+          set_, [&](peer::Words words) { return optimizer_.run(words); },
+          [&](peer::Words words) { return run_peer(words); },
+          [&](peer::Words words) { return copier.run(words); });
+      passed &= race_.report(set_, tool);
     }
+    std::printf("  allocations: %zu in %zu warm runs\n", allocations_, warm_runs_);
     sizes_.report(settings_.worst);
+    // -Os may keep a call or a loop to save space.
+    passed &= executed_.report(settings_.worst) || settings_.level == "Os";
+    allocating_.print("A WARM RUN ALLOCATES MORE THAN ITS RESULT");
     peer_faults_.print("left out of the sizes because the peer has no valid output");
     faults_.print("SPRY HAS NO VALID OUTPUT");
     return passed;
@@ -50,11 +67,16 @@ class OptBench {
     return root + "/" + settings_.level + "/" + set_.name + "/" + module.name;
   }
 
+  Output run_peer(peer::Words words) const {
+    return peer::optimize(words, {"-" + settings_.level});
+  }
+
   void measure(const Module& module) {
     const Job spry = [&] { return optimizer_.run(module.words); };
-    const Job peer = [&] { return peer::optimize(module.words, {"-" + settings_.level}); };
+    const Job peer = [&] { return run_peer(module.words); };
     auto [ours, theirs] = settings_.sizes_only ? run_once(module, spry, peer)  //
                                                : race(module, spry, peer);
+    if (ours) count_allocations(module);
     if (ours && !settings_.outputs.empty()) {
       test::write_words(path_below(settings_.outputs, module), *ours);
     }
@@ -62,7 +84,18 @@ class OptBench {
     if (!ours && peer::stays_valid(module.words, module.words))
       faults_.add(module.name, ours.error());
     if (!theirs) peer_faults_.add(module.name, theirs.error());
-    if (ours && theirs) sizes_.add(module, *ours, *theirs);
+    if (!ours || !theirs) return;
+    sizes_.add(module, *ours, *theirs);
+    executed_.add(module, *ours, *theirs);
+  }
+
+  void count_allocations(const Module& module) {
+    const size_t before = test::allocations();
+    (void)optimizer_.run(module.words);
+    const size_t count = test::allocations() - before;
+    if (count > 1) allocating_.add(module.name, {std::to_string(count) + " allocations"});
+    allocations_ += count;
+    ++warm_runs_;
   }
 
   Race::Outputs race(const Module& module, const Job& spry, const Job& peer) {
@@ -106,9 +139,13 @@ class OptBench {
   Optimizer optimizer_;
   Race race_;
   SizeTable sizes_;
+  ExecutionTable executed_;
   Faults faults_;
+  Faults allocating_;
   Faults peer_faults_;
   double spry_seconds_ = 0;
+  size_t allocations_ = 0;
+  size_t warm_runs_ = 0;
 };
 
 cli::Command opt_subject() {
@@ -121,6 +158,8 @@ cli::Command opt_subject() {
         &settings->sizes_only},
        {"--skip-validation", "", "Do not give spry's outputs to spirv-val",
         &settings->skip_validation},
+       {"--inputs", "N", "Interpret each entry point on N sets of inputs (default 3)",
+        &settings->inputs},
        {"--worst", "N", "List the N modules with the most excess (default 3)", &settings->worst},
        {"--peer-outputs", "DIR", "Keep the peer's outputs in DIR/LEVEL/SET",
         &settings->peer_outputs},

@@ -11,18 +11,29 @@ namespace {
 
 constexpr std::pair<const char*, size_t Size::*> kColumns[] = {
     {"bytes", &Size::bytes},
+    {"bare bytes", &Size::bare_bytes},
     {"instructions", &Size::instructions},
     {"calls", &Size::calls},
     {"marked loops", &Size::marked_loops},
 };
 
+constexpr Op kDebugOps[] = {
+    Op::SourceContinued, Op::Source, Op::SourceExtension, Op::Name,           Op::MemberName,
+    Op::String,          Op::Line,   Op::NoLine,          Op::ModuleProcessed};
+
+bool is_debug(const binary::Instruction& inst) {
+  return std::find(std::begin(kDebugOps), std::end(kDebugOps), inst.op) != std::end(kDebugOps) ||
+         grammar::is_debug_info(inst.ext_set);
+}
+
 }  // namespace
 
 Size Size::of(peer::Words words) {
-  Size size = {words.size_bytes()};
+  Size size = {words.size_bytes(), words.size_bytes()};
   binary::ParsedModule module;
   if (!module.parse(words)) return size;
   for (const binary::Instruction& inst : module.instructions()) {
+    if (is_debug(inst)) size.bare_bytes -= inst.words().size_bytes();
     size.instructions += size.instructions != 0 || inst.op == Op::Function;
     size.calls += inst.op == Op::FunctionCall;
     size.marked_loops += inst.op == Op::LoopMerge && (inst.word(3) & uint32_t(LoopControl::Unroll));

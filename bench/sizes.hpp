@@ -10,6 +10,7 @@ namespace spry::bench {
 
 struct Size {
   size_t bytes = 0;
+  size_t bare_bytes = 0;    // without names, sources, lines and debug information
   size_t instructions = 0;  // from the first OpFunction on
   size_t calls = 0;
   size_t marked_loops = 0;  // with the Unroll control

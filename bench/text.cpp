@@ -55,8 +55,8 @@ bool race(const Settings& settings, const Set& set, TextForm form, const std::st
     parsing.run(
         module, [&] { return assembler.run(*ours); }, [&] { return peer::assemble(*standard); });
   }
-  const bool printed = printing.report(set.name + " dis" + suffix);
-  return parsing.report(set.name + " as" + suffix) && printed;
+  const bool printed = printing.report(set, "dis" + suffix);
+  return parsing.report(set, "as" + suffix) && printed;
 }
 
 cli::Command text_subject() {

@@ -1,8 +1,4 @@
 // spry::Validator beside spirv-val's library.
-#include <algorithm>
-#include <array>
-#include <cstdio>
-
 #include "harness.hpp"
 #include "spry/validator.hpp"
 
@@ -15,32 +11,6 @@ struct ValSettings : Settings {
   bool passes = false;
 };
 
-/// A race starts each run with caches that the other side has filled. This shows a batch instead:
-/// by turns, each side goes once through all of the modules.
-void time_passes(const Settings& settings, const Set& set,
-                 const std::function<void(peer::Words)> (&sides)[2]) {
-  std::vector<Module> modules;
-  for (const std::string& name : set.names) modules.push_back(set.load(name));
-  std::vector<std::array<double, 2>> best(modules.size(), {1e9, 1e9});
-  for (uint64_t turn = 0; turn < 2 * settings.runs; ++turn) {
-    for (size_t i = 0; i < modules.size(); ++i) {
-      const double start = thread_seconds();
-      sides[turn % 2](modules[i].words);
-      best[i][turn % 2] = std::min(best[i][turn % 2], thread_seconds() - start);
-    }
-  }
-  double ours = 0, theirs = 0;
-  std::vector<double> ratios;
-  for (const auto& [spry, peer] : best) {
-    ours += spry;
-    theirs += peer;
-    ratios.push_back(peer / spry);
-  }
-  std::sort(ratios.begin(), ratios.end());
-  std::printf("  in passes: %.1f times faster in total, median %.1f\n", theirs / ours,
-              ratios[ratios.size() / 2]);
-}
-
 bool measure(const ValSettings& settings, const Set& set) {
   // Some of Mesa's modules need the scalar layout.
   const peer::Flags flags = {"--scalar-block-layout"};
@@ -48,27 +18,20 @@ bool measure(const ValSettings& settings, const Set& set) {
                                     .scalar_block_layout = true};
   Validator validator(options);
   Race race(settings);
-  Set valid = {set.name, set.folder};
+  const Race::Side spry = [&](peer::Words words) -> Output {
+    const Validation validation = settings.cold ? validate(words, options) : validator.run(words);
+    return validation ? Output(std::vector<uint32_t>()) : Output(Error(validation.error()));
+  };
+  const Race::Side peer = [&](peer::Words words) {
+    return verdict(peer::validate(words, settings.environment, flags));
+  };
   for (const std::string& name : set.names) {
     const Module module = set.load(name);
-    const Job spry = [&]() -> Output {
-      const Validation validation =
-          settings.cold ? validate(module.words, options) : validator.run(module.words);
-      return validation ? Output(std::vector<uint32_t>()) : Output(Error(validation.error()));
-    };
-    const auto [ours, theirs] = race.run(module, spry, [&] {
-      return verdict(peer::validate(module.words, settings.environment, flags));
-    });
-    if (ours && theirs) valid.names.push_back(name);
+    race.run(
+        module, [&] { return spry(module.words); }, [&] { return peer(module.words); });
   }
-  const bool passed = race.report(set.name);
-  if (settings.passes && !valid.names.empty()) {
-    time_passes(
-        settings, valid,
-        {[&](peer::Words words) { (void)validator.run(words); },
-         [&](peer::Words words) { (void)peer::validate(words, settings.environment, flags); }});
-  }
-  return passed;
+  if (settings.passes) race.run_passes(set, spry, peer);
+  return race.report(set, "val");
 }
 
 cli::Command val_subject() {
