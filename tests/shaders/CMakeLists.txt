@@ -1,1 +1,1 @@
-spry_test(shaders)
+spry_test(shaders spry_allocations)

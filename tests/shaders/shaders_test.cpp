@@ -1,4 +1,4 @@
-// Whole shaders through -O and -Os, judged by spirv-val and lavapipe alone.
+// Whole shaders through -O and -Os, judged by spirv-val and lavapipe alone, and what they allocate.
 #include <gtest/gtest.h>
 
 #include <bit>
@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <random>
 
+#include "builder/allocations.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/text.hpp"
 #include "support/lavapipe.hpp"
@@ -140,17 +141,46 @@ INSTANTIATE_TEST_SUITE_P(Shipped, ExampleShader,
                                          Example{"prefix_sum", false}),
                          [](const auto& info) { return info.param.name; });
 
-class CorpusSlice : public testing::TestWithParam<const char*> {};
+class CorpusSlice : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    const std::string folder = source_path("corpus/slice/") + GetParam();
+    if (!std::filesystem::exists(folder) && !in_ci()) GTEST_SKIP() << "run tools/corpus --slice";
+    paths_ = list_files(folder, ".spv");
+    ASSERT_FALSE(paths_.empty());
+  }
+
+  const std::vector<std::string>& paths() const { return paths_; }
+
+ private:
+  std::vector<std::string> paths_;
+};
+
+TEST_P(CorpusSlice, AWarmRunAllocatesOnlyItsResult) {
+  for (Pass recipe : kRecipes) {
+    Optimizer optimizer({.passes = {recipe}});
+    for (const std::string& path : paths()) {
+      SCOPED_TRACE(path + ' ' + std::string(flag_of(recipe)));
+      const Words input = read_words(path);
+      Words buffer;
+      ASSERT_TRUE(optimizer.run(input, buffer));
+      const size_t before = allocations();
+      const auto output = optimizer.run(input);
+      const size_t between = allocations();
+      const auto done = optimizer.run(input, buffer);
+      EXPECT_EQ(allocations(), between) << "into a buffer that is large enough";
+      EXPECT_EQ(between - before, 1U);
+      ASSERT_TRUE(output && done);
+      EXPECT_EQ(*output, buffer);
+    }
+  }
+}
 
 TEST_P(CorpusSlice, ComesOutValid) {
   SPRY_REQUIRE_TOOL("spirv-val");
-  const std::string folder = source_path("corpus/slice/") + GetParam();
-  if (!std::filesystem::exists(folder) && !in_ci()) GTEST_SKIP() << "run tools/corpus --slice";
-  const std::vector<std::string> paths = list_files(folder, ".spv");
-  ASSERT_FALSE(paths.empty());
   for (Pass recipe : kRecipes) {
     Optimizer optimizer({.passes = {recipe}});
-    for (const std::string& path : paths) {
+    for (const std::string& path : paths()) {
       const Words input = read_words(path);
       const auto output = optimizer.run(input);
       const auto valid = output ? peer::stays_valid(input, *output) : output.error();
