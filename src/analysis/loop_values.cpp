@@ -57,15 +57,18 @@ const Constant* LoopValues::next_value(const Inst* phi) {
   return next;
 }
 
-void LoopValues::advance() {
+bool LoopValues::advance() {
   // The trip's values are copies, so updating one phi does not disturb the others.
   size_t kept = 0;
+  bool changed = false;
   for (const Phi& phi : phis_) {
-    if (const Constant* next = next_value(phi.inst))
-      phis_[kept++] = {phi.inst, phi.entry_value, *next};
+    const Constant* next = next_value(phi.inst);
+    changed |= !next || !equal(*next, phi.value);
+    if (next) phis_[kept++] = {phi.inst, phi.entry_value, *next};
   }
   phis_.truncate(kept);
   start_trip();
+  return changed;
 }
 
 bool LoopValues::drop_changing_phis() {

@@ -17,8 +17,8 @@ class LoopValues {
   /// Null if it is not a constant on this trip.
   const ir::Constant* value_of(ir::Inst* value) { return evaluate(value, 0); }
 
-  /// Moves on to the next trip. All phis take their new values at once.
-  void advance();
+  /// Moves on to the next trip. All phis take their new values at once. False if none changed.
+  bool advance();
 
   /// Stops assuming a value for each phi whose back edge brings another. False if none did.
   bool drop_changing_phis();

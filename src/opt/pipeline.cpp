@@ -14,7 +14,7 @@ namespace {
 using namespace ir;
 using enum Pass;
 
-/// Rounds of the steps on one function. Each level of a nest of unrolled loops takes one.
+/// Rounds of the steps on one function. A loop whose bound shows only after unrolling takes one.
 constexpr int kMaxRounds = 24;
 /// Inlining and unrolling may add this many instructions, and this many for each that there was.
 constexpr uint64_t kBaseGrowth = 1 << 18;
@@ -171,6 +171,8 @@ bool optimize_function(Context& context, Function& function) {
     awake &= (1u << std::size(kFunctionSteps)) - 1;
     for (size_t i = 0; i < std::size(kFunctionSteps); ++i) {
       const FunctionStep& step = kFunctionSteps[i];
+      // Unrolling would multiply what is still to be simplified, so at first it waits for that.
+      if (1u << i == kUnroll && (awake & kSimplify) && round < 4) continue;
       const bool runs = (awake >> i & 1) && context.enabled.has_any(step.serves);
       awake &= ~(1u << i);
       if (!runs || (function.blocks.size() == 1 && (1u << i & (kControl | kLoops)))) continue;

@@ -1,306 +1,436 @@
-// Full unrolling. A loop's trip count is found by running its exit test on constants. The copies
-// are chained inside what remains of the loop, which now runs once and still gives breaks a place
-// to go; where there is a `continue`, each copy also gets a construct to break from. The test's
-// outcome in each copy is written in, and later steps remove the constructs.
-#include "analysis/loop_values.hpp"
+// Full unrolling, of whole nests at once. One walk in the function's order builds the function
+// anew, and goes through each unrolled loop once for each trip. Instructions in those loops are
+// copied, and the others are moved. All pass through the emitter, so what depends on the trip folds
+// as it is made: a branch that folds leads to one side only, and a block with one way in continues
+// the block before it.
+//
+// A loop with a `break` stays, to run once and give the breaks a place to go. Where there is a
+// `continue`, each trip gets a construct to break from. Later steps remove those that they can.
+#include <utility>
+
 #include "opt/demote.hpp"
 #include "opt/edit.hpp"
+#include "opt/memory.hpp"
 #include "opt/passes.hpp"
+#include "opt/unroll_plan.hpp"
 
 namespace spry::opt {
 namespace {
 
 using namespace ir;
 
-constexpr uint32_t kMaxMarkedTrips = 4096;
-constexpr uint32_t kMaxLegalizedTrips = kMaxArgs / 2;  // what a phi at the exit can take
-constexpr uint32_t kMaxUnmarkedTrips = 16;
-constexpr uint32_t kMaxUnmarkedBlocks = 16;
-
-struct Plan {
-  Block* header;
-  std::span<Block*> blocks;
-  Block* test;      // whose branch ends the loop
-  bool exits_if;    // the condition on which it does
-  uint32_t copies;  // the last goes only as far as the test
-  bool has_continues;
-};
-
-/// Whether `block` is the merge block, or does nothing but go there.
-bool leaves(const Block* block, const Block* merge) {
-  return block == merge || (block->terminator()->op == Op::Branch &&
-                            block->terminator()->arg(0) == merge->label && !block->merge);
-}
-
-bool depends_on_specialization(const Inst* value, int depth) {
-  if (!value->block) return value->op >= Op::SpecConstantTrue && value->op <= Op::SpecConstantOp;
-  if (depth == 0 || !value->is(kPure) || value->arg_count > 3) return false;
-  const Insts args = value->args();
-  return std::any_of(args.begin(), args.end(),
-                     [&](const Inst* arg) { return depends_on_specialization(arg, depth - 1); });
-}
-
-/// Whether a loop inside has a bound that specialization will settle. Copies of it would only
-/// multiply that work, so the whole nest keeps its marks until then.
-bool holds_unspecialized_loop(const Plan& plan) {
-  return std::any_of(plan.blocks.begin(), plan.blocks.end(), [&](Block* block) {
-    const Block* loop = block->own_loop();
-    const Insts targets = block->targets();
-    const auto exits = [&](const Inst* label) { return leaves(label->block, loop->merge_block()); };
-    return loop && loop != plan.header && targets.size() == 2 &&
-           std::any_of(targets.begin(), targets.end(), exits) &&
-           depends_on_specialization(block->terminator()->arg(0), 3);
-  });
-}
-
-class Planner {
+class Unroller {
  public:
-  Planner(Context& context, Block* header)
+  Unroller(Context& context, Function& function, LoopPlans plans)
       : context_(context),
-        header_(header),
-        merge_(header->merge_block()),
-        values_(context.scratch, context.floats) {}
+        module_(context.module),
+        function_(function),
+        plans_(plans),
+        // Adding blocks may move the function's list, but the arena keeps the old one.
+        blocks_(function.blocks),
+        places_(context.scratch.array<Place>(blocks_.size())),
+        emitter_(module_, context.scratch,
+                 {.fold = context.on(Pass::FoldConstants),
+                  .combine = context.on(Pass::Combine),
+                  .number = context.on(Pass::NumberValues)},
+                 context.floats, context.fuel,
+                 std::min(module_.inst_count(), 32 * function.blocks.size())),
+        memory_(context, emitter_),
+        tracks_memory_(context.enabled.has_any({Pass::ForwardLoads, Pass::RemoveDeadStores})) {}
 
-  std::optional<Plan> plan() {
-    const uint32_t control = header_->merge->literal(0);
-    const bool marked = control & uint32_t(LoopControl::Unroll);
-    const std::span<Block*> blocks = std::span(header_->function->blocks)
-                                         .subspan(header_->index, merge_->index - header_->index);
-    if ((control & uint32_t(LoopControl::DontUnroll)) || !header_->continue_target()->reachable)
-      return std::nullopt;
-    if (!marked && blocks.size() > kMaxUnmarkedBlocks) return std::nullopt;
-
-    Plan plan = {.header = header_, .blocks = blocks, .has_continues = has_continues(header_)};
-    const char* obstacle = find_obstacle(plan, marked);
-    if (obstacle && marked) context_.remark(header_->label, "loop not unrolled: ", obstacle);
-    return obstacle ? std::nullopt : std::optional(plan);
+  void run() {
+    for (const Block* block : blocks_) {
+      Place& place = places_[block->index];
+      place.is_copied =
+          plans_[block->index] || (block->loop && places_[block->loop->index].is_copied);
+      place.folds = may_fold(block);
+    }
+    const InstList entry = std::exchange(blocks_[0]->insts, {});
+    begin_block(blocks_[0], 0);
+    fill(blocks_[0], entry, nullptr);
+    walk(1, uint32_t(blocks_.size()), nullptr);
+    function_.invalidate_cfg();
   }
 
  private:
-  const char* find_obstacle(Plan& plan, bool marked) {
-    const uint32_t limit = context_.on(Pass::LegalizeHlsl) ? kMaxLegalizedTrips : kMaxMarkedTrips;
-    if (!count_trips(plan, marked ? limit : kMaxUnmarkedTrips))
-      return "its trip count is not known, or is over 4096";
-    if (holds_unspecialized_loop(plan) && !context_.on(Pass::LegalizeHlsl))
-      return "a loop inside it has a specialization constant for a bound";
-    const Block* target = header_->continue_target();
-    for (const Block* pred : target == header_ ? std::span<Block*>() : target->preds) {
-      if (leaves_switch(pred, header_)) return "it continues from inside a switch";
-    }
-    uint64_t size = 0;
-    for (const Block* block : plan.blocks) size += size_of(block);
-    if (!marked && !shrinks(plan, size)) return "the code would grow";
-    if (2 * merge_->preds.size() * (plan.copies + size_t{1}) > kMaxArgs)
-      return "it has too many exits";
-    return context_.afford(size * plan.copies) ? nullptr : "the copies would be over the budget";
+  /// An edge of the new code, in a list for the original block that it leads to.
+  struct Arrival {
+    Block* from;
+    Inst** values;  // for that block's phis
+    Arrival* next;
+    uint32_t location;
+  };
+  /// What is known of an original block.
+  struct Place {
+    // These two are for its next visit.
+    Arrival* arrivals = nullptr;  // the latest first
+    Block* named = nullptr;       // the block that it must begin, once something names that
+    Block* header = nullptr;      // of a loop that stays: what it became, for the back edge
+    bool is_copied = false;
+    bool folds = false;  // its branch does, if the condition is constant
+  };
+  struct Trip {
+    const Block* header;
+    const LoopPlan& plan;
+    bool is_last;
+  };
+  /// What stands for an instruction of an unrolled loop. Times count calls of `define`.
+  struct Copy {
+    Inst* value;
+    uint32_t made;
+    uint32_t changed;
+  };
+
+  /// A loop that stays needs its back edge.
+  bool may_fold(const Block* block) const {
+    const Inst* branch = block->terminator();
+    return branch->op == Op::BranchConditional && context_.on(Pass::PruneBranches) &&
+           !closes_loop(block, branch->arg(1)->block) &&
+           !closes_loop(block, branch->arg(2)->block) && !block->is_loop_header() &&
+           folds_alone(block);
   }
 
-  /// Tries each branch that runs on every trip and may leave.
-  bool count_trips(Plan& plan, uint32_t limit) {
-    constexpr int kMaxTests = 4;
-    const Block* latch = header_->preds.back();
-    int tests = 0;
-    for (Block* block : plan.blocks) {
-      const Inst* branch = block->terminator();
-      if (branch->op != Op::BranchConditional || block->own_loop() != header_ ||
-          !block->dominates(latch))
-        continue;
-      plan.exits_if = leaves(branch->arg(1)->block, merge_);
-      if (plan.exits_if == leaves(branch->arg(2)->block, merge_)) continue;
-      if (++tests > kMaxTests) return false;
-      values_.enter(header_);
-      for (plan.copies = 1; plan.copies <= limit + 1; ++plan.copies, values_.advance()) {
-        const Constant* condition = values_.value_of(branch->arg(0));
-        if (!condition) break;
-        if (bool(condition->bits[0]) == plan.exits_if) return plan.test = block, true;
+  /// `trip` is that of the innermost unrolled loop.
+  void walk(uint32_t begin, uint32_t end, const Trip* trip) {
+    for (uint32_t index = begin; index < end;) {
+      Block* block = blocks_[index++];
+      if (const LoopPlan* plan = plans_[block->index]) {
+        unroll(block, *plan);  // recurses, at most kMaxUnrolledNest deep
+        index = block->merge_block()->index;
+      } else {
+        visit(block, trip);
       }
     }
-    return false;
   }
 
-  /// Whether the copies, less what is sure to fold, are no larger than the loop.
-  bool shrinks(const Plan& plan, uint64_t size) {
-    uint64_t unrolled = 0;
-    values_.enter(header_);
-    for (uint32_t copy = 1; copy <= plan.copies; ++copy, values_.advance()) {
-      for (Block* block : plan.blocks) {
-        if (copy == plan.copies && block->index > plan.test->index && !leaves(block, merge_))
-          continue;
-        const bool stays = block != header_ && block != plan.test && block->targets().size() > 1;
-        unrolled += stays ? 6 : 0;  // the branch, its merge, and the labels and branches after them
-        for (Inst* inst : block->insts) {
-          const bool is_free = inst->is(kDebug) || inst->is(kTerminator) ||
-                               (inst->op == Op::Phi && block == header_);
-          unrolled += !is_free && !values_.value_of(inst);
-        }
-        if (unrolled > size) return false;
-      }
+  void unroll(Block* header, const LoopPlan& plan) {
+    if (!enter(header, header->insts, false)) return;
+    Block* merge = header->merge_block();
+    Block* once = plan.has_breaks ? begin_loop(merge) : nullptr;
+    for (uint32_t copy = 1; copy <= plan.copies; ++copy) {
+      const Trip trip = {header, plan, copy == plan.copies};
+      if (copy > 1 && !enter(header, header->insts, false)) break;
+      if (plan.has_continues && !continues_after_test(trip)) begin_trip(trip);
+      fill(header, {header->first_non_phi(), header->terminator()}, &trip);
+      walk(header->index + 1, merge->index, &trip);
     }
+    if (!once) return;
+    // If the test stays as a branch, the last trip has a back edge, which is never taken.
+    Block* target = named(header);
+    const Place place = take(header);
+    link(place.arrivals, target);
+    end_with(module_, target, Op::Branch, {once->label});
+    once->merge->set_arg(1, target->label);
+  }
+
+  /// Whether a trip's construct can leave out the test, whose exit then needs no loop to leave.
+  static bool continues_after_test(const Trip& trip) {
+    return !trip.plan.has_breaks && trip.plan.test->index < trip.header->continue_target()->index;
+  }
+
+  /// Begins the construct that a `continue` breaks from. From a switch it can break only a loop.
+  void begin_trip(const Trip& trip) {
+    Block* target = trip.header->continue_target();
+    if (trip.plan.continues_from_switch) {
+      Block* once = begin_loop(target);
+      Block* unreached = module_.add_block(function_);
+      end_with(module_, unreached, Op::Branch, {once->label});
+      once->merge->set_arg(1, unreached->label);
+    } else {
+      Block* header = current_;
+      begin_once(module_, header, branch_onwards(), named(target));
+    }
+  }
+
+  /// Begins the body of a loop that runs once. Gives its header, which still needs a continue
+  /// target.
+  Block* begin_loop(Block* merge) {
+    Block* header = branch_onwards();
+    header->merge = module_.make(Op::LoopMerge, nullptr, {named(merge)->label, header->label}, {0});
+    branch_onwards();
+    return header;
+  }
+
+  Block* branch_onwards() {
+    Block* next = module_.add_block(function_);
+    end_with(module_, current_, Op::Branch, {next->label});
+    begin_block(next, current_->dom_begin);
+    return next;
+  }
+
+  void visit(Block* block, const Trip* trip) {
+    Place& place = places_[block->index];
+    if (!place.arrivals && !place.named) return;
+    // Phis that move lose their links, so where the rest begins is noted first.
+    const InstList rest = {block->first_non_phi(), block->terminator()};
+    const InstList insts = trip ? block->insts : std::exchange(block->insts, {});
+    if (block->is_loop_header()) place.header = named(block);
+    if (enter(block, insts, block->is_loop_header())) fill(block, rest, trip);
+  }
+
+  // Blocks and edges.
+
+  Block* named(Block* block) {
+    Place& place = places_[block->index];
+    if (!place.named) place.named = place.is_copied ? module_.add_block(function_) : block;
+    return place.named;
+  }
+
+  Place take(const Block* block) {
+    const Place place = places_[block->index];
+    places_[block->index].arrivals = nullptr;
+    places_[block->index].named = nullptr;
+    return place;
+  }
+
+  /// Keeps Block::dominates good for the emitter. The dominators of the current block are open
+  /// intervals, and one closes at the first block that has a predecessor from before it.
+  void begin_block(Block* block, uint32_t earliest_pred) {
+    ++block_count_;
+    while (!dominators_.empty() && dominators_.back()->dom_begin > earliest_pred)
+      dominators_.pop_back()->dom_end = block_count_;
+    block->dom_begin = block_count_;
+    block->dom_end = UINT32_MAX;
+    current_ = dominators_.push_back(block);
+  }
+
+  /// Writes the unconditional branches, which wait in case their target continues their block.
+  /// Gives the earliest predecessor's number.
+  uint32_t link(const Arrival* arrivals, const Block* target) {
+    uint32_t earliest = UINT32_MAX;
+    for (const Arrival* at = arrivals; at; at = at->next) {
+      earliest = std::min(earliest, at->from->dom_begin);
+      if (!at->from->insts.last || !at->from->insts.last->is(kTerminator))
+        end_with(module_, at->from, Op::Branch, {target->label})->location = at->location;
+    }
+    return earliest;
+  }
+
+  /// Finds the block for `block`'s instructions, and settles its phis. False if nothing leads
+  /// there.
+  bool enter(Block* block, InstList insts, bool has_back_edge) {
+    const Arrival* arrivals = places_[block->index].arrivals;
+    if (arrivals && (arrivals->next || arrivals->from != current_)) named(block);
+    if (Block* target = take(block).named) {
+      if (!arrivals) {
+        target->merge = nullptr;
+        return end_with(module_, target, Op::Unreachable, {}), false;
+      }
+      begin_block(target, link(arrivals, target));
+    }
+    if (!arrivals) return false;
+    if (has_back_edge) memory_.clobber_all();
+    size_t i = 0;
+    for (Inst* phi : InstList::Iterator<true>(insts.first))
+      settle_phi(phi, places_[block->index].is_copied, arrivals, i++, has_back_edge);
     return true;
   }
 
-  Context& context_;
-  Block* header_;
-  Block* merge_;
-  analysis::LoopValues values_;
-};
-
-class Unroller {
- public:
-  Unroller(Context& context, const Plan& plan)
-      : module_(context.module),
-        scratch_(context.scratch),
-        plan_(plan),
-        header_(plan.header),
-        function_(*header_->function),
-        merge_(header_->merge_block()),
-        cloner_(module_, scratch_),
-        carried_(scratch_),
-        exits_(scratch_) {}
-
-  void run() {
-    for (Inst* phi : header_->phis()) carried_.push_back(phi);
-    for (Inst* phi : merge_->phis()) exits_.push_back({phi, Vec<Inst*>(scratch_)});
-
-    Block* first = module_.add_block(function_);
-    Block* start = first;
-    for (uint32_t copy = 1; copy <= plan_.copies; ++copy) {
-      Block* next = module_.add_block(function_);
-      copy_trip(start, next, copy == plan_.copies);
-      start = next;
-    }
-    // The last copy's back edge, which is never taken, leads to the new continue target.
-    end_with(module_, start, Op::Branch, {header_->label});
-    for (Exit& exit : exits_) {
-      // The merge block may itself be a loop's header.
-      for (size_t i = 0; i < merge_->preds.size(); ++i) {
-        if (analysis::is_back_edge(merge_->preds[i], merge_))
-          exit.entries.append(Insts(exit.phi->args()).subspan(2 * i, 2));
-      }
-      module_.set_args(exit.phi, Insts(exit.entries));
-    }
-
-    for (Inst* inst : InstList{header_->first_non_phi(), header_->terminator()}) {
-      if (!inst->is(kTerminator)) erase(inst);
-    }
-    branch_to(module_, header_, first);
-    module_.rewrite(header_->merge, Op::LoopMerge, {merge_->label, start->label}, {0});
-  }
-
- private:
-  struct Exit {
-    Inst* phi;
-    Vec<Inst*> entries;
-  };
-
-  /// Whether no construct depends on the test's branch, so that it can be folded at once.
-  bool has_plain_test() const { return !plan_.has_continues && is_top_level(plan_.test, header_); }
-
-  /// Whether the last copy can do without the block.
-  bool is_after_test(const Block* block) const {
-    const Block* onwards = plan_.test->terminator()->arg(plan_.exits_if ? 2 : 1)->block;
-    return has_plain_test() && onwards != header_ && onwards->preds.size() == 1 &&
-           onwards->dominates(block);
-  }
-
-  /// Copies the loop's blocks, entered from the empty block `start`, with the back edge to `next`.
-  void copy_trip(Block* start, Block* next, bool is_last) {
-    cloner_.reset();
-    size_t i = 0;
-    for (Inst* phi : header_->phis()) cloner_.map(phi, carried_[i++]);
-    Block* body = plan_.has_continues ? module_.add_block(function_) : start;
-    for (const Block* block : plan_.blocks) {
-      if (is_last && is_after_test(block)) continue;
-      cloner_.map(block->label, (block == header_ ? body : module_.add_block(function_))->label);
-    }
-    if (plan_.has_continues) {
-      end_with(module_, start, Op::Branch, {body->label});
-      begin_once(module_, start, body, cloner_[header_->continue_target()->label]->block);
-    }
-
-    for (const Block* block : plan_.blocks) {
-      if (is_last && is_after_test(block)) continue;
-      Block* copy = cloner_[block->label]->block;
-      if (block->merge && block != header_) copy->merge = cloner_.clone(block->merge);
-      for (Inst* inst : block->insts) {
-        if (block != header_ || inst->op != Op::Phi) copy->insert(nullptr, cloner_.clone(inst));
+  /// The values of all the block's phis are in the arrivals, so they take them at once.
+  void settle_phi(Inst* phi, bool is_copied, const Arrival* arrivals, size_t i,
+                  bool has_back_edge) {
+    Inst* value = arrivals->values[i];
+    size_t count = 0;
+    bool agree = !has_back_edge;
+    for (const Arrival* at = arrivals; at; at = at->next, ++count) agree &= at->values[i] == value;
+    if (!agree || phi->has(kNonUniform)) {
+      Inst* made = current_->insert(nullptr, is_copied ? module_.clone(phi) : phi);
+      if (count == 1 && agree) {
+        value = emitter_.process(module_.rewrite(made, Op::CopyObject, {value}));
+      } else {
+        set_entries(value = made, arrivals, count, i, has_back_edge);
       }
     }
-    cloner_.finish();
-    Block* test = cloner_[plan_.test->label]->block;
-    const bool outcome = is_last == plan_.exits_if;
-    if (has_plain_test()) {
-      branch_to(module_, test, test->terminator()->arg(outcome ? 1 : 2)->block);
+    if (is_copied) {
+      define(phi, value);
+    } else if (value != phi && !phi->replacement) {
+      phi->replacement = value;
+    }
+  }
+
+  /// A back edge's entry waits behind the others, with its original value, for `close_loop`.
+  void set_entries(Inst* phi, const Arrival* arrivals, size_t count, size_t i, bool has_back_edge) {
+    Inst* carried = phi->arg(phi->arg_count - 2u);
+    module_.allocate_operands(phi, 2 * (count + has_back_edge), 0);
+    if (has_back_edge) phi->set_arg(2 * count, carried);
+    phi->arg_count = uint16_t(2 * count);
+    for (const Arrival* at = arrivals; at; at = at->next) {
+      phi->set_arg(2 * --count, at->values[i]);
+      phi->set_arg(2 * count + 1, at->from->label);
+    }
+  }
+
+  void close_loop(const Block* header) {
+    for (Inst* phi : header->phis()) {
+      phi->arg_count += 2;
+      phi->set_arg(phi->arg_count - 2u, now(phi->arg(phi->arg_count - 2u)));
+      phi->set_arg(phi->arg_count - 1u, current_->label);
+    }
+  }
+
+  bool closes_loop(const Block* from, const Block* to) const {
+    return analysis::is_back_edge(from, to) && !plans_[to->index];
+  }
+
+  /// Notes an edge from the current block, which stands for the original one from `from` to `to`.
+  void arrive(const Block* from, const Block* to, uint32_t location) {
+    Arrival*& arrivals = places_[to->index].arrivals;
+    if (arrivals && arrivals->from == current_) return;
+    Arena& scratch = context_.scratch;
+    arrivals = &(*scratch.make<Arrival>() = {current_, nullptr, arrivals, location});
+    if (to->insts.first->op != Op::Phi) return;
+    Vec<Inst*> values(scratch);
+    const size_t entry = analysis::pred_index(to, from);
+    for (const Inst* phi : to->phis()) values.push_back(now(phi->arg(2 * entry)));
+    arrivals->values = values.data();
+  }
+
+  void end_block(Block* block, Inst* branch, const Trip* trip) {
+    Inst* merge = plans_[block->index] ? nullptr : block->merge;
+    if (!trip) block->merge = nullptr;
+    const bool is_test = trip && block == trip->plan.test;
+    std::optional<uint64_t> outcome;
+    if (is_test) {
+      outcome = trip->is_last == trip->plan.exits_if;
+    } else if (places_[block->index].folds) {
+      outcome = scalar_bits(now(branch->arg(0)));
+    }
+    if (outcome && (is_test ? folds_alone(block) : context_.fuel.spend())) {
+      if (is_test && trip->plan.has_continues && !trip->is_last && continues_after_test(*trip))
+        begin_trip(*trip);
+      return arrive(block, branch->arg(*outcome ? 1 : 2)->block, branch->location);
+    }
+    if (branch->op == Op::Branch && !merge && !closes_loop(block, branch->arg(0)->block))
+      return arrive(block, branch->arg(0)->block, branch->location);
+
+    if (merge) {
+      current_->merge = trip ? module_.clone(merge) : merge;
+      for (Inst*& label : current_->merge->args()) {
+        // A header may be its own continue target.
+        const bool is_own = label == block->label;
+        label = (is_own ? places_[block->index].header : named(label->block))->label;
+      }
+    }
+    add_branch(block, trip ? module_.clone(branch) : branch);
+    if (is_test) current_->terminator()->set_arg(0, module_.boolean(*outcome));
+  }
+
+  /// `branch` ends `block`, and still has its original operands.
+  void add_branch(const Block* block, Inst* branch) {
+    current_->insert(nullptr, branch);
+    const std::span<Inst*> targets = current_->targets();
+    for (Inst*& arg : branch->args().first(branch->arg_count - targets.size())) arg = now(arg);
+    const Block* closed = nullptr;
+    for (Inst*& label : targets) {
+      Block* to = label->block;
+      if (closes_loop(block, to)) {
+        closed = places_[to->index].header;
+        label = closed->label;
+      } else {
+        arrive(block, to, 0);
+        label = named(to)->label;
+      }
+    }
+    if (closed) close_loop(closed);
+  }
+
+  // Instructions.
+
+  void fill(Block* block, InstList insts, const Trip* trip) {
+    for (Inst* inst : insts) {
+      if (inst->is(kTerminator)) return end_block(block, inst, trip);
+      if (!trip) {
+        add(inst);
+      } else if (!is_unchanged(inst)) {
+        Inst* value = add(module_.clone(inst));
+        if (inst->has(kHasResult)) define(inst, value);
+      }
+    }
+  }
+
+  /// Whether an earlier trip's copy will do, as no operand has changed since.
+  bool is_unchanged(const Inst* inst) {
+    const Copy* copy = copies_.find(inst);
+    if (!copy || !inst->is(kRepeatable) || inst->is(kConvergent) || inst->has(kDecorated))
+      return false;
+    for (const Inst* arg : inst->each_arg()) {
+      const Copy* operand = copies_.find(arg);
+      if (operand && operand->changed > copy->made) return false;
+    }
+    const Block* home = copy->value->block;
+    return (!home || home->dominates(current_)) && copy->value->op != Op::SampledImage &&
+           context_.on(Pass::NumberValues) && context_.fuel.spend();
+  }
+
+  /// `inst` still has its original operands. Gives what stands for it.
+  Inst* add(Inst* inst) {
+    for (Inst*& arg : inst->args()) arg = now(arg);
+    current_->insert(nullptr, inst);
+    if (inst->is(kRepeatable)) return emitter_.process(inst);
+    if (!tracks_memory_ || inst->is(kDebug) || inst->op == Op::Variable) return inst;
+    if (inst->op == Op::Load) {
+      memory_.load(inst);
+    } else if (inst->op == Op::Store) {
+      memory_.store(inst);
     } else {
-      test->terminator()->set_arg(0, module_.boolean(outcome));
+      memory_.other(inst);
     }
-    for (const Block* pred : header_->preds) {
-      if (!analysis::is_back_edge(pred, header_)) continue;
-      const std::span<Inst*> targets = cloner_[pred->label]->block->targets();
-      std::replace(targets.begin(), targets.end(), body->label, next->label);
-    }
-
-    for (Exit& exit : exits_) {
-      for (size_t edge = 0;
-           edge < merge_->preds.size() && !analysis::is_back_edge(merge_->preds[edge], merge_);
-           ++edge) {
-        exit.entries.push_back(cloner_[exit.phi->arg(2 * edge)]);
-        exit.entries.push_back(cloner_[exit.phi->arg(2 * edge + 1)]);
-      }
-    }
-    // The cloner still has this trip's values, so all phis take their new ones at once.
-    i = 0;
-    for (const Inst* phi : header_->phis()) carried_[i++] = cloner_[phi->arg(phi->arg_count - 2u)];
+    return inst->resolved();
   }
 
+  Inst* now(Inst* original) const {
+    const Copy* copy = copies_.find(original);
+    return copy ? copy->value : original;
+  }
+
+  void define(Inst* original, Inst* value) {
+    const Copy* copy = copies_.find(original);
+    ++time_;
+    copies_.set(original, {value, time_, copy && copy->value == value ? copy->changed : time_});
+  }
+
+  Context& context_;
   Module& module_;
-  Arena& scratch_;
-  const Plan& plan_;
-  Block* header_;
   Function& function_;
-  Block* merge_;
-  Cloner cloner_;
-  Vec<Inst*> carried_;  // what the header's phis hold on entering the next copy
-  Vec<Exit> exits_;
+  LoopPlans plans_;
+  std::span<Block*> blocks_;  // the original ones
+  std::span<Place> places_;
+  Emitter emitter_;
+  MemoryState memory_;
+  bool tracks_memory_;
+  InstMap<Copy> copies_{context_.scratch};
+  uint32_t time_ = 0;
+
+  Block* current_ = nullptr;
+  Vec<Block*> dominators_{context_.scratch};
+  uint32_t block_count_ = 0;
 };
+
+/// A value that leaves a loop with breaks may come from any trip, so it goes through a variable.
+void demote_results(Context& context, Function& function, LoopPlans plans) {
+  // By block: the innermost such loop that it is in.
+  const std::span<const Block*> loops = context.scratch.array<const Block*>(plans.size());
+  bool any = false;
+  for (const Block* block : function.blocks) {
+    const bool breaks = plans[block->index] && plans[block->index]->has_breaks;
+    loops[block->index] = breaks ? block : block->loop ? loops[block->loop->index] : nullptr;
+    any |= breaks;
+  }
+  const auto leaves_its_loop = [](const void* data, const Block* home, const Block* user) {
+    const Block* loop = static_cast<const Block* const*>(data)[home->index];
+    return loop && !analysis::loop_contains(loop, user);
+  };
+  if (any) Demoter(context, function, leaves_its_loop, loops.data()).run();
+}
 
 }  // namespace
 
 bool unroll_loops(Context& context, Function& function) {
   if (!function.has_loops || !function.structured) return false;
-  // Inner loops first. A loop around one that is unrolled waits for the next round, and so does one
-  // that begins at its merge block.
-  Vec<Plan> plans(context.scratch);
-  uint32_t first_taken = UINT32_MAX;
-  for (Block* header : reversed(function.blocks)) {
-    if (!header->is_loop_header() || header->merge_block()->index >= first_taken) continue;
-    std::optional<Plan> plan;
-    {
-      const Arena::Scope scope(context.scratch);
-      plan = Planner(context, header).plan();
-    }
-    if (!plan || !context.fuel.spend()) continue;
-    plans.push_back(*plan);
-    first_taken = header->index;
-  }
+  const LoopPlans plans = plan_unrolling(context, function);
   if (plans.empty()) return false;
-
-  const std::span<const Block*> owners =
-      context.scratch.array<const Block*>(function.blocks.size());
-  for (const Plan& plan : plans) {
-    for (const Block* block : plan.blocks) owners[block->index] = plan.header;
-  }
-  const auto leaves_its_loop = [](const void* data, const Block* home, const Block* user) {
-    const auto* owner = static_cast<const Block* const*>(data);
-    return owner[home->index] && owner[home->index] != owner[user->index];
-  };
-  Demoter(context, function, leaves_its_loop, owners.data()).run();
-
-  // Adding blocks may move the function's list, but the arena keeps the old one that plans view.
-  for (const Plan& plan : plans) {
-    const Arena::Scope scope(context.scratch);
-    Unroller(context, plan).run();
-  }
+  demote_results(context, function, plans);
+  Unroller(context, function, plans).run();
   context.update_cfg(function);
   if (!context.on(Pass::PromoteVariables)) optimize_locals(context, function);
   return true;
