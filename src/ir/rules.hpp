@@ -14,8 +14,17 @@ Inst* combine_bits(Emitter& e, Inst* inst);
 Inst* combine_logic(Emitter& e, Inst* inst);
 Inst* combine_glsl(Emitter& e, Inst* inst);
 Inst* combine_composite(Emitter& e, Inst* inst);
+Inst* combine_matrix_product(Emitter& e, Inst* inst);
 /// For a shuffle, or a construct or insert that makes a vector.
 Inst* combine_lanes(Emitter& e, Inst* inst);
+
+/// For an operation whose operand `side` is a select.
+Inst* fold_choice(Emitter& e, Inst* inst, size_t side);
+/// For any operation. Few have such an operand, so this part is inline.
+inline Inst* fold_choice(Emitter& e, Inst* inst) {
+  if (inst->arg(0)->op == Op::Select) return fold_choice(e, inst, 0);
+  return inst->arg(1)->op == Op::Select ? fold_choice(e, inst, 1) : nullptr;
+}
 
 /// Rules that would add an instruction if an operand had another use.
 Inst* combine_last_uses(Emitter& e, Inst* inst);

@@ -101,6 +101,9 @@ class Arithmetic {
     if (is_zero(a) && may(kFinite | kNoSignedZeros)) return e.splat(0);
     if (e.is(a, Op::FNegate) && e.is(b, Op::FNegate))
       return e.become(Op::FDiv, {a->arg(0), b->arg(0)});
+    // -x / c = x / -c, and c / -x = -c / x
+    if (e.is(a, Op::FNegate) && b->is(kConstant)) return e.become(Op::FDiv, {a->arg(0), minus(b)});
+    if (e.is(b, Op::FNegate) && a->is(kConstant)) return e.become(Op::FDiv, {minus(a), b->arg(0)});
     // (x * c) / d = x * (c / d), and (x / c) / d = x / (c * d)
     if (!b->is(kConstant) || !may(kReassociate | kReciprocal)) return nullptr;
     if (e.is(a, Op::FMul))
@@ -125,13 +128,15 @@ class Arithmetic {
   }
   Inst* minus(Inst* constant) { return e.fold(f.negate, constant->type, {constant}); }
 
-  /// A merged float constant is of no use if it overflowed or lost its digits.
-  Inst* moderate(Inst* constant) const {
+  /// A merged float constant is of no use if it overflowed or lost its digits. A zero has lost
+  /// them, unless it is a sum.
+  Inst* moderate(Inst* constant, bool is_sum = false) const {
     Constant c;
     if (!constant || !f.is_float || !read_constant(constant, c)) return constant;
     const double least = c.type.width == 16 || inst_->has(kRelaxedPrecision) ? 0x1p-14 : 0x1p-126;
     for (unsigned i = 0; i < c.lanes; ++i) {
       const double magnitude = std::abs(float_value(c.bits[i], c.type.width));
+      if (is_sum && magnitude == 0) continue;
       if (magnitude < least || magnitude > 1 / least) return nullptr;
     }
     return constant;
@@ -159,7 +164,7 @@ class Arithmetic {
     Inst* zero = e.splat(0);
     Inst* offset = e.fold(outer.negated ? f.subtract : f.add, type,
                           {outer.offset ? outer.offset : zero, inner.offset ? inner.offset : zero});
-    if (!offset || (!is_zero(offset) && !moderate(offset))) return nullptr;
+    if (!moderate(offset, true)) return nullptr;
     return outer.negated == inner.negated ? e.become(f.add, {inner.x, offset})
                                           : e.become(f.subtract, {offset, inner.x});
   }
@@ -249,6 +254,7 @@ bool is_float(const Inst* value, double number) {
 }
 
 Inst* combine_arithmetic(Emitter& e, Inst* inst) {
+  if (Inst* choice = fold_choice(e, inst)) return choice;
   Arithmetic integers(e, inst, kIntegers);
   Arithmetic floats(e, inst, kFloats);
   switch (inst->op) {
@@ -268,6 +274,9 @@ Inst* combine_arithmetic(Emitter& e, Inst* inst) {
     case Op::UMod:
     case Op::SRem:
     case Op::SMod: return divide_integers(e, inst);
+    case Op::VectorTimesMatrix:
+    case Op::MatrixTimesVector:
+    case Op::MatrixTimesMatrix: return combine_matrix_product(e, inst);
     case Op::Dot: return dot(e, inst);
     default: return nullptr;
   }

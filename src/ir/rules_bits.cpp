@@ -127,6 +127,7 @@ bool ignores_signedness(Op op) {
 }
 
 Inst* combine_bits(Emitter& e, Inst* inst) {
+  if (Inst* choice = fold_choice(e, inst)) return choice;
   Inst* a = inst->arg(0);
   switch (inst->op) {
     case Op::BitwiseAnd:

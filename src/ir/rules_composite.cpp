@@ -62,7 +62,8 @@ Inst* enter_insert(Inst* insert, Path& path) {
 
 /// One step towards the instruction that made what `path` selects in `from`; null at the end.
 Inst* look_through(Emitter& e, Inst* from, Path& path, Inst* type) {
-  if (from->has(kDecorated)) return nullptr;
+  // A decoration on a constant, such as WorkgroupSize, does not change its value.
+  if (from->has(kDecorated) && !from->is(kConstant)) return nullptr;
   switch (from->op) {
     case Op::CompositeConstruct: return enter_construct(from, path);
     case Op::CompositeInsert: return enter_insert(from, path);

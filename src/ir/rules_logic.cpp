@@ -60,19 +60,6 @@ Inst* logical_equality(Emitter& e, Inst* inst) {
   return b->op == Op::LogicalNot ? e.become(opposite, {a, b->arg(0)}) : nullptr;
 }
 
-/// (c ? 1 : 0) != 0 is c
-Inst* compare_choice(Emitter& e, Inst* inst) {
-  Inst* choice = inst->arg(0);
-  if (choice->op != Op::Select || choice->has(kRelaxedPrecision) ||
-      choice->arg(0)->type != inst->type)
-    return nullptr;
-  Inst* if_true = e.fold(inst->op, inst->type, {choice->arg(1), inst->arg(1)});
-  return if_true
-             ? e.become(Op::Select, {choice->arg(0), if_true,
-                                     e.fold(inst->op, inst->type, {choice->arg(2), inst->arg(1)})})
-             : nullptr;
-}
-
 Inst* compare_integers(Emitter& e, Inst* inst) {
   const Op op = inst->op;
   Inst* a = inst->arg(0);
@@ -84,7 +71,7 @@ Inst* compare_integers(Emitter& e, Inst* inst) {
     return e.splat(inclusive);
   if (splat_bits(a) == 0 && (op == Op::UGreaterThan || op == Op::ULessThanEqual))
     return e.splat(inclusive);
-  return compare_choice(e, inst);
+  return fold_choice(e, inst);
 }
 
 /// A select by a constant mask is a shuffle.
@@ -119,6 +106,25 @@ Inst* select(Emitter& e, Inst* inst) {
 
 }  // namespace
 
+/// (c ? 1 : 0) + 2 = c ? 3 : 2, and so (c ? 1 : 0) != 0 is c
+Inst* fold_choice(Emitter& e, Inst* inst, size_t side) {
+  Inst* choice = inst->arg(side);
+  if (inst->arg_count > 2 || inst->has(kNoContraction)) return nullptr;
+  Inst* condition = choice->arg(0);
+  const bool can_select =
+      is_vector(condition->type)
+          ? inst->is(kLanewise) && lanes_of(condition->type) == lanes_of(inst->type)
+          : is_scalar(inst->type) || (is_vector(inst->type) && e.module.at_least(4));
+  if (!can_select || !choice->arg(1)->is(kConstant) || !choice->arg(2)->is(kConstant))
+    return nullptr;
+  const auto with = [&](Inst* chosen) {
+    Inst* args[] = {inst->arg(0), inst->arg(1)};
+    args[side] = chosen;
+    return e.fold(inst->op, inst->type, Insts(args, inst->arg_count));
+  };
+  return e.become(Op::Select, {condition, with(choice->arg(1)), with(choice->arg(2))});
+}
+
 Inst* combine_logic(Emitter& e, Inst* inst) {
   switch (inst->op) {
     case Op::LogicalNot: return logical_not(e, inst);
@@ -130,7 +136,7 @@ Inst* combine_logic(Emitter& e, Inst* inst) {
     case Op::Any:
     case Op::All: return splatted_scalar(inst->arg(0));
     default:
-      if (inst->op >= Op::FOrdEqual) return compare_choice(e, inst);
+      if (inst->op >= Op::FOrdEqual) return fold_choice(e, inst);
       return inst->op >= Op::IEqual ? compare_integers(e, inst) : nullptr;
   }
 }
