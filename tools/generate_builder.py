@@ -30,7 +30,7 @@ class Parameter:
     type: str
     name: str
     optional: bool = False
-    tail: str = "Other"  # for a list, its builder::Tail
+    tail: str = ""  # for a list of one kind of word, its builder::Tail
 
     def is_word(self) -> bool:
         return not self.optional and self.type not in ("Ids", "Operands", "std::string_view")
@@ -57,13 +57,13 @@ def parameters_of(instruction: Json, kinds: dict[str, Json]) -> list[Parameter]:
         kind, quantifier = kinds[operand["kind"]], operand.get("quantifier", "")
         name = parameter_name(operand)
         if kind["category"] == "Id" or kind["kind"] == "PairIdRefIdRef":
-            tail = "Ids" if kind["category"] == "Id" else "Other"
+            tail = "Ids" if kind["category"] == "Id" and quantifier == "*" else ""
             cpp_type = "Ids" if quantifier == "*" else "Id"
             out.append(Parameter(cpp_type, name, bool(quantifier), tail))
         elif kind["kind"] == "LiteralString":
             out.append(Parameter("std::string_view", name, bool(quantifier)))
         elif quantifier or not ("enumerants" in kind or kind["kind"] in WORDS):
-            tail = "Literals" if kind["kind"] == "LiteralInteger" else "Other"
+            tail = "Literals" if kind["kind"] == "LiteralInteger" else ""
             return [*out, Parameter("Operands", name, bool(quantifier), tail)]
         else:
             out.append(Parameter(WORDS.get(kind["kind"], f"Enum<{kind['kind']}>"), name))
@@ -96,6 +96,7 @@ def call(opname: str, result_type: str, parameters: list[Parameter]) -> str:
         without = f"core.join({', '.join([head, *parts[:-1]])})"
         operands = f"{rest[-1].name}.empty() ? {without} : {operands}"
     start = f"Op::{opname[2:]}, {result_type}"
+    joined = f"core.emit_joined({', '.join([start, head, *parts])})"
 
     if opname in DECORATED:
         return f"core.declare(Op::{opname[2:]}, {operands}, decorations, reserved)"
@@ -104,13 +105,17 @@ def call(opname: str, result_type: str, parameters: list[Parameter]) -> str:
     if opname.startswith(("OpType", "OpConstant")):
         if fixed and len(rest) == 1 and rest[0].type in ("Ids", "Operands"):
             return (f"{rest[0].name}.empty() ? core.declare({start}, {head}) "
-                    f": core.emit({start}, {operands})")
+                    f": {joined}")
         return f"core.declare({start}, {operands})"
     if all(p.type == "Id" for p in words):
+        short = (f"core.code{fixed}({start}, {head[1:-1]})" if fixed in (1, 2)
+                 else f"core.code({start}, {head})")
         if not rest:
-            return f"core.code({start}, {head})"
-        if len(rest) == 1 and rest[0].type in ("Ids", "Operands"):
+            return short
+        if len(rest) == 1 and rest[0].tail:
             return f"core.code({start}, {head}, {parts[0]}, Tail::{rest[0].tail})"
+        if len(rest) == 1 and rest[0].type in ("Ids", "Operands"):
+            return f"{rest[0].name}.empty() ? {short} : {joined}"
     return f"core.emit({start}, {operands})"
 
 

@@ -25,6 +25,14 @@ void check_complete(Core& core) {
   }
 }
 
+/// With room for the interface of one entry point.
+size_t likely_size(Core& core) {
+  size_t size = binary::kHeaderWords + core.uses.size();
+  for (size_t i = 0; i < builder::kSectionCount; ++i) size += core.section(Section(i)).size();
+  for (const Operands function : core.functions) size += function.size();
+  return size;
+}
+
 }  // namespace
 
 Builder::Builder(BuilderOptions options) : state_(new State) {
@@ -47,14 +55,17 @@ Result<std::span<const uint32_t>> Builder::finish() {
   if (core.options.infer_capabilities) declare_needs(core);
 
   std::vector<uint32_t>& out = state_->module;
+  out.reserve(likely_size(core));
   out.assign(
       {binary::kMagic, core.options.version, core.options.generator, core.definitions.size(), 0});
+  const auto add = [&](Operands words) { out.insert(out.end(), words.begin(), words.end()); };
   for (size_t i = 0; i < builder::kSectionCount; ++i) {
-    const Operands words = core.section(Section(i)).view();
     if (Section(i) == Section::EntryPoints) {
       write_entry_points(core, out);
+    } else if (Section(i) == Section::Functions) {
+      for (const Operands function : core.functions) add(function);
     } else {
-      out.insert(out.end(), words.begin(), words.end());
+      add(core.section(Section(i)).view());
     }
   }
   if (core.error) return *core.error;
@@ -75,7 +86,7 @@ Id Builder::constant(Id type, Number value) {
   if (literal.op == Op::Nop) return core.fail({}, builder::kDoesNotFit);
   // The commonest length, spelled out for the inlined lookup.
   if (literal.size == 1) return core.declare(Op::Constant, type, {literal.words[0]});
-  return core.declare(literal.op, type, literal.operands());
+  return core.emit(literal.op, type, literal.operands());
 }
 
 Id Builder::boolean(bool value) {

@@ -36,8 +36,6 @@ constexpr size_t kLongestShortCut = 1024;
 
 }  // namespace
 
-void Buffer::grow(size_t wanted) { reserve(room_ = std::max<size_t>(3 * wanted, 128)); }
-
 void Buffer::insert(size_t at, Operands words) {
   uint32_t* old_end = extend(words.size());
   std::copy_backward(begin() + at, old_end, end());
@@ -49,6 +47,7 @@ Core::Core(Arena& memory, const BuilderOptions& settings)
       options(settings),
       definitions(memory),
       needs(memory),
+      functions(memory),
       uses(memory),
       use_starts(memory),
       body(memory),
@@ -61,8 +60,8 @@ Core::Core(Arena& memory, const BuilderOptions& settings)
       encoded_(memory),
       ids_(memory),
       literals_(memory) {
-  definitions.reserve(1024);
-  definitions.push_back({.flags = Definition::kWatched});
+  definitions.make_room(256);
+  *definitions.take(1) = {.flags = Definition::kWatched};
   use_starts.push_back(0);
   if (options.fold) folder = new (arena.allocate(sizeof(Folder))) Folder(*this);
 }
@@ -97,38 +96,65 @@ void Core::add_part(std::string_view text) {
 
 // The short cuts.
 
-inline Id Core::write_code(Op op, Id type, Operands ids, Operands tail, Tail kind) {
+inline bool Core::has_short_cut(Op op, Id type) const {
   const size_t head = short_cuts_[size_t(op)];
-  const bool has_result = head > 1;
-  if (head == 0 || !in_block || (has_result && !(definition(type).flags & Definition::kType)) ||
-      tail.size() > (kind == Tail::Other ? 0 : kLongestShortCut)) {
-    return emit(op, type, join(ids, tail));
-  }
+  return in_block && (head > 1 ? definition(type).flags & Definition::kType : head);
+}
+
+inline bool Core::is_plain(uint32_t id) const {
+  return id < definitions.size() && !(definitions[id].flags & Definition::kWatched);
+}
+
+/// The instruction has a short cut, and there is room for it.
+inline Id Core::write_code(Op op, Id type, Operands ids, Operands tail) {
+  const size_t head = short_cuts_[size_t(op)];
   const size_t length = head + ids.size() + tail.size();
-  uint32_t* const start = body.extend(length);
-  uint32_t* at = start + head;
-  // Local copies, since the compiler must assume that a store to the words changes the members.
-  const std::span<const Definition> known(definitions);
-  const auto add_id = [&](uint32_t id) {
-    if (id >= known.size() || (known[id].flags & Definition::kWatched)) watch(op, id);
-    *at++ = id;
-  };
-  for (const uint32_t id : ids) add_id(id);
-  for (const uint32_t word : tail) kind == Tail::Ids ? add_id(word) : void(*at++ = word);
-  start[0] = binary::first_word(op, length);
-  if (!has_result) return {};
-  const Id result(uint32_t(known.size()));
-  start[1] = type.value;
-  start[2] = result.value;
-  definitions.push_back({.type = type, .opcode = uint16_t(op)});
+  uint32_t* at = body.take(length);
+  *at++ = binary::first_word(op, length);
+  Id result;
+  if (head > 1) {
+    result = Id(definitions.size());
+    *definitions.take(1) = {.type = type, .opcode = uint16_t(op)};
+    *at++ = type.value;
+    *at++ = result.value;
+  }
+  for (const uint32_t word : ids) *at++ = word;
+  for (const uint32_t word : tail) *at++ = word;
   return result;
 }
 
-Id Core::code(Op op, Id type, Operands ids) { return write_code(op, type, ids, {}, Tail::Ids); }
-
 Id Core::code(Op op, Id type, Operands ids, Operands tail, Tail kind) {
-  return write_code(op, type, ids, tail, kind);
+  if (!has_short_cut(op, type) || tail.size() > kLongestShortCut)
+    return emit_joined(op, type, ids, tail);
+  for (const uint32_t id : ids) {
+    if (!is_plain(id)) watch(op, id);
+  }
+  for (const uint32_t id : kind == Tail::Ids ? tail : Operands()) {
+    if (!is_plain(id)) watch(op, id);
+  }
+  body.make_room(3 + ids.size() + tail.size());
+  definitions.make_room(1);
+  return write_code(op, type, ids, tail);
 }
+
+/// Does what `code` does. Its only call is its last act, so it needs no frame.
+template <class... Each>
+Id Core::code_of(Op op, Id type, Each... ids) {
+  if (has_short_cut(op, type) && (is_plain(ids.value) && ...) &&
+      body.has_room(3 + sizeof...(ids)) && definitions.has_room(1)) [[likely]] {
+    return write_code(op, type, {ids...}, {});
+  }
+  return code_of_list(op, type, ids...);
+}
+
+template <class... Each>
+Id Core::code_of_list(Op op, Id type, Each... ids) {
+  return code(op, type, {ids...});
+}
+
+Id Core::code1(Op op, Id type, Id operand) { return code_of(op, type, operand); }
+
+Id Core::code2(Op op, Id type, Id first, Id second) { return code_of(op, type, first, second); }
 
 void Core::watch(Op op, uint32_t id) {
   if (id == 0 || id >= definitions.size()) return void(fail_on_id(op, id));
@@ -165,6 +191,10 @@ Id Core::declare_decorated(Op op, Operands operands, TypeDecorations decorations
 }
 
 // The checked way.
+
+Id Core::emit_joined(Op op, Id type, Operands head, Operands tail) {
+  return emit(op, type, join(head, tail));
+}
 
 Id Core::emit(Op op, Id type, Operands operands, Id reserved) {
   if (error) return {};
@@ -372,10 +402,16 @@ void Core::after_code(const InstructionInfo& info, Id result) {
 
 void Core::end_function() {
   if (!locals_at_ && !locals_.empty()) fail(Op::FunctionEnd, "it has variables but no block");
-  Buffer& out = section(locals_at_ ? Section::Functions : Section::FunctionDeclarations);
-  out.add(body.view().first(locals_at_));
-  out.add(locals_.view());
-  out.add(body.view().subspan(locals_at_));
+  if (locals_at_) {
+    const size_t size = body.size() + locals_.size();
+    auto* const words = static_cast<uint32_t*>(arena.allocate(size * sizeof(uint32_t)));
+    uint32_t* at = std::copy_n(body.begin(), locals_at_, words);
+    at = std::copy(locals_.begin(), locals_.end(), at);
+    std::copy(body.begin() + locals_at_, body.end(), at);
+    functions.push_back({words, size});
+  } else {
+    section(Section::FunctionDeclarations).add(body.view());
+  }
   body.clear();
   locals_.clear();
   locals_at_ = 0;
@@ -397,7 +433,7 @@ Id Core::current_block() {
   if (!in_block) return {};
   if (body[label_at] == 0) {
     body[label_at] = definitions.size();
-    definitions.push_back({.opcode = uint16_t(Op::Label)});
+    *definitions.extend(1) = {.opcode = uint16_t(Op::Label)};
   }
   return Id(body[label_at]);
 }

@@ -19,23 +19,39 @@ namespace spry::builder {
 
 class Folder;
 
-struct Buffer : Vec<uint32_t> {
-  using Vec::Vec;
+/// A vector that can say whether it has room, so that the short cuts need call nothing.
+template <class T>
+struct Roomy : Vec<T> {
+  using Vec<T>::Vec;
 
-  /// Makes room for `count` more words, which are not initialized.
-  uint32_t* extend(size_t count) {
-    const size_t wanted = size() + count;
-    if (wanted > room_) grow(wanted);
-    truncate(wanted);
-    return end() - count;
+  bool has_room(size_t count) const { return this->size() + count <= room_; }
+  void make_room(size_t count) {
+    if (!has_room(count)) grow(count);
   }
+  /// Adds `count` items, which are not initialized, in room that is there.
+  T* take(size_t count) {
+    T* const first = this->end();
+    this->truncate(this->size() + count);
+    return first;
+  }
+  T* extend(size_t count) {
+    make_room(count);
+    return take(count);
+  }
+
+ private:
+  [[gnu::noinline]] void grow(size_t count) {
+    this->reserve(room_ = std::max<size_t>(3 * (this->size() + count), 128));
+  }
+  size_t room_ = 0;
+};
+
+struct Buffer : Roomy<uint32_t> {
+  using Roomy::Roomy;
+
   void add(Operands words) { std::copy(words.begin(), words.end(), extend(words.size())); }
   void insert(size_t at, Operands words);
   Operands view() const { return {data(), size()}; }
-
- private:
-  void grow(size_t wanted);
-  size_t room_ = 0;
 };
 
 /// What is known about an id.
@@ -83,7 +99,7 @@ struct Case {
 };
 
 /// What the words after an instruction's leading ids are.
-enum class Tail : uint8_t { Ids, Literals, Other };
+enum class Tail : uint8_t { Ids, Literals };
 
 inline Operands words_of(Ids ids) {
   return {reinterpret_cast<const uint32_t*>(ids.data()), ids.size()};
@@ -94,8 +110,11 @@ class Core {
   Core(Arena& memory, const BuilderOptions& settings);
 
   Id emit(Op op, Id type, Operands operands, Id reserved = {});
-  Id code(Op op, Id type, Operands ids);
-  Id code(Op op, Id type, Operands ids, Operands tail, Tail kind);
+  Id emit_joined(Op op, Id type, Operands head, Operands tail);
+  Id code(Op op, Id type, Operands ids, Operands tail = {}, Tail kind = Tail::Ids);
+  // The commonest lengths, which have no loops.
+  Id code1(Op op, Id type, Id operand);
+  Id code2(Op op, Id type, Id first, Id second);
   /// Inlined, so that a lookup of a known length has no loops.
   [[gnu::always_inline]] Id declare(Op op, Id type, Operands operands) {
     const Id* found = interned_.find({op, type, operands});
@@ -117,7 +136,7 @@ class Core {
 
   Id new_id() {
     ++undefined;
-    definitions.push_back({.flags = Definition::kWatched});
+    *definitions.extend(1) = {.flags = Definition::kWatched};
     return Id(definitions.size() - 1);
   }
   /// A blank one for an id that is not this builder's.
@@ -153,12 +172,14 @@ class Core {
   const BuilderOptions options;
   std::optional<Error> error;
   const char* call = nullptr;  // the helper that is running
-  Vec<Definition> definitions;
+  Roomy<Definition> definitions;
   size_t undefined = 0;
   Id glsl_import;
   Folder* folder = nullptr;
   Vec<const grammar::Availability*> needs;
 
+  /// The finished definitions, apart, since one buffer for them would be copied as it grew.
+  Vec<Operands> functions;
   /// The watched ids that each function names: function i has [use_starts[i], use_starts[i + 1]).
   Vec<Id> uses;
   Vec<uint32_t> use_starts;
@@ -173,8 +194,13 @@ class Core {
 
  private:
   Id declare_decorated(Op op, Operands operands, TypeDecorations decorations, Id reserved);
-  [[gnu::always_inline]] inline Id write_code(Op op, Id type, Operands ids, Operands tail,
-                                              Tail kind);
+  bool has_short_cut(Op op, Id type) const;
+  bool is_plain(uint32_t id) const;
+  template <class... Each>
+  Id code_of(Op op, Id type, Each... ids);
+  template <class... Each>
+  [[gnu::noinline]] Id code_of_list(Op op, Id type, Each... ids);
+  [[gnu::always_inline]] inline Id write_code(Op op, Id type, Operands ids, Operands tail);
   void watch(Op op, uint32_t id);
   Id fail_on_id(Op op, uint32_t id);
 
