@@ -1,64 +1,16 @@
 #include "validation.hpp"
 
+#include "capi/validator_flags.hpp"
 #include "files.hpp"
 #include "support/strings.hpp"
 
 namespace spry::cli {
-namespace {
 
-struct Switch {
-  const char* name;
-  bool ValidatorOptions::*field;
-  const char* help;
-};
-
-constexpr Switch kSwitches[] = {
-    {"--relax-block-layout", &ValidatorOptions::relax_block_layout,
-     "Align vectors in blocks as their components (default from Vulkan 1.1)"},
-    {"--uniform-buffer-standard-layout", &ValidatorOptions::uniform_buffer_standard_layout,
-     "Lay out uniform buffers as storage buffers"},
-    {"--scalar-block-layout", &ValidatorOptions::scalar_block_layout, "Allow the scalar layout"},
-    {"--workgroup-scalar-block-layout", &ValidatorOptions::workgroup_scalar_block_layout,
-     "Allow the scalar layout in Workgroup blocks"},
-    {"--skip-block-layout", &ValidatorOptions::skip_block_layout, "Allow any offsets and strides"},
-    {"--relax-logical-pointer", &ValidatorOptions::relax_logical_pointer,
-     "Let logical pointers be stored, passed and returned freely"},
-    {"--relax-struct-store", &ValidatorOptions::relax_struct_store,
-     "Let a structure be stored as another with the same layout"},
-    {"--before-hlsl-legalization", &ValidatorOptions::before_hlsl_legalization,
-     "Allow what legalization removes from a front end's HLSL"},
-    {"--allow-localsizeid", &ValidatorOptions::allow_localsizeid,
-     "Allow LocalSizeId before Vulkan 1.3"},
-    {"--allow-offset-texture-operand", &ValidatorOptions::allow_offset_texture_operand,
-     "In Vulkan, allow the Offset operand outside of gathers"},
-    {"--allow-vulkan-32-bit-bitwise", &ValidatorOptions::allow_vulkan_32_bit_bitwise,
-     "In Vulkan, allow bit-field instructions on any width"},
-};
-
-struct Limit {
-  const char* name;
-  uint32_t ValidatorLimits::*field;
-  const char* what;
-};
-
-constexpr Limit kLimits[] = {
-    {"--max-struct-members", &ValidatorLimits::struct_members, "a structure's members"},
-    {"--max-struct-depth", &ValidatorLimits::struct_depth, "the nesting of structures"},
-    {"--max-local-variables", &ValidatorLimits::local_variables, "a function's variables"},
-    {"--max-global-variables", &ValidatorLimits::global_variables, "global variables"},
-    {"--max-switch-branches", &ValidatorLimits::switch_branches, "a switch's cases"},
-    {"--max-function-args", &ValidatorLimits::function_args, "a function's parameters"},
-    {"--max-control-flow-nesting-depth", &ValidatorLimits::control_flow_nesting_depth,
-     "the nesting of constructs"},
-    {"--max-access-chain-indexes", &ValidatorLimits::access_chain_indexes, "indices"},
-    {"--max-id-bound", &ValidatorLimits::id_bound, "the id bound"},
-};
-
-}  // namespace
+using capi::kValidatorLimits;
 
 ValidationFlags::ValidationFlags()
     : environment_(switches_.environment.name()), max_errors_(switches_.max_errors) {
-  for (const Limit& limit : kLimits) limits_.push_back(switches_.limits.*limit.field);
+  for (const auto& limit : kValidatorLimits) limits_.push_back(switches_.limits.*limit.field);
 }
 
 std::vector<Option> ValidationFlags::options() {
@@ -67,12 +19,13 @@ std::vector<Option> ValidationFlags::options() {
        &environment_},
       {"--max-errors", "N", concat("Errors to report for a module (default: ", max_errors_, ")"),
        &max_errors_}};
-  for (const Switch& each : kSwitches)
+  for (const auto& each : capi::kValidatorSwitches)
     options.push_back({each.name, "", each.help, &(switches_.*each.field)});
   for (size_t i = 0; i < limits_.size(); ++i) {
-    options.push_back({kLimits[i].name, "N",
-                       concat("The limit on ", kLimits[i].what, " (default: ", limits_[i], ")"),
-                       &limits_[i]});
+    options.push_back(
+        {kValidatorLimits[i].name, "N",
+         concat("The limit on ", kValidatorLimits[i].what, " (default: ", limits_[i], ")"),
+         &limits_[i]});
   }
   return options;
 }
@@ -85,8 +38,9 @@ Result<ValidatorOptions> ValidationFlags::settle() const {
     return Error{concat("--max-errors takes a number from 1 to ", UINT32_MAX)};
   options.max_errors = uint32_t(max_errors_);
   for (size_t i = 0; i < limits_.size(); ++i) {
-    if (limits_[i] > UINT32_MAX) return Error{concat(kLimits[i].name, " is at most ", UINT32_MAX)};
-    options.limits.*kLimits[i].field = uint32_t(limits_[i]);
+    if (limits_[i] > UINT32_MAX)
+      return Error{concat(kValidatorLimits[i].name, " is at most ", UINT32_MAX)};
+    options.limits.*kValidatorLimits[i].field = uint32_t(limits_[i]);
   }
   return options;
 }

@@ -90,6 +90,18 @@ typedef struct spry_spec_info {
   const void* data;
 } spry_spec_info;
 
+/* As a `set`, stands for the push constants. */
+#define SPRY_PUSH_CONSTANTS 0xffffffffu
+
+/* A promise that part of a uniform buffer, or of the push constants, holds these bytes. */
+typedef struct spry_known_bytes {
+  uint32_t set;
+  uint32_t binding;
+  uint32_t offset;
+  size_t size;
+  const void* data;
+} spry_known_bytes;
+
 /* Does not validate, and is safe on any words. The result needs neither them nor the context. */
 SPRY_API spry_status spry_prepare(spry_context* context, spry_words input, spry_prepared** output);
 /* Takes null too. */
@@ -102,6 +114,12 @@ SPRY_API const spry_spec_constant* spry_prepared_constant(const spry_prepared* p
 SPRY_API spry_status spry_specialize(spry_context* context, const char* flags,
                                      const spry_prepared* prepared, const spry_spec_info* values,
                                      spry_words* output);
+/* The same, and loads of the `known` bytes become constants. */
+SPRY_API spry_status spry_specialize_known(spry_context* context, const char* flags,
+                                           const spry_prepared* prepared,
+                                           const spry_spec_info* values,
+                                           const spry_known_bytes* known, size_t known_count,
+                                           spry_words* output);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 // The only part of spry's libraries that is built with exceptions, so that it can stop the standard
 // library's std::bad_alloc from reaching C.
+#include <algorithm>
 #include <cstring>
 #include <new>
 #include <optional>
@@ -68,8 +69,12 @@ class Context {
 
   /// Writes to two buffers by turns: a warm run allocates nothing, and a failure spoils nothing.
   spry_status specialize(Specializer& specializer, const PreparedModule& module,
-                         const SpecInfo& info, spry_words& output) {
-    const Result<void> done = specializer.run(module, {.info = info}, spare_);
+                         const SpecInfo& info, std::span<const spry_known_bytes> known,
+                         spry_words& output) {
+    known_.clear();
+    for (const auto& [set, binding, offset, size, data] : known)
+      known_.push_back({set, binding, offset, {static_cast<const std::byte*>(data), size}});
+    const Result<void> done = specializer.run(module, {.info = info, .known = known_}, spare_);
     if (!done) return fail(SPRY_BAD_INPUT, done.error().to_string());
     return give(std::exchange(spare_, std::move(words_)), output);
   }
@@ -97,6 +102,7 @@ class Context {
   Tools tools_;
   std::vector<uint32_t> words_;
   std::vector<uint32_t> spare_;
+  std::vector<KnownBytes> known_;
   std::string text_;
   std::string error_;
   bool out_of_memory_ = false;
@@ -106,6 +112,10 @@ bool is_there(spry_words words) { return words.data || words.count == 0; }
 bool is_there(spry_text text) { return text.data || text.size == 0; }
 bool is_there(const SpecInfo& info) {
   return (info.entries || info.entry_count == 0) && (info.data || info.data_size == 0);
+}
+bool is_there(const spry_known_bytes* known, size_t count) {
+  const auto has_data = [](const spry_known_bytes& each) { return each.data || each.size == 0; };
+  return known ? std::all_of(known, known + count, has_data) : count == 0;
 }
 
 }  // namespace
@@ -191,14 +201,22 @@ const spry_spec_constant* spry_prepared_constant(const spry_prepared* prepared, 
 
 spry_status spry_specialize(spry_context* context, const char* flags, const spry_prepared* prepared,
                             const spry_spec_info* values, spry_words* output) {
+  return spry_specialize_known(context, flags, prepared, values, nullptr, 0, output);
+}
+
+spry_status spry_specialize_known(spry_context* context, const char* flags,
+                                  const spry_prepared* prepared, const spry_spec_info* values,
+                                  const spry_known_bytes* known, size_t known_count,
+                                  spry_words* output) {
   if (!context) return SPRY_BAD_ARGUMENT;
   static_assert(sizeof(spry::SpecInfo) == sizeof(spry_spec_info) &&
-                sizeof(spry::SpecMapEntry) == sizeof(spry_spec_entry));
+                sizeof(spry::SpecMapEntry) == sizeof(spry_spec_entry) &&
+                spry::KnownBytes::kPushConstants == SPRY_PUSH_CONSTANTS);
   spry::SpecInfo info;
   if (values)
     std::memcpy(static_cast<void*>(&info), values, sizeof info);  // it may be Vulkan's type
-  const bool complete = prepared && is_there(info) && output;
+  const bool complete = prepared && is_there(info) && is_there(known, known_count) && output;
   return context->run(&Tools::specializer, flags, complete, [&](auto& specializer) {
-    return context->specialize(specializer, prepared->module, info, *output);
+    return context->specialize(specializer, prepared->module, info, {known, known_count}, *output);
   });
 }

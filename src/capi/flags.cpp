@@ -1,28 +1,77 @@
 #include "capi/flags.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <functional>
+#include <limits>
 #include <vector>
 
+#include "capi/validator_flags.hpp"
 #include "support/strings.hpp"
 
 namespace spry::capi {
 namespace {
 
-constexpr std::string_view kTargetEnv = "--target-env";
-constexpr std::string_view kLevel = "--level";
+using Take = std::function<Result<void>(std::string_view value)>;
 
-struct Switch {
-  std::string_view flag;
-  std::function<void()> apply;
+struct Flag {
+  std::string_view name;
+  std::string_view value_name;  // empty if it takes no value
+  Take take;
 };
 
 template <class T>
-Switch sets(std::string_view flag, T& option, T value) {
-  return {flag, [&option, value] { option = value; }};
+Flag sets(std::string_view name, T& option, T value) {
+  return {name, {}, [&option, value](std::string_view) { return option = value, Result<void>(); }};
 }
 
-Switch sets(std::string_view flag, bool& option) { return sets(flag, option, true); }
+Flag sets(std::string_view name, bool& option) { return sets(name, option, true); }
+
+template <class T>
+bool read_number(std::string_view digits, T& number) {
+  const int base = digits.starts_with("0x") ? 16 : 10;
+  const char* const end = digits.data() + digits.size();
+  const auto read = std::from_chars(digits.data() + (base == 16 ? 2 : 0), end, number, base);
+  return read.ec == std::errc() && read.ptr == end;
+}
+
+template <class T>
+Flag number(std::string_view name, T& option) {
+  return {name, "N", [name, &option](std::string_view value) -> Result<void> {
+            if (read_number(value, option)) return {};
+            return Error{concat(name, " takes a number up to ", std::numeric_limits<T>::max(),
+                                ", not '", value, "'")};
+          }};
+}
+
+/// `environment` may be optional.
+template <class Target>
+Flag target_env(Target& environment) {
+  return {"--target-env", "ENV", [&environment](std::string_view name) {
+            environment = Environment(name);
+            return Environment(name).usable();
+          }};
+}
+
+Flag spec_default(std::vector<SpecDefault>& defaults) {
+  static constexpr const char* kName = "--set-spec-const-default-value";
+  return {kName, "ID:VALUE", [&defaults](std::string_view pair) -> Result<void> {
+            const size_t colon = std::min(pair.find(':'), pair.size());
+            uint32_t id = 0;
+            if (colon + 1 >= pair.size() || !read_number(pair.substr(0, colon), id))
+              return Error{concat(kName, " takes ID:VALUE, not '", pair, "'")};
+            defaults.push_back({id, std::string(pair.substr(colon + 1))});
+            return {};
+          }};
+}
+
+Flag level(SpecializeLevel& option) {
+  return {"--level", "prune|full", [&option](std::string_view name) -> Result<void> {
+            option = name == "prune" ? SpecializeLevel::Prune : SpecializeLevel::Full;
+            if (name == "prune" || name == "full") return {};
+            return Error{concat("unknown level '", name, "'; the choices are prune and full")};
+          }};
+}
 
 /// Takes the next word off `rest`; empty at the end.
 std::string_view next_word(std::string_view& rest) {
@@ -33,101 +82,90 @@ std::string_view next_word(std::string_view& rest) {
   return word;
 }
 
-Error unknown_flag(std::string_view flag, const std::vector<Switch>& switches) {
-  std::string message = concat("unknown flag '", flag, "'; the flags are ", kTargetEnv, " ENV");
-  for (const Switch& known : switches) append(message, ", ", known.flag);
+Error unknown_flag(std::string_view name, const std::vector<Flag>& flags) {
+  std::string message = concat("unknown flag '", name, "'; the flags are");
+  for (const Flag& flag : flags)
+    append(message, ' ', flag.name, flag.value_name.empty() ? "" : " ", flag.value_name, ',');
+  message.pop_back();
   return {message};
 }
 
-/// `environment` may be optional.
-template <class Target>
-Result<void> parse(std::string_view flags, Target& environment,
-                   const std::vector<Switch>& switches) {
-  for (std::string flag(next_word(flags)); !flag.empty(); flag = next_word(flags)) {
-    if (flag == kLevel) append(flag, ' ', next_word(flags));  // each value is a switch
-    if (flag == kTargetEnv) {
-      const Environment named(next_word(flags));
-      if (auto usable = named.usable(); !usable) return usable;
-      environment = named;
-      continue;
-    }
-    const auto found = std::find_if(switches.begin(), switches.end(),
-                                    [&](const Switch& known) { return known.flag == flag; });
-    if (found == switches.end()) return unknown_flag(flag, switches);
-    found->apply();
+Result<void> parse(std::string_view text, const std::vector<Flag>& flags) {
+  for (std::string_view name = next_word(text); !name.empty(); name = next_word(text)) {
+    const auto flag = std::find_if(flags.begin(), flags.end(),
+                                   [&](const Flag& known) { return known.name == name; });
+    if (flag == flags.end()) return unknown_flag(name, flags);
+    Result<void> taken = flag->take(flag->value_name.empty() ? "" : next_word(text));
+    if (!taken) return taken;
   }
   return {};
 }
 
-std::vector<Switch> optimizer_switches(OptimizerOptions& options) {
+std::vector<Flag> optimizer_flags(OptimizerOptions& options) {
   return {
+      target_env(options.environment),
       sets("--strict-float", options.strict_float),
       sets("--no-unroll", options.unroll, false),
       sets("--preserve-bindings", options.preserve_bindings),
       sets("--preserve-interface", options.preserve_interface),
       sets("--preserve-spec-constants", options.preserve_spec_constants),
+      number("--max-id-bound", options.max_id_bound),
+      number("--fuel", options.fuel),
   };
 }
 
 }  // namespace
 
-Result<void> parse_flags(std::string_view flags, OptimizerOptions& options) {
-  std::vector<Switch> switches = optimizer_switches(options);
+Result<void> parse_flags(std::string_view text, OptimizerOptions& options) {
+  std::vector<Flag> flags = optimizer_flags(options);
+  flags.push_back(spec_default(options.spec_defaults));
   std::vector<Pass> passes;
   for (const PassInfo& info : all_passes()) {
-    switches.push_back({info.flag, [&passes, pass = info.pass] { passes.push_back(pass); }});
+    flags.push_back({info.flag, {}, [&passes, pass = info.pass](std::string_view) {
+                       return passes.push_back(pass), Result<void>();
+                     }});
   }
-  Result<void> parsed = parse(flags, options.environment, switches);
-  if (!passes.empty()) options.passes = passes;
+  Result<void> parsed = parse(text, flags);
+  if (!passes.empty() || !options.spec_defaults.empty()) options.passes = passes;
   return parsed;
 }
 
-Result<void> parse_flags(std::string_view flags, SpecializerOptions& options) {
-  std::vector<Switch> switches = optimizer_switches(options.optimizer);
-  switches.insert(switches.end(), {
-                                      sets("--level prune", options.level, SpecializeLevel::Prune),
-                                      sets("--level full", options.level, SpecializeLevel::Full),
-                                      sets("--keep-unset", options.keep_unset),
-                                      sets("--strip-debug", options.strip_debug),
-                                  });
-  return parse(flags, options.optimizer.environment, switches);
+Result<void> parse_flags(std::string_view text, SpecializerOptions& options) {
+  std::vector<Flag> flags = optimizer_flags(options.optimizer);
+  flags.insert(flags.end(), {level(options.level), sets("--keep-unset", options.keep_unset),
+                             sets("--strip-debug", options.strip_debug)});
+  return parse(text, flags);
 }
 
-Result<void> parse_flags(std::string_view flags, ValidatorOptions& options) {
-  return parse(flags, options.environment,
-               {
-                   sets("--relax-block-layout", options.relax_block_layout),
-                   sets("--uniform-buffer-standard-layout", options.uniform_buffer_standard_layout),
-                   sets("--scalar-block-layout", options.scalar_block_layout),
-                   sets("--workgroup-scalar-block-layout", options.workgroup_scalar_block_layout),
-                   sets("--skip-block-layout", options.skip_block_layout),
-                   sets("--relax-logical-pointer", options.relax_logical_pointer),
-                   sets("--relax-struct-store", options.relax_struct_store),
-                   sets("--before-hlsl-legalization", options.before_hlsl_legalization),
-                   sets("--allow-localsizeid", options.allow_localsizeid),
-                   sets("--allow-offset-texture-operand", options.allow_offset_texture_operand),
-                   sets("--allow-vulkan-32-bit-bitwise", options.allow_vulkan_32_bit_bitwise),
-               });
+Result<void> parse_flags(std::string_view text, ValidatorOptions& options) {
+  std::vector<Flag> flags = {target_env(options.environment),
+                             number("--max-errors", options.max_errors)};
+  for (const auto& each : kValidatorSwitches) flags.push_back(sets(each.name, options.*each.field));
+  for (const auto& each : kValidatorLimits)
+    flags.push_back(number(each.name, options.limits.*each.field));
+  return parse(text, flags);
 }
 
-Result<void> parse_flags(std::string_view flags, AssemblerOptions& options) {
-  return parse(flags, options.environment,
-               {sets("--preserve-numeric-ids", options.preserve_numeric_ids)});
+Result<void> parse_flags(std::string_view text, AssemblerOptions& options) {
+  return parse(text, {target_env(options.environment),
+                      sets("--preserve-numeric-ids", options.preserve_numeric_ids)});
 }
 
-Result<void> parse_flags(std::string_view flags, DisassemblerOptions& options) {
-  return parse(flags, options.environment,
-               {
-                   sets("--readable", options.form, TextForm::Readable),
-                   sets("--raw-id", options.raw_ids),
-                   sets("--no-header", options.header, false),
-                   sets("--no-indent", options.indent, false),
-                   sets("--nested-indent", options.nested_indent),
-                   sets("--reorder-blocks", options.reorder_blocks),
-                   sets("--comment", options.comments),
-                   sets("--offsets", options.offsets),
-                   sets("--color", options.color),
-               });
+Result<void> parse_flags(std::string_view text, DisassemblerOptions& options) {
+  return parse(text, {
+                         target_env(options.environment),
+                         sets("--cfg", options.form, TextForm::Graph),
+                         sets("--readable", options.form, TextForm::Readable),
+                         sets("--raw-id", options.raw_ids),
+                         sets("--no-header", options.header, false),
+                         sets("--no-indent", options.indent, false),
+                         sets("--nested-indent", options.nested_indent),
+                         sets("--reorder-blocks", options.reorder_blocks),
+                         sets("--comment", options.comments),
+                         sets("--offsets", options.offsets),
+                         sets("--color", options.color),
+                         sets("--handle-unknown-opcodes", options.allow_unknown),
+                     });
 }
 
 }  // namespace spry::capi

@@ -11,10 +11,10 @@
 
 namespace spry::capi {
 
-Result<void> parse_flags(std::string_view flags, OptimizerOptions& options);
-Result<void> parse_flags(std::string_view flags, SpecializerOptions& options);
-Result<void> parse_flags(std::string_view flags, ValidatorOptions& options);
-Result<void> parse_flags(std::string_view flags, AssemblerOptions& options);
-Result<void> parse_flags(std::string_view flags, DisassemblerOptions& options);
+Result<void> parse_flags(std::string_view text, OptimizerOptions& options);
+Result<void> parse_flags(std::string_view text, SpecializerOptions& options);
+Result<void> parse_flags(std::string_view text, ValidatorOptions& options);
+Result<void> parse_flags(std::string_view text, AssemblerOptions& options);
+Result<void> parse_flags(std::string_view text, DisassemblerOptions& options);
 
 }  // namespace spry::capi

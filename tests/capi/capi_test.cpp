@@ -50,6 +50,23 @@ TEST_F(CApi, FlagsChooseTheOptimizersOptions) {
   }
 }
 
+TEST_F(CApi, FlagsTakeNumbers) {
+  EXPECT_EQ(spry_validate(context_, "--max-id-bound 0x1000", input()), SPRY_SUCCESS);
+  EXPECT_EQ(spry_validate(context_, "--max-global-variables=1", input()), SPRY_BAD_INPUT);
+  EXPECT_EQ(spry_optimize(context_, "--max-id-bound 9", input(), &words_), SPRY_BAD_INPUT);
+  for (const char* flags : {"--max-errors", "--max-errors -1", "--max-errors 4294967296"}) {
+    EXPECT_EQ(spry_validate(context_, flags, input()), SPRY_BAD_ARGUMENT) << flags;
+    EXPECT_TRUE(error_has("--max-errors takes a number"));
+  }
+
+  module_ = *assemble(read_text(source_path("examples/shaders/convert_texels.spvasm")));
+  ASSERT_EQ(spry_optimize(context_, "--set-spec-const-default-value 2:37", input(), &words_),
+            SPRY_SUCCESS);
+  EXPECT_EQ(PreparedModule::prepare(copy(words_))->constants()[2].default_bits, 37U);
+  EXPECT_EQ(spry_optimize(context_, "--set-spec-const-default-value 2", input(), &words_),
+            SPRY_BAD_ARGUMENT);
+}
+
 TEST_F(CApi, AResultMayBeTheNextInput) {
   ASSERT_EQ(spry_assemble(context_, "", {source_.data(), source_.size()}, &words_), SPRY_SUCCESS);
   EXPECT_EQ(copy(words_), module_);
@@ -108,15 +125,30 @@ TEST_F(CApi, SpecializesAPreparedModule) {
   const SpecValue values[] = {{0, 5}};
   const Words expected =
       *Specializer({.level = SpecializeLevel::Prune, .keep_unset = true}).run(module, {values});
+
   ASSERT_EQ(spry_specialize(context_, "--level prune --keep-unset", prepared, &info, &words_),
             SPRY_SUCCESS);
   EXPECT_EQ(copy(words_), expected);
-
   EXPECT_EQ(spry_specialize(context_, "--level=half", prepared, &info, &words_), SPRY_BAD_ARGUMENT);
-  EXPECT_TRUE(error_has("'--level half'") && error_has("--level full"));
+  EXPECT_TRUE(error_has("'half'") && error_has("prune and full"));
   entry.offset = sizeof data;
   EXPECT_EQ(spry_specialize(context_, "", prepared, &info, &words_), SPRY_BAD_INPUT);
   EXPECT_EQ(copy(words_), expected);
+}
+
+TEST_F(CApi, KnownBytesBecomeConstants) {
+  module_ = *assemble(read_text(source_path("tests/capi/push.spvasm")));
+  spry_prepared* prepared = nullptr;
+  ASSERT_EQ(spry_prepare(context_, input(), &prepared), SPRY_SUCCESS);
+  const float value = 0.75F;
+  spry_known_bytes known = {SPRY_PUSH_CONSTANTS, 0, 4, sizeof value, &value};
+  EXPECT_EQ(spry_specialize_known(context_, "", prepared, nullptr, &known, 1, &words_),
+            SPRY_SUCCESS);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, " %float_0_75\n", *disassemble(copy(words_)));
+  known.data = nullptr;
+  EXPECT_EQ(spry_specialize_known(context_, "", prepared, nullptr, &known, 1, &words_),
+            SPRY_BAD_ARGUMENT);
+  spry_prepared_destroy(prepared);
 }
 
 TEST_F(CApi, BadArgumentsAreNamed) {
