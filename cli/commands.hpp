@@ -1,11 +1,12 @@
-// Every command, in the order of the help.
+// The commands of `spry`.
 #pragma once
 
 #include "command.hpp"
 
 namespace spry::cli {
 
-std::vector<Command> all_commands();
+/// With all commands or, to start sooner, with only the one that is `wanted`, if it exists.
+Program spry_program(std::string_view wanted = {});
 
 Command opt_command();
 Command specialize_command();

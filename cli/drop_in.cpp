@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "commands.hpp"
 #include "parser.hpp"
-#include "program.hpp"
 
 namespace spry::cli {
 namespace {
@@ -55,8 +55,8 @@ int run_command_line(int argc, const char* const* argv) {
   for (const Tool& tool : kTools) {
     if (tool.name == name) return run_tool(tool, arguments);
   }
-  const bool optimizes = arguments.size() > 1 && arguments[1] == "opt";
-  return run(spry_program(), arguments, optimizes ? 2 : arguments.size());
+  const std::string_view command = argc > 1 ? argv[1] : "";
+  return run(spry_program(command), arguments, command == "opt" ? 2 : arguments.size());
 }
 
 }  // namespace spry::cli

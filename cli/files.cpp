@@ -1,11 +1,14 @@
 #include "files.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
 
+#include "signals.hpp"
 #include "support/strings.hpp"
 
 namespace spry::cli {
@@ -19,9 +22,17 @@ Error file_error(const std::string& path, std::string_view action, std::error_co
   return Error{located(path, Error{concat("cannot ", action, ": ", code.message())})};
 }
 
+/// A guess, unless it is a regular file.
+size_t size_of(std::FILE* file) {
+  struct stat status;
+  const bool is_known = fstat(fileno(file), &status) == 0 && (status.st_mode & S_IFMT) == S_IFREG;
+  return is_known ? size_t(status.st_size) : 16384;
+}
+
 /// Writes and closes `file`, which may have failed to open.
 std::error_code write_all(std::FILE* file, std::string_view bytes) {
   if (!file) return last_error();
+  if (file != stdout) std::setvbuf(file, nullptr, _IONBF, 0);
   std::error_code error;
   if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file) != 1) error = last_error();
   if ((file == stdout ? std::fflush(file) : std::fclose(file)) != 0) error = last_error();
@@ -34,6 +45,7 @@ std::error_code replace(fs::path target, fs::file_status old, std::string_view b
   if (fs::exists(old) && fs::is_symlink(target, error)) target = fs::canonical(target, error);
   if (error) return error;
 
+  const Uninterrupted until_renamed;
   std::string temporary;
   std::FILE* file = nullptr;
   for (unsigned attempt = 0; !file; ++attempt) {
@@ -41,8 +53,9 @@ std::error_code replace(fs::path target, fs::file_status old, std::string_view b
     file = std::fopen(temporary.c_str(), "wbx");
     if (!file && errno != EEXIST) return last_error();
   }
+  // Where a file system has no permissions, there are none to lose.
+  if (fs::exists(old)) fs::permissions(temporary, old.permissions(), error);
   error = write_all(file, bytes);
-  if (!error && fs::exists(old)) fs::permissions(temporary, old.permissions(), error);
   if (!error) fs::rename(temporary, target, error);
   if (error) std::remove(temporary.c_str());
   return error;
@@ -53,10 +66,12 @@ std::error_code replace(fs::path target, fs::file_status old, std::string_view b
 Result<std::string> read_file(const std::string& path) {
   std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
   if (!file) return file_error(path, "read", last_error());
+  if (file != stdin) std::setvbuf(file, nullptr, _IONBF, 0);
+  const size_t expected = size_of(file);
   std::string bytes;
   size_t size = 0;
   while (size == bytes.size()) {
-    bytes.resize(std::max<size_t>(2 * size, 16384));
+    bytes.resize(std::max(2 * size, expected + 1));
     size += std::fread(bytes.data() + size, 1, bytes.size() - size, file);
   }
   const std::error_code error = std::ferror(file) ? last_error() : std::error_code();
@@ -68,7 +83,7 @@ Result<std::string> read_file(const std::string& path) {
 
 Result<void> write_file(const std::string& path, std::string_view bytes) {
   std::error_code error;
-  if (path == "-") {
+  if (path == "-" || path == "/dev/stdout") {  // which may be a link to a file that is appended to
     error = write_all(stdout, bytes);
   } else if (const fs::file_status old = fs::status(path, error); fs::is_other(old)) {
     error = write_all(std::fopen(path.c_str(), "wb"), bytes);  // a device or a pipe
@@ -87,15 +102,25 @@ bool is_folder(const std::string& path) {
 Result<std::vector<std::string>> list_modules(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code error;
+  const size_t prefix = (fs::path(folder) / "").string().size();
   for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
        entry.increment(error)) {
-    if (entry->path().extension() == ".spv" && !is_folder(entry->path().string())) {
-      paths.push_back(entry->path().lexically_relative(folder).string());
-    }
+    std::string path = entry->path().string();
+    std::error_code reported_on_reading;
+    if (path.ends_with(".spv") && !entry->is_directory(reported_on_reading))
+      paths.push_back(std::move(path.erase(0, prefix)));
   }
   if (error) return file_error(folder, "list", error);
   std::sort(paths.begin(), paths.end());
   return paths;
+}
+
+std::string path_below(const std::string& inner, const std::string& outer) {
+  std::error_code error;
+  const fs::path steps =
+      fs::relative(fs::absolute(inner, error), fs::absolute(outer, error), error);
+  if (steps.empty() || *steps.begin() == "." || *steps.begin() == "..") return {};
+  return (steps / "").string();
 }
 
 std::string located(const std::string& path, const Error& error) {

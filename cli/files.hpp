@@ -21,6 +21,9 @@ bool is_folder(const std::string& path);
 /// The .spv files below `folder`, relative to it and sorted.
 Result<std::vector<std::string>> list_modules(const std::string& folder);
 
+/// The way from the folder `outer` down to `inner`, such as "a/b/". Empty unless it is inside.
+std::string path_below(const std::string& inner, const std::string& outer);
+
 /// "PATH: word 12: MESSAGE".
 std::string located(const std::string& path, const Error& error);
 

@@ -1,10 +1,7 @@
-#include <csignal>
-
 #include "drop_in.hpp"
+#include "signals.hpp"
 
 int main(int argc, char** argv) {
-#ifdef SIGPIPE
-  std::signal(SIGPIPE, SIG_IGN);  // a closed pipe is then an ordinary write error
-#endif
+  spry::cli::handle_signals();
   return spry::cli::run_command_line(argc, argv);
 }

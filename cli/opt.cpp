@@ -5,12 +5,14 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <thread>
 
 #include "commands.hpp"
 #include "drop_in.hpp"
 #include "files.hpp"
 #include "opt_report.hpp"
+#include "signals.hpp"
 #include "support/strings.hpp"
 #include "validation.hpp"
 
@@ -69,26 +71,52 @@ Result<void> settle(Flags& flags) {
   return {};
 }
 
-/// Goes on past bad files.
+/// The modules of the input folder, such that none is another's output.
+Result<std::vector<std::string>> list_inputs(const Flags& flags) {
+  Result<std::vector<std::string>> files = list_modules(flags.input);
+  if (!files) return files;
+  if (const std::string results = path_below(flags.output, flags.input); !results.empty())
+    std::erase_if(*files, [&](const std::string& file) { return file.starts_with(results); });
+  const std::string inputs = path_below(flags.input, flags.output);
+  for (const std::string& file : *files) {
+    if (!inputs.empty() && file.starts_with(inputs))
+      return Error{concat(flags.input, ": the result for ", file, " would land among the inputs")};
+  }
+  return files;
+}
+
+/// Goes on past bad files. Each thread begins with its own stretch of them, since a file system
+/// lets only one thread at a time write in a folder, and then helps with the others.
 std::vector<OptOutcome> optimize_folder(const Flags& flags, const std::vector<std::string>& files) {
   namespace fs = std::filesystem;
+  const size_t stretches = std::clamp<size_t>(files.size(), 1, flags.threads);
+  std::vector<std::atomic<size_t>> taken(stretches);
+  const auto take = [&](size_t stretch) -> std::optional<size_t> {
+    const size_t file = files.size() * stretch / stretches + taken[stretch]++;
+    if (file >= files.size() * (stretch + 1) / stretches || !check_interruption()) return {};
+    return file;
+  };
+
   std::vector<OptOutcome> outcomes(files.size());
-  std::atomic<size_t> next = 0;
   Progress progress(files.size());
-  const auto work = [&] {
+  const auto work = [&](size_t own) {
     OptWorker worker(flags.settings);
-    for (size_t i = next++; i < files.size(); i = next++) {
-      const fs::path output = fs::path(flags.output) / files[i];
-      std::error_code reported_on_writing;
-      fs::create_directories(output.parent_path(), reported_on_writing);
-      outcomes[i] = worker.optimize((fs::path(flags.input) / files[i]).string(), output.string());
-      progress.advance(outcomes[i]);
+    fs::path made;
+    for (size_t stretch = own; stretch < own + stretches; ++stretch) {
+      while (const std::optional<size_t> i = take(stretch % stretches)) {
+        const fs::path input = fs::path(flags.input) / files[*i];
+        const fs::path output = fs::path(flags.output) / files[*i];
+        std::error_code reported_on_writing;
+        if (output.parent_path() != made)
+          fs::create_directories(made = output.parent_path(), reported_on_writing);
+        outcomes[*i] = worker.optimize(input.string(), output.string());
+        progress.advance(outcomes[*i]);
+      }
     }
   };
   std::vector<std::thread> threads;
-  while (threads.size() + 1 < std::min<uint64_t>(flags.threads, files.size()))
-    threads.emplace_back(work);
-  work();
+  for (size_t own = 1; own < stretches; ++own) threads.emplace_back(work, own);
+  work(0);
   for (std::thread& thread : threads) thread.join();
   return outcomes;
 }
@@ -116,7 +144,7 @@ ExitStatus run(Flags& flags) {
     return report(flags, {&outcome, 1}, false, outcome.seconds);
   }
   const auto start = std::chrono::steady_clock::now();
-  const Result<std::vector<std::string>> files = list_modules(flags.input);
+  const Result<std::vector<std::string>> files = list_inputs(flags);
   if (!files) return fail(files.error().message);
   const std::vector<OptOutcome> outcomes = optimize_folder(flags, *files);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;

@@ -1,7 +1,6 @@
 #include "process.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cctype>
 #include <cerrno>
 #include <chrono>
@@ -10,6 +9,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "signals.hpp"
 #include "support/strings.hpp"
 
 #ifndef _WIN32
@@ -22,11 +22,6 @@ extern char** environ;
 #endif
 
 namespace spry::cli {
-namespace {
-
-std::atomic<int> interruption;
-
-}  // namespace
 
 std::string Ending::describe() const {
   if (how == TimedOut) return "ran out of time";
@@ -60,14 +55,6 @@ Result<std::vector<std::string>> split_command(std::string_view command) {
   return words;
 }
 
-Result<void> check_interruption() { return interruption ? Error{"interrupted"} : Result<void>(); }
-
-void resume_interruption() {
-  if (!interruption) return;
-  std::signal(interruption, SIG_DFL);
-  std::raise(interruption);
-}
-
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   if (!path_.empty()) std::filesystem::remove_all(path_, ignored);
@@ -81,7 +68,6 @@ int Ending::crash() const { return 0; }
 Result<Ending> run_process(std::vector<std::string>, const std::string&, double) {
   return Error{kNeedsPosix};
 }
-void defer_interruptions() {}
 Result<void> ScratchFolder::create() { return Error{kNeedsPosix}; }
 
 #else
@@ -109,7 +95,7 @@ int spawn(std::vector<std::string>& arguments, const std::string& log, pid_t& ch
 
   sigset_t restored;
   sigemptyset(&restored);
-  sigaddset(&restored, SIGPIPE);  // main ignores it
+  for (const int ignored : {SIGPIPE, SIGXFSZ}) sigaddset(&restored, ignored);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
@@ -126,7 +112,7 @@ int spawn(std::vector<std::string>& arguments, const std::string& log, pid_t& ch
 bool wait_for_end(pid_t child, double seconds) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
-  while (!interruption) {
+  while (check_interruption()) {
     siginfo_t info = {};
     if (waitid(P_PID, id_t(child), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0)
       return true;
@@ -149,6 +135,7 @@ int Ending::crash() const {
 
 Result<Ending> run_process(std::vector<std::string> arguments, const std::string& log,
                            double seconds) {
+  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, children would leave no status
   pid_t child = 0;
   int error = spawn(arguments, log, child);
   if (error == ENOEXEC) {  // a script with no "#!" line, which a shell would run
@@ -168,17 +155,6 @@ Result<Ending> run_process(std::vector<std::string> arguments, const std::string
   if (!ended) return Ending{Ending::TimedOut};
   if (WIFSIGNALED(status)) return Ending{Ending::Signalled, WTERMSIG(status)};
   return Ending{Ending::Exited, WEXITSTATUS(status)};
-}
-
-void defer_interruptions() {
-  struct sigaction action = {};
-  action.sa_handler = [](int signal) { interruption = signal; };
-  action.sa_flags = SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    // One that is ignored, as under nohup, stays so.
-    if (std::signal(signal, SIG_IGN) != SIG_IGN) sigaction(signal, &action, nullptr);
-  }
-  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, children would leave no status
 }
 
 Result<void> ScratchFolder::create() {

@@ -1,4 +1,4 @@
-// Running another program, with no shell between, and stopping in good order on Ctrl-C.
+// Running another program, with no shell between.
 #pragma once
 
 #include <string>
@@ -27,13 +27,6 @@ Result<Ending> run_process(std::vector<std::string> arguments, const std::string
 
 /// Splits at blanks, and honours quotes and backslashes, as a shell does. Nothing is expanded.
 Result<std::vector<std::string>> split_command(std::string_view command);
-
-/// From now on SIGINT, SIGTERM and SIGHUP are only noted.
-void defer_interruptions();
-/// Fails once one has come.
-Result<void> check_interruption();
-/// Ends this process with the signal that came, if one did.
-void resume_interruption();
 
 /// A private temporary folder, which goes with its contents. Its path is absolute and has nothing
 /// that a shell would interpret, so it is harmless even inside a script.

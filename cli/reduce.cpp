@@ -11,6 +11,7 @@
 #include "interestingness.hpp"
 #include "modules.hpp"
 #include "reduce/reducer.hpp"
+#include "signals.hpp"
 #include "support/strings.hpp"
 #include "validation.hpp"
 
@@ -114,7 +115,7 @@ Result<std::vector<uint32_t>> load_input(const std::string& path, const Validato
 Result<void> shrink_input(const ReduceArguments& arguments, const Expectation& expected) {
   const Result<std::vector<uint32_t>> input = load_input(arguments.input, expected.rules);
   if (!input) return input.error();
-  defer_interruptions();
+  const Uninterrupted until_tidy;  // the tests must be ended, and their files removed
   InterestingnessTest test(expected);
   if (Result<void> started = test.start(*input); !started) return started;
   Tracker tracker(arguments.output, *input);
@@ -135,7 +136,6 @@ ExitStatus run_reduce(const ReduceArguments& arguments) {
   const Result<Expectation> expected = settle(arguments);
   if (!expected) return fail(expected.error().message, kUsage);
   const Result<void> done = shrink_input(arguments, *expected);
-  resume_interruption();
   return done ? kSuccess : fail(done.error().to_string());
 }
 

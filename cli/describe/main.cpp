@@ -1,8 +1,8 @@
 // spry_describe FOLDER: writes the manual page and the completion scripts, while spry is built.
 #include <utility>
 
+#include "../commands.hpp"
 #include "../files.hpp"
-#include "../program.hpp"
 #include "describe.hpp"
 
 namespace spry::cli {

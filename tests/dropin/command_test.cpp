@@ -154,6 +154,16 @@ TEST_F(DropIn, EachFlagOfThePeerIsDocumentedAndTestedOrRefused) {
   }
 }
 
+TEST_F(DropIn, TheHelpSpellsFlagsAsTheyAreTyped) {
+  for (const Outcome& help : {run_spry({"opt", "--help"}), run("spirv-opt", {"-Os", "-h"})}) {
+    EXPECT_EQ(help.status, 0);
+    EXPECT_EQ(count(help.out, "\n  -Os "), 1u) << help.out;
+    EXPECT_EQ(count(help.out, "\n  --max-id-bound N "), 1u);
+  }
+  EXPECT_EQ(run_spry({"opt", valid_, "-o" + out_, "-Os", "--fuel=9", "-j2"}).status, 0);
+  EXPECT_EQ(run_spry({"opt", valid_, "-o", out_, "--Os"}).status, 2);
+}
+
 TEST_F(DropIn, OnlySpryOptHasADefaultPass) {
   const Outcome idle = run("spirv-opt", {"-o", "-"}, read_text(valid_));
   EXPECT_EQ(idle.status, 0) << idle.err;
