@@ -10,3 +10,8 @@ if(SPRY_HAVE_PEERS)
   target_link_libraries(spry_bench PRIVATE "${SPRY_TOOLS}/lib/libSPIRV-Tools-reduce.so")
   target_compile_definitions(spry_bench PRIVATE SPRY_PEER_REDUCE)
 endif()
+
+# Linked as the command is, with the same shared libraries, though it needs none of them.
+add_executable(spry_empty empty/main.cpp)
+target_link_options(spry_empty PRIVATE $<TARGET_PROPERTY:spry_cli,LINK_OPTIONS> LINKER:--no-as-needed)
+add_dependencies(spry_bench spry_cli spry_empty)

@@ -1,0 +1,2 @@
+// What `spry_bench process` compares the command with.
+int main() {}
