@@ -12,7 +12,8 @@ namespace spry::analysis {
 inline bool has_conditional_fall_through(const ir::Block* header) {
   for (const ir::Inst* label : header->targets()) {
     const std::span<ir::Block*> preds = label->block->preds;
-    if (label->block->merge_of || label->block->continue_of) continue;
+    const ir::Block* loop = label->block->continue_of;
+    if (label->block->merge_of || (loop && loop != label->block)) continue;
     const auto falls = [&](const ir::Block* pred) {
       return pred != header && pred->targets().size() > 1 && !is_back_edge(pred, label->block);
     };

@@ -2,12 +2,14 @@
 // edges unless they come round a loop. The rules of structured control flow shape the result:
 //  - A header whose branch folds releases its construct. If a conditional break to its merge block
 //    is left, that break adopts the merge block; a switch stays instead, with only a default.
+//  - A conditional fall-through to what is no longer a case adopts that as its merge block.
 //  - A loop keeps its back edge, unless its header leads straight to the merge block.
 //  - A block that is cut off, but which a surviving header names, becomes a stub.
 #include "specialize/flow.hpp"
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "specialize/fold.hpp"
 
@@ -19,14 +21,21 @@ constexpr int kMaxWalks = 8;
 
 }  // namespace
 
+inline void Flow::add(uint32_t begin, uint32_t end) {
+  if (begin != run_end_) {
+    end_run();
+    run_begin_ = begin;
+  }
+  run_end_ = end;
+}
+
 void Flow::run(const FlatFunction& function, std::span<const KnownBytes> known,
                std::vector<Run>& runs) {
   form_ = &variant_.form();
   function_ = &function;
   known_ = known;
   runs_ = &runs;
-  first_run_ = runs.size();
-  if (!function.entry) return add(function.begin, function.end);
+  if (!function.entry) return add(function.begin, function.end), end_run();
 
   if (states_.size() < form_->blocks.size()) states_.resize(form_->blocks.size());
   int walks = 0;
@@ -137,7 +146,7 @@ const Edge* Flow::taken_edge(uint32_t index) const {
     const Edge* taken = first ? &edges[*first ? 0 : 1] : nullptr;
     return taken && taken->target == block.merge ? taken : nullptr;  // a loop with no trips
   }
-  if (!bits || block.keeps_cases) return nullptr;
+  if (!bits) return nullptr;
 
   if (branch.op == Op::Switch) {
     const Case* first = form_->cases.data() + block.first_case;
@@ -185,6 +194,16 @@ void Flow::follow(uint32_t from, Edge edge) {
   if (header && header < from && edge.target > from && states_[header].released &&
       function_->structured)
     note_break(from, header);
+  if (form_->blocks[edge.target].case_of) note_fall_through(from, edge.target);
+}
+
+void Flow::note_fall_through(uint32_t from, uint32_t target) {
+  const uint32_t header = form_->blocks[target].case_of;
+  if (from <= header || from >= target || !states_[header].only_target || sole_target(from) ||
+      has_merge(from) || std::exchange(states_[target].adopted, true))
+    return;
+  states_[from].adopted_merge = target;
+  states_[header].released = false;  // a break may now come from inside that selection
 }
 
 /// `from` branches to the merge block of a released header.
@@ -239,13 +258,14 @@ void Flow::lay_out() {
   }
   add_tail(previous);
   add(function_->end - 1, function_->end);
+  end_run();
 }
 
 /// Whether two neighbours in the order can be one block.
 bool Flow::joins(uint32_t first, uint32_t second) const {
   const FlatBlock& block = form_->blocks[second];
   if (states_[second].arrival_count != 1 || sole_target(first) != second || has_merge(first) ||
-      block.is_continue_target)
+      block.is_continue_target || states_[second].adopted)
     return false;
   if (const State& header = states_[block.merge_of];
       block.merge_of && (!function_->structured || !header.released || header.handed_on))
@@ -281,28 +301,27 @@ void Flow::add_tail(uint32_t index) {
   const State& state = states_[index];
   const Node& branch = form_->nodes[block.terminator];
   if (has_merge(index)) add(block.tail, block.terminator);
-  if (state.adopted_merge)
-    add(variant_.statement(Op::SelectionMerge, {&label(state.adopted_merge)}, {0}));
+  if (state.adopted_merge) add_statement(Op::SelectionMerge, {&label(state.adopted_merge)}, {0});
 
-  if (!state.only_target) {
-    add(state.reached ? branch : variant_.statement(Op::Unreachable));
+  if (!state.only_target && state.reached) {
+    add(block.terminator, block.terminator + 1);
+  } else if (!state.only_target) {
+    add_statement(Op::Unreachable);
   } else if (has_merge(index) && branch.op == Op::Switch) {
-    add(variant_.statement(Op::Switch, {&variant_.arg(branch, 0), &label(state.only_target)}));
+    add_statement(Op::Switch, {&variant_.arg(branch, 0), &label(state.only_target)});
   } else {
-    add(variant_.statement(Op::Branch, {&label(state.only_target)}));
+    add_statement(Op::Branch, {&label(state.only_target)});
   }
 }
 
-void Flow::add(Run run) {
-  if (run.empty()) return;
-  std::vector<Run>& runs = *runs_;
-  const bool extends = runs.size() > first_run_ && run[0].index < form_->nodes.size() &&
-                       runs.back().back().index + 1 == run[0].index;
-  if (extends) {
-    runs.back() = {runs.back().data(), runs.back().size() + run.size()};
-  } else {
-    runs.push_back(run);
-  }
+void Flow::add_statement(Op op, Nodes args, ir::List<uint32_t> literals) {
+  end_run();
+  runs_->emplace_back(&variant_.statement(op, args, literals), 1);
+}
+
+void Flow::end_run() {
+  if (run_begin_ != run_end_) runs_->emplace_back(&form_->nodes[run_begin_], run_end_ - run_begin_);
+  run_begin_ = run_end_;
 }
 
 }  // namespace spry::specialize

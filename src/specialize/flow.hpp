@@ -35,6 +35,7 @@ class Flow {
     uint32_t around = 0;
     uint32_t inside = 0;
     bool reached = false;
+    bool adopted = false;    // a case that has become a merge block
     bool from_stub = false;  // some arrival is
     bool released = false;   // a header whose construct is gone
     bool handed_on = false;  // and whose merge block another block has adopted
@@ -50,14 +51,15 @@ class Flow {
   std::optional<uint64_t> first_condition(uint32_t header) const;
   void follow(uint32_t from, Edge edge);
   void note_break(uint32_t from, uint32_t header);
+  void note_fall_through(uint32_t from, uint32_t target);
 
   void lay_out();
   bool joins(uint32_t first, uint32_t second) const;
   void trim_phis(uint32_t index);
   void add_tail(uint32_t index);
-  void add(Run run);
-  void add(uint32_t begin, uint32_t end) { add(Run(form_->nodes).subspan(begin, end - begin)); }
-  void add(const Node& node) { add(Run(&node, 1)); }
+  void add(uint32_t begin, uint32_t end);
+  void add_statement(Op op, Nodes args = {}, ir::List<uint32_t> literals = {});
+  void end_run();
 
   bool has_merge(uint32_t index) const;
   /// The one block that it branches to now, if it does not choose.
@@ -69,7 +71,9 @@ class Flow {
   const FlatFunction* function_ = nullptr;
   std::span<const KnownBytes> known_;
   std::vector<Run>* runs_ = nullptr;
-  size_t first_run_ = 0;
+  // The run that is being extended.
+  uint32_t run_begin_ = 0;
+  uint32_t run_end_ = 0;
 
   uint64_t walk_ = 0;
   std::vector<State> states_;    // by block

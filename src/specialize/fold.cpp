@@ -197,6 +197,10 @@ class Folder {
   bool read(const Node& value, ir::Constant& constant) {
     const Node& type = variant_.type(value);
     if (!variant_.shape_of(type, constant)) return false;
+    if (value.op == Op::Constant && type.op != Op::TypeVector) {
+      constant.bits[0] = default_bits(value) & ir::all_ones(constant.type.width);
+      return true;
+    }
     for (unsigned i = 0; i < constant.lanes; ++i) {
       const Node* lane = type.op == Op::TypeVector ? member(value, i) : &value;
       const std::optional<uint64_t> bits = lane ? variant_.scalar_bits(*lane) : std::nullopt;

@@ -88,11 +88,11 @@ struct FlatBlock {
   uint32_t continue_target = 0;
   uint32_t construct = 0;
   uint32_t merge_of = 0;
+  uint32_t case_of = 0;  // the header of the switch in which it begins a case
   /// Where it must branch if it is cut off but still named.
   uint32_t stub_target = 0;
   uint16_t flags = 0;  // of all its nodes
   bool is_continue_target = false;
-  bool keeps_cases = false;  // its switch must not fold
   /// Whether an edge to it may be found after it has been visited.
   bool has_late_edges = false;
 };
@@ -146,7 +146,7 @@ struct Form {
   std::vector<uint32_t> bindings;
 };
 
-/// Of OpSpecConstantTrue, OpSpecConstantFalse or OpSpecConstant; not cut to its width.
+/// Of OpSpecConstantTrue, OpSpecConstantFalse, OpSpecConstant or OpConstant; not cut to its width.
 inline uint64_t default_bits(const Node& node) {
   return node.op == Op::SpecConstantTrue ? 1 : node.word(3) | uint64_t{node.word(4)} << 32;
 }

@@ -8,7 +8,6 @@
 #include "analysis/cfg.hpp"
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
-#include "analysis/switches.hpp"
 #include "ir/debug.hpp"
 #include "ir/emitter.hpp"
 #include "ir/io.hpp"
@@ -341,7 +340,6 @@ class Flattener {
     const Inst* branch = block->terminator();
     if (branch->op != Op::Switch || flat.edge_count < 2) return;
 
-    flat.keeps_cases = block->function->structured && analysis::has_conditional_fall_through(block);
     flat.first_case = uint32_t(form_.cases.size());
     flat.case_count = flat.edge_count - 1;
     const size_t words = branch->literal_count / flat.case_count;
@@ -366,6 +364,9 @@ class Flattener {
 
     const Block* around = block->construct;
     flat.construct = index_of(around);
+    if (around && around->terminator()->op == Op::Switch && !block->preds.empty() &&
+        block->preds[0] == around)
+      flat.case_of = flat.construct;
     if (flat.is_continue_target) {
       flat.stub_target = index_of(block->continue_of);
     } else if (block->in_continue && around) {

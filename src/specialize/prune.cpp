@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "support/strings.hpp"
 
@@ -35,16 +36,14 @@ Result<void> Pruner::run(const Form& form, Values values, std::span<const KnownB
   fold_declarations(variant_, values);
 
   const OptimizerOptions& keep = options_.optimizer;
-  variant_.slot(0).mark = variant_.epoch() + kLive;
+  live_ = variant_.slot(0).mark = variant_.epoch() + kLive;
+  work_end_ = work_.data();
+  make_room_for_work();
   mark_roots(form.roots);
   if (keep.preserve_interface) mark_roots(form.interface);
   if (keep.preserve_bindings) mark_roots(form.bindings);
   if (keep.preserve_spec_constants) mark_unset_constants();
-  while (!work_.empty()) {
-    const Node& node = *work_.back();
-    work_.pop_back();
-    propagate(node);
-  }
+  propagate_all();
 
   if (Result<void> checked = check_arrays(); !checked) return checked;
   if (variant_.id_bound() > keep.max_id_bound) {
@@ -53,7 +52,8 @@ Result<void> Pruner::run(const Form& form, Values values, std::span<const KnownB
   }
 
   out_ = &out;
-  written_ = 0;
+  at_ = out.data();
+  end_ = at_ + out.size();
   append(form.words.data(), binary::kHeaderWords)[3] = uint32_t(variant_.id_bound());
   write_declarations();
   std::sort(functions_.begin(), functions_.end(),
@@ -62,20 +62,29 @@ Result<void> Pruner::run(const Form& form, Values values, std::span<const KnownB
     for (uint32_t i = function.first_run; i < function.end_run; ++i) write_live(runs_[i]);
   }
   write_live(Run(form.nodes).subspan(form.trailer));
-  out.resize(written_);
+  out.resize(size_t(at_ - out.data()));
   return {};
 }
 
-inline void Pruner::mark(const Node& node) {
+/// A node is pushed once. Call this when some have been made.
+void Pruner::make_room_for_work() {
+  if (work_.size() >= variant_.node_count()) return;
+  const ptrdiff_t waiting = work_end_ - work_.data();
+  work_.resize(2 * size_t{variant_.node_count()});
+  work_end_ = work_.data() + waiting;
+}
+
+[[gnu::always_inline]] inline void Pruner::mark(const Node& node) {
   uint32_t& state = variant_.slot(node.index).mark;
-  if (state >= variant_.epoch() + kLive) return;
-  if (state == variant_.epoch() + kAwaited) woken_.push_back(node.index);
-  state = variant_.epoch() + kLive;
-  work_.push_back(&node);
+  if (state >= live_) return;
+  if (state == live_ - kLive + kAwaited) [[unlikely]]
+    woken_.push_back(node.index);
+  state = uint32_t(live_);
+  *work_end_++ = &node;
 }
 
 /// Marks an operand, and gives whether it has been replaced.
-inline bool Pruner::use(uint32_t index) {
+[[gnu::always_inline]] inline bool Pruner::use(uint32_t index) {
   if (is_live(index)) return false;  // what has been replaced is never marked
   const Node& node = variant_.now(index);
   mark(node);
@@ -112,9 +121,9 @@ inline void Pruner::mark_notes(const Node& node) {
   }
 }
 
-inline void Pruner::propagate(const Node& node) {
+[[gnu::always_inline]] inline void Pruner::propagate(const Node& node) {
   if (node.index < form_->declarations) list_declaration(node);
-  mark_notes(node);
+  if (node.notes) mark_notes(node);
   if (is_entry_point(node)) return;
   if (node.op == Op::Function) enter(node.link);
 
@@ -129,9 +138,14 @@ inline void Pruner::propagate(const Node& node) {
   }
 }
 
+void Pruner::propagate_all() {
+  while (work_end_ != work_.data()) propagate(**--work_end_);
+}
+
 void Pruner::enter(uint32_t function) {
   const auto first_run = uint32_t(runs_.size());
   flow_.run(form_->functions[function], known_, runs_);
+  make_room_for_work();
   functions_.push_back({function, first_run, uint32_t(runs_.size())});
   for (const Run run : std::span(runs_).subspan(first_run)) {
     for (const Node& node : run) {
@@ -172,20 +186,26 @@ Result<void> Pruner::check_arrays() {
   return {};
 }
 
+void Pruner::grow_output(size_t count) {
+  const auto written = size_t(at_ - out_->data());
+  out_->resize(std::clamp(out_->capacity(), written + count, written + count + kGrowthWords));
+  at_ = out_->data() + written;
+  end_ = out_->data() + out_->size();
+}
+
 /// Gives where the words went.
-inline uint32_t* Pruner::append(const uint32_t* words, size_t count) {
-  if (const size_t needed = written_ + count + kShortWords; needed > out_->size())
-    out_->resize(std::clamp(out_->capacity(), needed, needed + kGrowthWords));
-  uint32_t* at = out_->data() + written_;
-  written_ += count;
+[[gnu::always_inline]] inline uint32_t* Pruner::append(const uint32_t* words, size_t count) {
+  if (count + kShortWords > size_t(end_ - at_)) [[unlikely]]
+    grow_output(count + kShortWords);
+  uint32_t* at = std::exchange(at_, at_ + count);
   std::memcpy(at, words, 4 * kShortWords);
   if (count > kShortWords) std::memcpy(at, words, 4 * count);
   return at;
 }
 
-inline void Pruner::write(const Node& node) {
+[[gnu::always_inline]] inline void Pruner::write(const Node& node) {
   uint32_t* words = append(node.words, node.length());
-  if (variant_.slot(node.index).mark != variant_.epoch() + kPatched) return;
+  if (variant_.slot(node.index).mark != live_ - kLive + kPatched) return;
   if (node.type) words[1] = variant_.type(node).id;
   for (const Ref ref : node.operands()) {
     if (!is_live(ref.node)) words[ref.offset] = variant_.now(ref.node).id;
@@ -199,21 +219,23 @@ void Pruner::write_entry_point(const Node& node) {
     if (is_live(ref.node)) words[length++] = node.words[ref.offset];
   }
   words[0] = binary::first_word(Op::EntryPoint, length);
-  written_ -= node.length() - length;
+  at_ -= node.length() - length;
 }
 
 void Pruner::write_declarations() {
   const std::span<Node* const> made = variant_.declarations();
   size_t next = 0;
+  uint32_t next_place = 0;
   const auto write_made_before = [&](uint32_t index) {
     for (; next < made.size() && made[next]->link <= index; ++next) {
       if (is_live(made[next]->index)) write(*made[next]);
     }
+    next_place = next < made.size() ? made[next]->link : UINT32_MAX;
   };
   for (size_t i = 0; i < declared_.size(); ++i) {
     for (uint64_t bits = declared_[i]; bits; bits &= bits - 1) {
       const Node& node = form_->nodes[64 * i + size_t(std::countr_zero(bits))];
-      write_made_before(node.index);
+      if (node.index >= next_place) write_made_before(node.index);
       if (is_entry_point(node)) {
         write_entry_point(node);
       } else {

@@ -32,13 +32,15 @@ class Pruner {
     uint32_t end_run;
   };
 
-  bool is_live(uint32_t index) { return variant_.slot(index).mark >= variant_.epoch() + kLive; }
+  bool is_live(uint32_t index) { return variant_.slot(index).mark >= live_; }
+  void make_room_for_work();
   void mark(const Node& node);
   bool use(uint32_t index);
   void mark_roots(std::span<const uint32_t> roots);
   void mark_unset_constants();
   void mark_notes(const Node& node);
   void propagate(const Node& node);
+  void propagate_all();
   void enter(uint32_t function);
   void wait(const Node& node);
   void list_declaration(const Node& node);
@@ -49,6 +51,7 @@ class Pruner {
   void write_live(Run run);
   void write(const Node& node);
   uint32_t* append(const uint32_t* words, size_t count);
+  void grow_output(size_t count);
 
   const SpecializerOptions& options_;
   Variant variant_;
@@ -57,7 +60,9 @@ class Pruner {
   std::span<const KnownBytes> known_;
   unsigned left_out_ = 0;  // the flags of what is not wanted
 
-  std::vector<const Node*> work_;
+  size_t live_ = 0;                // the epoch's kLive, in a type that no store to a mark can alias
+  std::vector<const Node*> work_;  // a stack, with room for every node
+  const Node** work_end_ = nullptr;
   std::vector<uint32_t> woken_;         // live nodes whose waiters are not marked yet
   std::vector<uint32_t> first_waiter_;  // by node; counts if that is awaited
   std::vector<Waiter> waiters_;
@@ -66,7 +71,9 @@ class Pruner {
   std::vector<Run> runs_;
 
   std::vector<uint32_t>* out_ = nullptr;
-  size_t written_ = 0;  // it is longer than that while it is being filled
+  // What is still free of it; it is longer than the output while it is being filled.
+  uint32_t* at_ = nullptr;
+  uint32_t* end_ = nullptr;
 };
 
 }  // namespace spry::specialize

@@ -40,7 +40,8 @@ void Variant::begin(const Form& form) {
   epoch_ += kEpochStep;
   slot_count_ = uint32_t(form.nodes.size());
   if (slots_.size() < slot_count_) slots_.resize(slot_count_);
-  if (buckets_.size() < slot_count_ / 2) buckets_.resize(std::bit_ceil(slot_count_ / 2));
+  bucket_mask_ = std::bit_ceil(slot_count_ / 2) - 1;
+  if (buckets_.size() <= bucket_mask_) buckets_.resize(bucket_mask_ + 1);
   arena_.reset();
   id_bound_ = form.header.bound;
   budget_ = kBaseMembers + kMembersPerWord * form.words.size();
@@ -118,8 +119,7 @@ const Node& Variant::find_or_add(const Node& form, const Node& node) {
   for (size_t at = hash; scalars[at &= scalars.size() - 1]; ++at) {
     if (same_declaration(nodes_[scalars[at]], form)) return nodes_[scalars[at]];
   }
-  // Small modules use only the start of the table, which then stays in the cache.
-  Bucket& bucket = buckets_[hash & (std::bit_ceil(form_->nodes.size() / 2) - 1)];
+  Bucket& bucket = buckets_[hash & bucket_mask_];
   if (bucket.epoch != epoch_) bucket = {epoch_, 0};
   for (uint32_t at = bucket.entry; at; at = entries_[at].next) {
     if (same_declaration(*entries_[at].form, form)) return *entries_[at].node;

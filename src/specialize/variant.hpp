@@ -27,6 +27,7 @@ class Variant {
   const Form& form() const { return *form_; }
   uint32_t epoch() const { return epoch_; }
   Slot& slot(uint32_t index) { return slots_[index]; }
+  uint32_t node_count() const { return slot_count_; }
   uint64_t id_bound() const { return id_bound_; }
   /// The declarations that this run has made, each with the node that it must precede as `link`.
   std::span<Node* const> declarations() const { return declarations_; }
@@ -100,6 +101,8 @@ class Variant {
 
   const Form* form_ = nullptr;
   const Node* nodes_ = nullptr;
+  size_t bucket_mask_ =
+      0;  // small modules use only the start of the table, which stays in the cache
   uint32_t epoch_ = 0;
   std::vector<Slot> slots_;  // the form's nodes, then those made
   uint32_t slot_count_ = 0;
