@@ -8,8 +8,19 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kUnvisited = UINT32_MAX;
+constexpr uint32_t kUnvisited = UINT32_MAX;  // in Block::index
+constexpr uint32_t kPlaced = 1;              // in Block::dom_begin, until the tree is numbered
 
+/// Block::targets, for a terminator whose arguments are resolved already.
+Insts resolved_targets(const Block* block) {
+  const Inst* branch = block->terminator();
+  const bool branches = branch->op >= Op::Branch && branch->op <= Op::Switch;
+  const size_t first = branch->op != Op::Branch;
+  return {branch->operands + first, branches ? branch->arg_count - first : 0};
+}
+
+/// It makes one walk to find what is reachable, one to order the blocks, one in that order for the
+/// edges, constructs and dominators, and two to number the dominator tree.
 class CfgBuilder {
  public:
   CfgBuilder(Module& module, Function& function, Arena& scratch)
@@ -17,38 +28,59 @@ class CfgBuilder {
 
   void run() {
     function_.structured = module_.facts.shader;
-    find_reachable();
-    if (function_.structured && !analyze()) {
+    if (!analyze()) {
       function_.structured = false;  // an invalid shader, which is safe to treat as a kernel
-      find_reachable();
+      analyze();
     }
-    if (!function_.structured) analyze();
-    for (Block* block : blocks_) {
-      if (block->insts.first->op == Op::Phi) repair_phis(block);
-    }
+    for (Block* block : with_phis_) repair_phis(block);
   }
 
  private:
   /// Fails if the function was taken for structured and is not.
   bool analyze() {
+    find_reachable();
     if (!link_headers()) return false;
     sort_blocks();
-    if (function_.structured) find_constructs();
-    find_predecessors();
-    return find_dominators() || !function_.structured;
+    with_phis_.clear();
+    function_.has_loops = false;
+    is_nested_ = true;
+    for (Block* block : blocks_) {
+      if (!find_dominator(block) && block->index > 0) return false;
+      if (function_.structured) place_successors(block);
+      link_successors(block);
+      if (block->insts.first->op == Op::Phi) with_phis_.push_back(block);
+    }
+    number_dominator_tree();
+    if (function_.structured)
+      return is_nested_ && std::all_of(blocks_.begin(), blocks_.end(), is_well_formed);
+    // Back edges matter to dominance only if the graph is irreducible.
+    while (function_.has_loops && refine_dominators()) {
+    }
+    if (function_.has_loops) number_dominator_tree();
+    return true;
   }
 
   void find_reachable() {
     for (Block* block : blocks_) {
       block->idom = block->construct = block->loop = block->merge_of = block->continue_of = nullptr;
+      block->preds = {block->few_preds, 0};
       block->reachable = block->in_continue = false;
       block->index = kUnvisited;
+      block->dom_begin = block->dom_end = 0;
     }
-    Vec<Block*> work(scratch_);
-    work.push_back(function_.entry())->reachable = true;
-    while (!work.empty()) {
-      for (const Inst* label : work.pop_back()->targets()) {
-        if (!label->block->reachable) work.push_back(label->block)->reachable = true;
+    headers_.clear();
+    headers_.reserve(blocks_.size());
+    edges_ = 0;
+    Block** const work = scratch_.uninitialized<Block*>(blocks_.size() + 1);
+    Block** top = work;
+    (*top++ = function_.entry())->reachable = true;
+    while (top != work) {
+      Block* block = *--top;
+      if (block->merge) headers_.push_back(block);
+      for (const Inst* label : block->targets()) {
+        *top = label->block;
+        top += !std::exchange(label->block->reachable, true);
+        ++edges_;
       }
     }
   }
@@ -62,8 +94,7 @@ class CfgBuilder {
   }
 
   bool link_headers() {
-    for (Block* header : blocks_) {
-      if (!header->reachable || !header->merge) continue;
+    for (Block* header : headers_) {
       Block* merge = header->merge_block();
       Block* target = header->is_loop_header() ? header->continue_target() : nullptr;
       if (!function_.structured && (!merge->reachable || (target && !target->reachable))) {
@@ -74,7 +105,7 @@ class CfgBuilder {
           (merge->merge_of || merge == target || (target && target->continue_of)))
         return false;
       merge->merge_of = header;
-      if (!merge->reachable) make_stub(merge, nullptr);
+      if (!merge->reachable && !merge->continue_of) make_stub(merge, nullptr);
       if (!target) continue;
       target->continue_of = header;
       if (!target->reachable) make_stub(target, header);
@@ -87,53 +118,65 @@ class CfgBuilder {
   void sort_blocks() {
     struct Visit {
       Block* block;
-      bool expanded;
+      bool is_done;
     };
-    Vec<Visit> stack(scratch_);
-    Vec<Block*> postorder(scratch_);
-    postorder.reserve(blocks_.size());
+    Visit* const stack = scratch_.uninitialized<Visit>(edges_ + 3 * size_t{headers_.size()} + 2);
+    Visit* top = stack;
     const auto push = [&](Block* block) {
-      if (block->index == kUnvisited) stack.push_back({block, false});
+      *top = {block, false};
+      top += block->index == kUnvisited;
     };
-    for (push(function_.entry()); !stack.empty();) {
-      const auto [block, expanded] = stack.pop_back();
-      if (expanded) postorder.push_back(block);
-      if (block->index != kUnvisited) continue;
+    Block** first = blocks_.end();
+    for (push(function_.entry()); top != stack;) {
+      Block* block = top[-1].block;
+      if (block->index != kUnvisited) {
+        if ((--top)->is_done) *--first = block;
+        continue;
+      }
       block->index = 0;
-      stack.push_back({block, true});
-      for (const Inst* label : block->targets()) push(label->block);
-      if (!function_.structured || !block->merge) continue;
+      top[-1].is_done = true;
+      for (const Inst* label : resolved_targets(block)) push(label->block);
+      if (!block->merge || !function_.structured) continue;
       if (block->is_loop_header()) push(block->continue_target());
       push(block->merge_block());
     }
-    blocks_.clear();
-    for (Block* block : reversed(postorder)) {
-      block->index = blocks_.size();
-      blocks_.push_back(block);
+    uint32_t count = 0;
+    for (Block* block : std::span(first, blocks_.end())) {
+      block->index = count;
+      blocks_[count++] = block;
     }
+    blocks_.truncate(count);
   }
 
-  void find_constructs() {
-    // A header comes first and places its merge block and continue target. Any other block is where
-    // its first predecessor leads.
-    const std::span<bool> placed = scratch_.array<bool>(blocks_.size());
-    const auto place = [&](Block* block, Block* construct, Block* loop, bool in_continue) {
-      if (std::exchange(placed[block->index], true)) return;
-      block->construct = construct;
-      block->loop = loop;
-      block->in_continue = in_continue;
+  /// A header comes first and places its merge block and continue target. Any other block is where
+  /// its first predecessor leads. Each edge must stay in its construct or take a structured exit.
+  void place_successors(Block* block) {
+    const auto place = [&](Block* later, Block* construct, Block* loop, bool in_continue) {
+      if (later->index <= block->index || std::exchange(later->dom_begin, kPlaced)) return;
+      later->construct = construct;
+      later->loop = loop;
+      later->in_continue = in_continue;
     };
-    for (Block* block : blocks_) {
-      placed[block->index] = true;
-      if (!block->reachable && block->in_continue && !block->continue_of) lead_onwards(block);
-      if (block->merge)
-        place(block->merge_block(), block->construct, block->loop, block->in_continue);
-      if (block->is_loop_header()) place(block->continue_target(), block, block, true);
-      const bool in_continue = block->in_continue || block->continue_of == block;
-      for (const Inst* label : block->targets()) {
-        place(label->block, block->merge ? block : block->construct, block->own_loop(),
-              in_continue);
+    if (!block->reachable && block->in_continue && !block->continue_of) lead_onwards(block);
+    Block* inside = block->construct;
+    Block* loop = block->loop;
+    if (block->merge) {
+      is_nested_ &= block->merge_block()->index > block->index;
+      place(block->merge_block(), inside, loop, block->in_continue);
+      inside = block;
+      if (block->is_loop_header()) place(block->continue_target(), block, loop = block, true);
+    }
+    for (const Inst* label : resolved_targets(block)) {
+      Block* target = label->block;
+      if (is_back_edge(block, target)) {
+        is_nested_ &= target->is_loop_header() && loop_contains(target, block);
+        continue;
       }
+      place(target, inside, loop, block->in_continue || block->continue_of == block);
+      const Block* left = target->merge_of                ? target->merge_of
+                          : target->continue_of != target ? target->continue_of
+                                                          : nullptr;
+      is_nested_ &= left ? loop_contains(left, block) : target->construct == inside;
     }
   }
 
@@ -146,25 +189,20 @@ class CfgBuilder {
     make_stub(stub, is_last ? around : around->merge_block());
   }
 
-  void find_predecessors() {
-    // Blocks are visited in order, so a repeated edge is the one that was added last.
-    const std::span<uint32_t> counts = scratch_.array<uint32_t>(blocks_.size());
-    for (const Block* block : blocks_) {
-      for (const Inst* label : block->targets()) ++counts[label->block->index];
-    }
-    for (Block* block : blocks_) {
-      const uint32_t count = counts[block->index];
-      block->preds =
-          (count > block->preds.size() ? module_.arena.array<Block*>(count) : block->preds)
-              .first(0);
-    }
-    for (Block* block : blocks_) {
-      for (const Inst* label : block->targets()) {
-        std::span<Block*>& preds = label->block->preds;
-        if (!preds.empty() && preds.back() == block) continue;
-        preds = {preds.data(), preds.size() + 1};
-        preds.back() = block;
+  void link_successors(Block* block) {
+    for (const Inst* label : resolved_targets(block)) {
+      std::span<Block*>& preds = label->block->preds;
+      const size_t count = preds.size();
+      // Blocks are visited in order, so a repeated edge is the one that was added last.
+      if (count && preds.back() == block) continue;
+      Block** room = preds.data();
+      if (count >= std::size(block->few_preds) && (count & (count - 1)) == 0) {
+        room = module_.arena.uninitialized<Block*>(2 * count);
+        std::copy(preds.begin(), preds.end(), room);
       }
+      room[count] = block;
+      preds = {room, count + 1};
+      function_.has_loops |= is_back_edge(block, label->block);
     }
   }
 
@@ -179,87 +217,54 @@ class CfgBuilder {
     return a;
   }
 
-  /// One round of Cooper, Harvey and Kennedy's iteration. Gives whether it changed anything.
+  /// From the predecessors known so far. Fails if none comes before it.
+  static bool find_dominator(Block* block) {
+    block->dom_end = 1;
+    if (!block->reachable) {
+      block->idom = block->merge_of ? block->merge_of : block->continue_of;
+      return block->idom && block->idom->index < block->index;
+    }
+    Block* idom = nullptr;
+    // Latest first: a long run of early exits then costs one step each.
+    for (Block* pred : reversed(block->preds)) {
+      if (pred->reachable) idom = idom ? common_dominator(idom, pred) : pred;
+    }
+    return (block->idom = idom);
+  }
+
+  /// One more round of Cooper, Harvey and Kennedy's iteration. Gives whether it changed anything.
   bool refine_dominators() {
     bool changed = false;
     for (Block* block : blocks_) {
-      if (block->index == 0) continue;
-      // Latest first: a long run of early exits then costs one step each.
-      Block* idom = block->reachable  ? nullptr
-                    : block->merge_of ? block->merge_of
-                                      : block->continue_of;
-      for (Block* pred : reversed(block->reachable ? block->preds : std::span<Block*>())) {
-        if (!pred->reachable || (!pred->idom && pred->index != 0)) continue;
-        idom = idom ? common_dominator(idom, pred) : pred;
-      }
-      if (!idom || idom->index >= block->index) return broken_ = true, false;
-      changed |= std::exchange(block->idom, idom) != idom;
+      const Block* before = block->idom;
+      find_dominator(block);
+      changed |= block->idom != before;
     }
     return changed;
   }
 
   void number_dominator_tree() {
-    // dom_end holds the subtree's size first, then the next free number in it.
-    for (Block* block : blocks_) block->dom_end = 1;
-    for (Block* block : reversed(blocks_)) {
-      if (block->idom) block->idom->dom_end += block->dom_end;
-    }
-    for (Block* block : blocks_) {
-      const uint32_t size = block->dom_end;
-      block->dom_begin = block->idom ? block->idom->dom_end : 0;
-      if (block->idom) block->idom->dom_end += size;
+    // dom_end holds 1 at first, then the subtree's size, then the next free number in it.
+    const std::span<Block*> others = std::span(blocks_).subspan(1);
+    for (Block* block : reversed(others)) block->idom->dom_end += block->dom_end;
+    function_.entry()->dom_end = 1;
+    for (Block* block : others) {
+      block->dom_begin = block->idom->dom_end;
+      block->idom->dom_end += block->dom_end;
       block->dom_end = block->dom_begin + 1;
     }
   }
 
-  /// Gives whether the graph is that of a structured function.
-  bool find_dominators() {
-    broken_ = false;
-    refine_dominators();
-    if (broken_) return false;
-    number_dominator_tree();
-
-    bool reducible = true;
-    bool structured = true;
-    function_.has_loops = false;
-    for (const Block* block : blocks_) {
-      structured &= is_well_nested(block);
-      for (const Block* pred : block->preds) {
-        if (!is_back_edge(pred, block)) continue;
-        function_.has_loops = true;
-        reducible &= block->dominates(pred);
-        structured &= block->is_loop_header() && loop_contains(block, pred);
-      }
-    }
-    if (!reducible) {
-      while (refine_dominators()) {
-      }
-      number_dominator_tree();
-    }
-    return reducible && structured;
-  }
-
-  /// Whether its edges stay in its construct or leave by a structured exit, and so on.
-  static bool is_well_nested(const Block* block) {
-    if (block->merge && block->merge_block()->index <= block->index) return false;
-    if (block->is_loop_header()) {
-      const auto back_edges =
-          std::count_if(block->preds.begin(), block->preds.end(),
-                        [&](const Block* pred) { return is_back_edge(pred, block); });
-      if (back_edges != 1 || !loop_contains(block, block->continue_target())) return false;
-    }
-    if (block->construct && !block->construct->dominates(block)) return false;
-    if (block->construct && block->index >= block->construct->merge_block()->index) return false;
-    const Block* inside = block->merge ? block : block->construct;
-    for (const Inst* label : block->targets()) {
-      const Block* target = label->block;
-      const Block* left = target->merge_of                ? target->merge_of
-                          : target->continue_of != target ? target->continue_of
-                                                          : nullptr;
-      if (is_back_edge(block, target)) continue;
-      if (left ? !loop_contains(left, block) : target->construct != inside) return false;
-    }
-    return true;
+  /// What structure asks of a block that only the finished graph can tell.
+  static bool is_well_formed(const Block* block) {
+    const Block* around = block->construct;
+    if (around && (!around->dominates(block) || !loop_contains(around, block))) return false;
+    if (!block->is_loop_header()) return true;
+    const size_t count = block->preds.size();
+    return count >= 1 && is_back_edge(block->preds[count - 1], block) &&
+           (count == 1 || !is_back_edge(block->preds[count - 2], block)) &&
+           block->dominates(block->preds[count - 1]) &&
+           loop_contains(block, block->continue_target());
   }
 
   void repair_phis(Block* block) {
@@ -293,7 +298,10 @@ class CfgBuilder {
   Function& function_;
   Vec<Block*>& blocks_;
   Arena& scratch_;
-  bool broken_ = false;  // some block comes before all of its predecessors
+  Vec<Block*> headers_{scratch_};  // the reachable ones
+  Vec<Block*> with_phis_{scratch_};
+  size_t edges_ = 0;  // from reachable blocks
+  bool is_nested_ = true;
 };
 
 }  // namespace

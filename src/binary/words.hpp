@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -60,6 +61,20 @@ inline uint32_t string_words(Words words) {
 inline std::string_view read_string(Words words) {
   const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   return bytes.substr(0, bytes.find('\0'));
+}
+
+/// Quicker than memcpy for the few words of an operand list. The two do not overlap.
+inline void copy_words(Words from, uint32_t* to) {
+  const size_t size = from.size();
+  if (size > 4) {
+    std::memcpy(to, from.data(), from.size_bytes());
+  } else if (size > 0) {
+    // These four cover every size, some more than once, and need no branch on it.
+    to[0] = from[0];
+    to[(size - 1) / 2] = from[(size - 1) / 2];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
 }
 
 void append_string(std::vector<uint32_t>& out, std::string_view text);

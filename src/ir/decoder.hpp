@@ -1,14 +1,11 @@
-// The reader's first step: one instruction's words to an Inst. Only reader.cpp includes this; it is
-// a header so that the two inline into one loop.
+// The reader's first step: one instruction's words to an Inst. The common layouts are decoded here,
+// so that they inline into the reader's loops. The rest goes by the grammar, in decoder.cpp.
 #pragma once
 
 #include <optional>
 
 #include "binary/operands.hpp"
-#include "ir/debug.hpp"
 #include "ir/io.hpp"
-#include "ir/types.hpp"
-#include "support/strings.hpp"
 
 namespace spry::ir {
 
@@ -29,6 +26,12 @@ class IdTable {
   }
   /// May miss, but takes any number.
   Inst* find_quickly(uint32_t id) const { return id < dense_size_ ? slots_[id] : nullptr; }
+  /// Whether it is quick to see that `id` is legal and has no instruction. `set` then gives it one.
+  bool is_free(uint32_t id) const { return id < dense_size_ && !slots_[id] && id != 0; }
+  Inst* set(uint32_t id, Inst* inst) const {
+    inst->id = id;
+    return slots_[id] = inst;
+  }
   Insts all() const { return slots_; }
 
  private:
@@ -36,317 +39,155 @@ class IdTable {
   std::span<Inst*> slots_;
 };
 
+/// After a fault it goes on with stand-ins, so that callers need look only once, at `finish`.
 class Decoder {
   using Words = binary::Words;
-  using ExtSet = grammar::ExtSet;
+  using Outline = grammar::Outline;
   using OperandKind = grammar::OperandKind;
 
  public:
-  Decoder(Module& module, size_t words, Arena& scratch)
-      : module_(module),
-        ids_(scratch, module.header.bound, words),
-        unknown_words_(scratch),
-        late_types_(scratch),
-        is_id_(static_cast<bool*>(
-            scratch.allocate(std::min<size_t>(words, binary::kMaxInstructionWords)))) {}
+  Decoder(Module& module, Words words, Arena& scratch);
 
-  /// `words` is one instruction, at word `at` of the module. Null if it is malformed; see `error`.
-  [[gnu::always_inline]] Inst* decode(Words words, size_t at) {
-    at_ = at;
-    const Op op = binary::opcode_of(words[0]);
-    Layout layout;
-    Inst* inst =
-        fits_outline(op, words, layout) ? build(op, words, layout) : decode_by_grammar(op, words);
-    return bad_id_ ? fail_on_id(op) : inst;
+  /// `words` is one instruction of the module, and no annotation. It is an OpNop if it is
+  /// malformed.
+  [[gnu::always_inline]] Inst* decode(Op op, Words words) {
+    const Outline* outline = grammar::outline(op);
+    if (!outline || !fits(*outline, words)) return decode_irregular(op, words);
+    Inst* inst = define(op, words, outline->first_operand);
+    if (!outline->literals && outline->tail <= Outline::Ids)
+      return with_args(inst, words, outline->first_operand);
+    const size_t end =
+        outline->tail > Outline::Ids ? words.size() : outline->literals_at + outline->literals;
+    return with_operands(inst, words, outline->first_operand, outline->literals_at, end);
   }
 
-  const Error& error() const { return error_; }
-  /// If the last instruction was a name or a decoration, its target, which is not among its
-  /// arguments.
-  Inst* target() const { return target_; }
+  /// A name or a decoration. Its first operand is the `target`, and is not among its arguments.
+  [[gnu::always_inline]] Inst* decode_annotation(Op op, Words words, Inst*& target) {
+    target = words.size() > 1 ? mention(words, 1) : module_.none();
+    if (!is_literal_annotation(op, words)) return decode_by_grammar(op, words, target);
+    return with_operands(define(op, words, 1), words, 2, 2, words.size());
+  }
+
+  /// Keeps the first error.
+  [[gnu::cold]] void fail(Error error);
 
   /// Call at the end of the module. Checks that each id is defined, and each result type a type.
-  Result<void> finish() {
-    pin_what_unknown_words_name();
-    if (undefined_ > 0) return first_undefined();
-    for (const Inst* inst : late_types_) {
-      if (!inst->type->is(kType))
-        return error_at(inst,
-                        concat("has the result type %", inst->type->id, ", which is not a type"));
-    }
-    return {};
-  }
+  Result<void> finish();
+  const std::optional<Error>& error() const { return error_; }
 
-  void pin_all() const {
-    for (Inst* inst : ids_.all()) {
-      if (inst) inst->set(kPinned);
-    }
-  }
+  void pin_all() const;
 
  private:
-  static constexpr bool is_annotation(Op op) {
-    switch (op) {
-      case Op::Name:
-      case Op::MemberName:
-      case Op::Decorate:
-      case Op::MemberDecorate:
-      case Op::DecorateId:
-      case Op::DecorateString:
-      case Op::MemberDecorateString:
-      case Op::MemberDecorateIdEXT: return true;
-      default: return false;
-    }
-  }
-
   static bool marks_volatile(OperandKind kind, uint32_t mask) {
     return (kind == OperandKind::MemoryAccess && (mask & uint32_t(MemoryAccess::Volatile))) ||
            (kind == OperandKind::ImageOperands && (mask & uint32_t(ImageOperands::VolatileTexel)));
   }
-
-  static uint16_t ext_inst_traits(ExtSet set, const Inst* inst) {
-    if (grammar::is_debug_info(set)) return kDebug;
-    if (set != ExtSet::OpenCl && set != ExtSet::AmdTrinaryMinMax) return 0;
-    const Insts args = inst->args();
-    return std::any_of(args.begin(), args.end(), [](Inst* arg) { return is_pointer(arg->type); })
-               ? 0
-               : kPure;
-  }
-
-  template <class... Parts>
-  [[gnu::cold]] std::nullptr_t fail(const Parts&... parts) {
-    error_ = Error{concat(parts...), at_};
-    return nullptr;
-  }
-
-  [[gnu::cold]] Inst* fail_on_id(Op op) {
-    return fail(grammar::name(op), " has the id ", *bad_id_,
-                ", but ids lie above 0 and below the bound ", module_.header.bound);
-  }
-
-  /// The instruction of an id, which is blank until its definition is read.
-  Inst* mention(uint32_t id) {
-    Inst* known = ids_.find_quickly(id);
-    return known ? known : mention_first(id);
-  }
-
-  Inst* mention_first(uint32_t id) {
-    if (id == 0 || id >= module_.header.bound) {
-      bad_id_ = id;
-      return module_.none();
-    }
-    Inst*& inst = ids_[id];
-    if (!inst) {
-      inst = module_.allocate();
-      inst->id = id;
-      inst->slot = uint32_t(at_);
-      ++undefined_;
-    }
-    return inst;
-  }
-
-  binary::OperandContext context_of(Op op, Words words) {
-    binary::OperandContext context;
-    if (op == Op::Switch && words.size() > 1) {
-      const Inst* type = mention(words[1])->type;
-      if (type->op == Op::TypeInt && type->literal(0) > 32) {
-        context.case_words = (type->literal(0) - 1) / 32 + 1;
-      }
-    } else if (grammar::is_ext_inst(op) && words.size() > 3) {
-      const Inst* import = mention(words[3]);
-      if (import->op != Op::ExtInstImport) return context;
-      if (import != last_import_) last_set_ = ext_set_of(last_import_ = import);
-      context.ext_set = last_set_;
-    }
-    return context;
-  }
-
-  /// Where an instruction's operands lie. Those outside the run of literals are ids.
-  struct Layout {
-    uint32_t first_operand = 1;
-    uint32_t literals_begin = 0;
-    uint32_t literals_end = 0;
-    uint32_t literal_count = 0;  // less than the run's length if ids are mixed in
-  };
 
   static bool is_plain(OperandKind kind, uint32_t value) {
     return value < 64 && (grammar::small_enumerants(kind).plain >> value & 1) &&
            !marks_volatile(kind, value);
   }
 
-  static bool takes_one_word(uint32_t decoration, uint32_t word) {
-    if (Decoration(decoration) == Decoration::BuiltIn) return is_plain(OperandKind::BuiltIn, word);
-    return decoration < 64 &&
-           (grammar::small_enumerants(OperandKind::Decoration).with_number >> decoration & 1);
-  }
-
   /// Most instructions fit their opcode's outline, which spares them the grammar.
-  [[gnu::always_inline]] static bool fits_outline(Op op, Words words, Layout& layout) {
-    using grammar::Outline;
-    if (!grammar::outline(op)) return false;
-    const Outline& outline = *grammar::outline(op);
-    const auto size = uint32_t(words.size());
-    if (outline.length == 0 || size < outline.length) return false;
-    uint32_t end = uint32_t{outline.literals_at} + outline.literals;
+  [[gnu::always_inline]] static bool fits(const Outline& outline, Words words) {
+    const size_t most_extra = outline.tail == Outline::None ? 0 : binary::kMaxInstructionWords;
+    if (outline.length == 0 || words.size() - outline.length > most_extra) return false;
+    if (!outline.literals) return true;
+    const size_t last = outline.literals_at + outline.literals - 1;
     if (outline.enumerant != OperandKind::LiteralInteger &&
-        !is_plain(outline.enumerant, words[end - 1])) {
-      layout = {outline.first_operand, outline.literals_at, size, size - outline.literals_at};
-      return outline.enumerant == OperandKind::Decoration && size == end + 1 &&
-             takes_one_word(words[end - 1], words[end]);
-    }
-    if (outline.tail == Outline::None && size != outline.length) return false;
-    if (outline.tail == Outline::String &&
-        binary::string_words(words.subspan(end - 1)) != size - end + 1)
+        !is_plain(outline.enumerant, words[last]))
       return false;
-    if (outline.tail >= Outline::Literals) end = size;
-    layout = {outline.first_operand, outline.literals_at, end, end - outline.literals_at};
-    return true;
+    return outline.tail != Outline::String || is_string(words.subspan(last));
   }
 
-  Inst* decode_by_grammar(Op op, Words words) {
-    const binary::OperandContext context = context_of(op, words);
-    Layout layout;
-    bool is_volatile = false;
-    const auto add_literals = [&](uint32_t offset, uint32_t size) {
-      if (!layout.literal_count) layout.literals_begin = offset;
-      layout.literals_end = offset + size;
-      layout.literal_count += size;
-    };
-    const binary::DecodeStatus status =
-        binary::decode_operands(words, context, [&](binary::Operand operand) {
-          const bool is_id = grammar::is_id(operand.kind);
-          std::fill_n(is_id_ + operand.offset, operand.size, is_id);
-          layout.first_operand +=
-              operand.kind == OperandKind::IdResultType || operand.kind == OperandKind::IdResult;
-          if (is_id) return;
-          add_literals(operand.offset, operand.size);
-          is_volatile |= marks_volatile(operand.kind, words[operand.offset]);
-        });
-    if (!status.ok() && !status.unknown()) return fail(binary::describe(status, words));
-    if (status.unknown()) {
-      // The words from the fault on are kept as literals; an unknown opcode's first is one of them.
-      if (status.offset == 0) layout.first_operand = 0, op = kUnknownOp;
-      add_literals(status.offset, uint32_t(words.size()) - status.offset);
-      std::fill(is_id_ + status.offset, is_id_ + words.size(), false);
-    }
-    if (!layout.literal_count) layout.literals_begin = layout.literals_end = uint32_t(words.size());
+  static bool is_string(Words words) { return binary::string_words(words) == words.size(); }
 
-    const bool is_extended = context.ext_set == ExtSet::Glsl && status.ok() && op == Op::ExtInst;
-    Inst* inst = is_extended ? build_glsl(words) : build(op, words, layout);
-    if (!inst) return nullptr;
-    if (grammar::is_ext_inst(inst->op)) inst->traits = ext_inst_traits(context.ext_set, inst);
-    if (is_volatile || status.unknown()) inst->traits &= kTerminator;
-    if (status.unknown()) {
-      unknown_words_.push_back(words.subspan(status.offset + 1));
-      (target_ ? target_ : inst)->set(kPinned);
-      module_.facts.has_unknown = true;
-    }
-    return inst;
+  /// Whether it is a well-formed name, or one of the commonest decorations.
+  [[gnu::always_inline]] static bool is_literal_annotation(Op op, Words words) {
+    const size_t at = 2 + (op == Op::MemberName || op == Op::MemberDecorate);
+    if (words.size() <= at) return false;
+    if (op == Op::Name || op == Op::MemberName) return is_string(words.subspan(at));
+    if (op != Op::Decorate && op != Op::MemberDecorate) return false;
+    const uint32_t kind = words[at];
+    if (words.size() != at + 2)
+      return words.size() == at + 1 && is_plain(OperandKind::Decoration, kind);
+    if (Decoration(kind) == Decoration::BuiltIn)
+      return is_plain(OperandKind::BuiltIn, words[at + 1]);
+    return kind < 64 &&
+           (grammar::small_enumerants(OperandKind::Decoration).with_number >> kind & 1);
   }
+
+  uint32_t offset_of(Words words) const { return uint32_t(words.data() - words_.data()); }
+
+  /// The instruction of the id in word `i`, which is blank until its definition is read.
+  Inst* mention(Words words, size_t i) {
+    Inst* known = ids_.find_quickly(words[i]);
+    return known ? known : mention_first(words, i);
+  }
+  Inst* mention_first(Words words, size_t i);
+  /// The blank instruction for a result id that `find_quickly` does not show to be new.
+  Inst* define_mentioned(Words words, size_t i);
 
   /// The instruction, without operands. `first_operand` tells if it has a type and a result.
-  [[gnu::always_inline]] Inst* define(Op op, Words words, uint32_t first_operand) {
-    Inst* inst = first_operand > 1 ? mention(words[first_operand - 1]) : module_.allocate();
-    if (bad_id_) return nullptr;
-    if (inst->op != Op::Nop) {
-      return fail("%", inst->id, " is defined twice; the first definition is at word ", inst->slot);
+  [[gnu::always_inline]] Inst* define(Op op, Words words, size_t first_operand) {
+    Inst* inst = nullptr;
+    if (first_operand == 1) {
+      inst = module_.allocate();
+    } else {
+      const uint32_t id = words[first_operand - 1];
+      inst = ids_.is_free(id) ? ids_.set(id, module_.allocate())
+                              : define_mentioned(words, first_operand - 1);
+      inst->set(kHasResult);
     }
     inst->set_op(op);
-    inst->slot = uint32_t(at_);
-    if (first_operand > 1) {
-      inst->set(kHasResult);
-      --undefined_;
-    }
+    inst->slot = offset_of(words);
     if (first_operand > 2) {
-      inst->type = mention(words[1]);
-      if (!inst->type->is(kType)) late_types_.push_back(inst);
+      inst->type = mention(words, 1);
+      if (!inst->type->is(kType)) [[unlikely]]
+        late_types_.push_back(inst);
     }
     return inst;
   }
 
-  [[gnu::always_inline]] Inst* build(Op op, Words words, const Layout& layout) {
-    Inst* inst = define(op, words, layout.first_operand);
-    if (!inst) return nullptr;
-    uint32_t at = layout.first_operand;
-    target_ = at == 1 && is_annotation(op) ? mention(words[at++]) : nullptr;
-    if (layout.literal_count == 0) return with_args(inst, words.subspan(at));
-    const uint32_t begin = std::max(layout.literals_begin, at);
-    const bool is_mixed = layout.literals_end - layout.literals_begin != layout.literal_count;
-    if (is_mixed && op != Op::Switch) inst->set(kInterleaved);
-    module_.allocate_operands(inst, words.size() - at - layout.literal_count, layout.literal_count);
-    inst->args_before_literals = uint16_t(begin - at);
+  /// Gives it the words from `first` on, which are all ids.
+  [[gnu::always_inline]] Inst* with_args(Inst* inst, Words words, size_t first) {
+    Inst** arg = inst->operands = module_.arena.uninitialized<Inst*>(words.size() - first);
+    inst->arg_count = uint16_t(words.size() - first);
+    for (size_t i = first; i < words.size(); ++i) *arg++ = mention(words, i);
+    return inst;
+  }
 
+  /// Likewise, where the words from `begin` to `end` are literals.
+  [[gnu::always_inline]] Inst* with_operands(Inst* inst, Words words, size_t first, size_t begin,
+                                             size_t end) {
+    module_.allocate_operands(inst, words.size() - first - (end - begin), end - begin);
+    inst->args_before_literals = uint16_t(begin - first);
     Inst** arg = inst->operands;
-    uint32_t* literal = inst->literals().data();
-    for (; at < begin; ++at) *arg++ = mention(words[at]);
-    if (is_mixed) {
-      for (; at < layout.literals_end; ++at) {
-        if (is_id_[at]) {
-          *arg++ = mention(words[at]);
-          continue;
-        }
-        if (op != Op::Switch) *(literal - layout.literal_count) = uint32_t(arg - inst->operands);
-        *literal++ = words[at];
-      }
-    } else {
-      for (const uint32_t end = at + layout.literal_count; at < end; ++at) *literal++ = words[at];
-    }
-    for (; at < words.size(); ++at) *arg++ = mention(words[at]);
+    binary::copy_words(words.subspan(begin, end - begin), inst->literals().data());
+    for (size_t i = first; i < begin; ++i) *arg++ = mention(words, i);
+    for (size_t i = end; i < words.size(); ++i) *arg++ = mention(words, i);
     return inst;
   }
 
-  [[gnu::always_inline]] Inst* with_args(Inst* inst, Words ids) {
-    module_.allocate_operands(inst, ids.size(), 0);
-    Inst** arg = inst->operands;
-    for (const uint32_t id : ids) *arg++ = mention(id);
-    return inst;
-  }
-
-  Inst* build_glsl(Words words) {
-    Inst* inst = define(glsl(GlslOp(words[4])), words, 3);
-    module_.glsl_import = mention(words[3]);
-    target_ = nullptr;
-    return inst ? with_args(inst, words.subspan(5)) : nullptr;
-  }
-
-  /// Any word of an unknown instruction may use an id, or be the definition that is missing.
-  void pin_what_unknown_words_name() {
-    for (const Words words : unknown_words_) {
-      for (const uint32_t word : words) {
-        Inst* named = word > 0 && word < module_.header.bound ? ids_[word] : nullptr;
-        if (!named) continue;
-        named->set(kPinned);
-        if (named->op != Op::Nop) continue;
-        named->op = kUnknownOp;
-        named->traits = kType;
-        named->slot = 0;
-        module_.globals.push_back(named);
-        --undefined_;
-      }
-    }
-  }
-
-  Error first_undefined() const {
-    const Inst* first = nullptr;
-    for (const Inst* inst : ids_.all()) {
-      if (inst && inst->op == Op::Nop && (!first || inst->slot < first->slot)) first = inst;
-    }
-    return Error{concat("%", first->id, " is used here, but never defined"), first->slot};
-  }
+  Inst* decode_irregular(Op op, Words words);
+  /// `target` is null unless it is an annotation.
+  Inst* decode_by_grammar(Op op, Words words, Inst* target);
+  Inst* with_mixed_operands(Inst* inst, Words words, size_t first, size_t literal_count);
+  grammar::ExtSet ext_set_in(Words words);
+  binary::OperandContext context_of(Op op, Words words);
+  void pin_what_unknown_words_name();
+  Error first_undefined() const;
 
   Module& module_;
+  Words words_;
   IdTable ids_;
   Vec<Words> unknown_words_;
   Vec<Inst*> late_types_;  // instructions whose result type was no type yet when they were read
   size_t undefined_ = 0;
-  std::optional<uint32_t> bad_id_;
-  Error error_;
+  std::optional<Error> error_;
   const Inst* last_import_ = nullptr;
-  ExtSet last_set_ = ExtSet::Unknown;
-
-  // Of the instruction at hand.
-  size_t at_ = 0;
-  Inst* target_ = nullptr;
-  bool* is_id_;  // for each word, if the grammar decoded it
+  grammar::ExtSet last_set_ = grammar::ExtSet::Unknown;
+  bool* is_id_;  // for each word of the instruction that the grammar decoded last
 };
 
 }  // namespace spry::ir

@@ -41,12 +41,12 @@ Inst* combine(Emitter& e, Inst* inst) {
 
 /// op(bitcast(x)) = op(x), if the cast changes only a signedness that `op` ignores.
 Inst* drop_sign_casts(Inst* inst) {
-  if (!ignores_signedness(inst->op) && !inst->is(kChain)) return nullptr;
   Inst* result = nullptr;
-  for (Inst*& arg : inst->args()) {
-    if (arg->op != Op::Bitcast || arg->has(kDecorationFlags) ||
-        !same_integer_shape(arg->type, arg->arg(0)->type))
+  for (Inst*& arg : std::span(inst->operands, inst->arg_count)) {
+    if ((arg = arg->resolved())->op != Op::Bitcast) [[likely]]
       continue;
+    if (!ignores_signedness(inst->op) && !inst->is(kChain)) return nullptr;
+    if (arg->has(kDecorationFlags) || !same_integer_shape(arg->type, arg->arg(0)->type)) continue;
     // Some drivers extend a narrow index by its type.
     if (inst->is(kChain) && width_of(arg->type) < 32) continue;
     arg = arg->arg(0);

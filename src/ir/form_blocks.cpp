@@ -40,7 +40,8 @@ class LocationTracker {
   }
 
   uint32_t index() {
-    if (std::exchange(changed_, false)) {
+    if (changed_) {
+      changed_ = false;
       index_ = module_.locations.size();
       module_.locations.push_back(current_);
     }
@@ -116,6 +117,11 @@ Result<void> form_blocks(Module& module, Function& function) {
   Block* open = nullptr;
   InstList about_parameters;
   for (Inst* inst : std::exchange(function.frozen_body, {})) {
+    const bool is_common = inst->is(kRepeatable) || inst->op == Op::Load || inst->op == Op::Store;
+    if (is_common && open && !open->merge) {
+      open->insert(nullptr, inst)->location = locations.index();
+      continue;
+    }
     if (locations.take(inst) || inst->op == Op::Nop) continue;
     if (inst->op == Op::Label) {
       if (open) return error_at(inst, "begins a block, but the one before has no terminator");

@@ -53,23 +53,23 @@ struct Inst {
   Op op = Op::Nop;
   uint16_t traits = 0;
   uint16_t flags = 0;
+  uint16_t uses = 0;  // as last counted by dead-code removal; saturates
   Inst* replacement = nullptr;
+  // Scratch for the running pass; see InstMap and Module::new_mark.
+  uint32_t slot = 0;
+  uint32_t mark = 0;
+  Block* block = nullptr;  // null outside functions; a label's is the block that it names
   Inst* type = nullptr;
   Inst** operands = nullptr;  // the arguments; the literals lie just before them
   uint16_t arg_count = 0;
   uint16_t literal_count = 0;
   uint16_t args_before_literals = 0;
-  uint16_t uses = 0;       // as last counted by dead-code removal; saturates
-  Block* block = nullptr;  // null outside functions; a label's is the block that it names
   Inst* prev = nullptr;
   Inst* next = nullptr;
   /// Its names and decorations, without their target, linked by `next`. Copies share the list.
   Inst* annotations = nullptr;
   uint32_t id = 0;        // in the input; zero for a new one
   uint32_t location = 0;  // its line and scope: an index into Module::locations
-  // Scratch for the running pass; see InstMap and Module::new_mark.
-  uint32_t slot = 0;
-  uint32_t mark = 0;
 
   bool is(unsigned all_traits) const { return (traits & all_traits) == all_traits; }
   bool has(unsigned any_flag) const { return (flags & any_flag) != 0; }
@@ -187,6 +187,7 @@ struct Block {
   uint32_t dom_end = 0;
   bool reachable = false;
   bool in_continue = false;  // inside a continue construct, at any depth
+  Block* few_preds[2] = {};  // where `preds` lie while they fit
 
   Inst* terminator() const { return insts.last; }
   InstList::Iterator<true> phis() const { return InstList::Iterator<true>(insts.first); }
@@ -268,11 +269,16 @@ class InstMap {
     Inst* key;
     T value;
   };
-  explicit InstMap(Arena& arena) : rows_(arena) {}
+  explicit InstMap(Arena& arena) : rows_(arena) {
+    rows_.reserve(16);
+    rows_.data()->key = nullptr;
+  }
 
   T* find(const Inst* key) const {
-    return key->slot < rows_.size() && rows_[key->slot].key == key ? &rows_[key->slot].value
-                                                                   : nullptr;
+    // A stale slot is as often in range as not, so this is arranged to need no branch on that.
+    const bool in_range = key->slot < rows_.size();
+    Row& row = rows_.data()[in_range ? key->slot : 0];
+    return (row.key == key) & in_range ? &row.value : nullptr;
   }
   /// Adding a key moves the values.
   T& set(Inst* key, T value) {

@@ -17,18 +17,15 @@ struct Key {
 
   static Key of(const Inst* inst) { return {inst->op, inst->type, inst->args(), inst->literals()}; }
 
+  /// Never zero. The order of the first two arguments makes no difference, since they may commute.
   uint32_t hash() const {
     const auto mix = [](uint64_t x) { return (x ^ x >> 29) * 0x9e3779b97f4a7c15; };
     const auto bits = [](const Inst* inst) { return uint64_t(reinterpret_cast<uintptr_t>(inst)); };
     uint64_t h = bits(type) + uint64_t(op);
-    size_t i = 0;
-    if (is_commutative()) {
-      h += mix(bits(args[0])) + mix(bits(args[1]));
-      i = 2;
-    }
-    for (; i < args.size(); ++i) h = mix(h) + bits(args[i]);
+    if (!args.empty()) h += mix(bits(args[0])) + mix(bits(args[args.size() > 1]));
+    for (size_t i = 2; i < args.size(); ++i) h = mix(h) + bits(args[i]);
     for (uint32_t literal : literals) h = mix(h) + literal;
-    return uint32_t(mix(h) >> 32);
+    return uint32_t(mix(h) >> 32) | 1u << 31;
   }
 
   bool matches(const Inst* inst) const {
@@ -52,48 +49,57 @@ struct Key {
 /// Hashes are of addresses, so the set is never iterated: output does not depend on them.
 class InstSet {
  public:
-  InstSet(Arena& arena, size_t expected)
-      : arena_(&arena), slots_(arena.array<Slot>(std::bit_ceil(2 * expected + 16))) {}
+  InstSet(Arena& arena, size_t expected) : arena_(&arena) {
+    allocate(std::bit_ceil(kSlotsPerMember * expected + 16));
+  }
 
   /// The member that matches `key` and has the decoration flags `flags`. If that is null, the
   /// caller may store one there, before the next lookup.
-  Inst*& lookup(const Key& key, unsigned flags = 0) {
-    if (2 * size_ >= slots_.size()) grow();
+  [[gnu::always_inline]] Inst*& lookup(const Key& key, unsigned flags = 0) {
+    if (room_ == 0) [[unlikely]]
+      grow();
     const uint32_t hash = key.hash();
-    for (size_t i = hash;; ++i) {
-      Slot& slot = slots_[i & (slots_.size() - 1)];
-      if (!slot.inst) {
-        ++size_;
-        slot.hash = hash;
-        return slot.inst;
-      }
-      if (slot.hash == hash && (slot.inst->flags & kDecorationFlags) == flags &&
-          key.matches(slot.inst)) {
-        return slot.inst;
-      }
+    size_t i = hash & mask_;
+    for (; hashes_[i]; i = (i + 1) & mask_) {
+      Inst*& member = members_[i];
+      if (hashes_[i] != hash) continue;
+      if (!member || ((member->flags & kDecorationFlags) == flags && key.matches(member)))
+        return member;
     }
+    --room_;
+    hashes_[i] = hash;
+    return members_[i] = nullptr;
   }
 
  private:
-  struct Slot {
-    Inst* inst = nullptr;
-    uint32_t hash = 0;
-  };
+  /// A sparse table makes the first probe predictable. Only the hashes are cleared and probed.
+  static constexpr size_t kSlotsPerMember = 4;
 
-  void grow() {
-    const std::span<Slot> old = slots_;
-    slots_ = arena_->array<Slot>(2 * old.size());
-    for (const Slot& slot : old) {
-      if (!slot.inst) continue;
-      size_t i = slot.hash;
-      while (slots_[i & (slots_.size() - 1)].inst) ++i;
-      slots_[i & (slots_.size() - 1)] = slot;
+  void allocate(size_t slots) {
+    hashes_ = arena_->array<uint32_t>(slots).data();
+    members_ = arena_->uninitialized<Inst*>(slots);
+    mask_ = slots - 1;
+    room_ = slots / 2;
+  }
+
+  [[gnu::noinline]] void grow() {
+    const InstSet old = *this;
+    allocate(4 * (mask_ + 1));
+    for (size_t from = 0; from <= old.mask_; ++from) {
+      if (!old.hashes_[from]) continue;
+      size_t to = old.hashes_[from] & mask_;
+      while (hashes_[to]) to = (to + 1) & mask_;
+      hashes_[to] = old.hashes_[from];
+      members_[to] = old.members_[from];
+      --room_;
     }
   }
 
   Arena* arena_;
-  std::span<Slot> slots_;
-  size_t size_ = 0;
+  uint32_t* hashes_;  // zero for a free slot
+  Inst** members_;
+  size_t mask_;
+  size_t room_;
 };
 
 }  // namespace spry::ir

@@ -40,14 +40,20 @@ constexpr bool is_odd_rounding(ExecutionMode mode) {
 /// Keeps its buffers between uses.
 class Writer {
  public:
-  /// Writes in the host's byte order. Ids are numbered afresh unless the module holds something
-  /// unknown. The result lasts until the next call.
-  Result<binary::Words> write(Module& module, Arena& scratch);
+  Writer() = default;
+  Writer(const Writer&) = delete;
+
+  /// Writes in the host's byte order. Ids are numbered afresh unless `keep_ids` is set or the
+  /// module holds something unknown. The result lasts until the next call.
+  Result<binary::Words> write(Module& module, Arena& scratch, bool keep_ids = false);
 
   /// A growing buffer that is not cleared as it grows.
   struct Section {
     std::vector<uint32_t> words;
-    size_t size = 0;
+    uint32_t* at = nullptr;
+    uint32_t* end = nullptr;
+
+    binary::Words written() const { return {words.data(), size_t(at - words.data())}; }
   };
 
  private:

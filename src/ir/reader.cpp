@@ -13,18 +13,12 @@ namespace {
 using binary::Words;
 using grammar::OperandKind;
 
-/// These extend or annotate their neighbour, which passes would part them from.
-bool binds_to_neighbour(Op op) {
-  return (op >= Op::TypeStructContinuedINTEL && op <= Op::SpecConstantCompositeContinuedINTEL) ||
-         op == Op::CompositeConstructContinuedINTEL || op == Op::LoopControlINTEL;
-}
-
 bool implies_shader(Capability capability) {
+  if (capability == Capability::Shader) return true;
   const grammar::Enumerant* info = grammar::find(OperandKind::Capability, uint32_t(capability));
   // The grammar bounds this recursion.
-  return capability == Capability::Shader ||
-         (info && std::any_of(info->availability.capabilities.begin(),
-                              info->availability.capabilities.end(), implies_shader));
+  return info && std::any_of(info->availability.capabilities.begin(),
+                             info->availability.capabilities.end(), implies_shader);
 }
 
 class Reader {
@@ -32,58 +26,76 @@ class Reader {
   Reader(Module& module, Words words, Arena& scratch)
       : module_(module),
         words_(words),
-        decoder_(module, words.size(), scratch),
+        rest_(words.subspan(binary::kHeaderWords)),
+        decoder_(module, words, scratch),
         annotations_(module, scratch),
         section_(&module.preamble) {}
 
   Result<void> read() {
-    for (at_ = binary::kHeaderWords; at_ < words_.size();) {
-      const uint32_t length = binary::length_of(words_[at_]);
-      if (length == 0 || length > words_.size() - at_) return binary::bad_length(words_, at_);
-      Inst* inst = decoder_.decode(words_.subspan(at_, length), at_);
-      if (!inst) return decoder_.error();
-      if (!(function_ ? place_in_function(inst) : place_in_module(inst))) return error_;
-      at_ += length;
+    for (Words words; !(words = next()).empty();) {
+      const Op op = binary::opcode_of(words[0]);
+      if (is_annotation(op)) {
+        Inst* target = nullptr;
+        Inst* note = decoder_.decode_annotation(op, words, target);
+        annotations_.add(target, note);
+        section_ = &module_.unknown_annotations;
+      } else {
+        place(decoder_.decode(op, words));
+      }
     }
-    if (function_) return Error{"truncated: the last function has no OpFunctionEnd", at_};
-    if (!has_memory_model_) return Error{"truncated or malformed: there is no OpMemoryModel", at_};
+    if (decoder_.error()) return *decoder_.error();
+    if (!has_memory_model_)
+      return Error{"truncated or malformed: there is no OpMemoryModel", words_.size()};
     if (!module_.entry_points.first && !needs_no_entry_point_) {
       return Error{"truncated or malformed: there is no OpEntryPoint, and no Linkage capability",
-                   at_};
+                   words_.size()};
     }
     return finish();
   }
 
  private:
-  bool misplaced(const Inst* inst, std::string_view where) {
-    error_ = error_at(inst, concat("cannot be ", where, " a function"));
-    return false;
+  static bool is_annotation(Op op) { return op < kUnknownOp && (traits_of(op) & kAnnotation); }
+
+  /// The next instruction; empty at the end.
+  [[gnu::always_inline]] Words next() {
+    if (rest_.empty()) return {};
+    const size_t length = binary::length_of(rest_[0]);
+    if (length - 1 >= rest_.size()) [[unlikely]] {
+      decoder_.fail(binary::bad_length(words_, words_.size() - std::exchange(rest_, {}).size()));
+      return {};
+    }
+    return std::exchange(rest_, rest_.subspan(length)).first(length);
   }
 
-  bool place_in_function(Inst* inst) {
-    if (inst->op == Op::FunctionEnd) {
-      function_ = nullptr;
-      line_ = 0;
-      return true;
-    }
-    if (inst->op == Op::Function || decoder_.target()) {
-      return misplaced(inst, "inside");
-    }
-    if (binds_to_neighbour(inst->op)) {
-      inst->set(kPinned);
-      module_.facts.has_unknown = true;
-    }
-    inst->block = function_->inst->block;
-    function_->frozen_body.push_back(inst);
-    return true;
+  void misplaced(const Inst* inst, std::string_view where) {
+    decoder_.fail(error_at(inst, concat("cannot be ", where, " a function")));
   }
 
-  bool place_in_module(Inst* inst) {
-    if (decoder_.target()) {
-      annotations_.add(decoder_.target(), inst);
-      section_ = &module_.unknown_annotations;
-      return true;
+  /// Reads up to OpFunctionEnd, into a flat list.
+  void read_function(Inst* definition) {
+    Function& function = add_function(definition);
+    Block* const outside = definition->block;
+    InstList body;
+    for (Words words; !(words = next()).empty();) {
+      Inst* inst = decoder_.decode(binary::opcode_of(words[0]), words);
+      if (inst->op == Op::FunctionEnd) {
+        function.frozen_body = body;
+        line_ = 0;
+        return;
+      }
+      if (inst->op == Op::Function || is_annotation(inst->op)) [[unlikely]]
+        misplaced(inst, "inside");
+      if (inst->is(kAdjoins)) [[unlikely]] {
+        inst->set(kPinned);
+        module_.facts.has_unknown = true;
+      }
+      inst->block = outside;
+      body.push_back(inst);
     }
+    decoder_.fail({"truncated: the last function has no OpFunctionEnd", words_.size()});
+  }
+
+  void place(Inst* inst) {
     switch (inst->op) {
       case Op::Capability:
         note_capability(Capability(inst->literal(0)));
@@ -109,28 +121,27 @@ class Reader {
       case Op::SourceExtension: return add_to(module_.sources, inst);
       case Op::ModuleProcessed: return add_to(module_.processes, inst);
       case Op::DecorationGroup:
-      case Op::Nop: return true;
+      case Op::Nop: return;
       case Op::GroupDecorate:
-      case Op::GroupMemberDecorate: annotations_.add_group_use(inst); return true;
-      case Op::NoLine: line_ = 0; return true;
+      case Op::GroupMemberDecorate: return annotations_.add_group_use(inst);
+      case Op::NoLine: line_ = 0; return;
       case Op::Line:
         line_ = module_.locations.size();
         module_.locations.push_back({.line = inst});
-        return true;
-      case Op::Function: begin_function(inst); return true;
+        return;
+      case Op::Function: return read_function(inst);
       case Op::GraphEntryPointARM:
       case Op::GraphARM: return add_to(module_.trailer, inst);
       default: return place_global(inst);
     }
   }
 
-  bool add_to(InstList& section, Inst* inst) {
+  void add_to(InstList& section, Inst* inst) {
     section_ = &section;
     section.push_back(inst);
-    return true;
   }
 
-  bool place_global(Inst* inst) {
+  void place_global(Inst* inst) {
     const grammar::Outline* info = grammar::outline(inst->op);
     if (inst->op == kUnknownOp) return add_to(*section_, inst);
     if (!info || info->op_class == grammar::OpClass::ControlFlow ||
@@ -138,20 +149,20 @@ class Reader {
       return misplaced(inst, "outside");
     }
     if (info->is_type) inst->traits |= kType;
-    if (binds_to_neighbour(inst->op)) pin_everything_ = module_.facts.has_unknown = true;
+    if (inst->is(kAdjoins)) pin_everything_ = module_.facts.has_unknown = true;
     inst->location = line_;
-    return add_to(section_ == &module_.trailer ? module_.trailer : module_.globals, inst);
+    add_to(section_ == &module_.trailer ? module_.trailer : module_.globals, inst);
   }
 
-  void begin_function(Inst* inst) {
-    function_ = new (module_.arena.allocate(sizeof(Function))) Function(module_.arena);
-    function_->inst = inst;
-    function_->index = module_.functions.size();
-    module_.functions.push_back(function_);
-    inst->location = line_;
-    inst->block = module_.arena.make<Block>();
-    inst->block->function = function_;
+  Function& add_function(Inst* definition) {
+    auto* function = new (module_.arena.allocate(sizeof(Function))) Function(module_.arena);
+    function->inst = definition;
+    function->index = module_.functions.size();
+    definition->location = line_;
+    definition->block = module_.arena.make<Block>();
+    definition->block->function = function;
     section_ = &module_.trailer;
+    return *module_.functions.push_back(function);
   }
 
   void note_capability(Capability capability) {
@@ -218,13 +229,11 @@ class Reader {
 
   Module& module_;
   Words words_;
+  Words rest_;  // what has not been read
   Decoder decoder_;
   AnnotationReader annotations_;
-  Error error_;
 
-  size_t at_ = 0;
   InstList* section_;  // the last one added to
-  Function* function_ = nullptr;
   uint32_t line_ = 0;
   bool has_memory_model_ = false;
   bool needs_no_entry_point_ = false;

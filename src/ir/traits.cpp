@@ -155,6 +155,17 @@ constexpr void add_ray_queries(Table& t) {
   t.add_range(kRemovable, RayQueryGetRayTMinKHR, RayQueryGetIntersectionWorldToObjectKHR);
 }
 
+constexpr void add_layout(Table& t) {
+  using enum Op;
+  t.add(kAnnotation, {Name, MemberName, Decorate, MemberDecorate, DecorateId, DecorateString,
+                      MemberDecorateString, MemberDecorateIdEXT});
+  t.add_range(kAdjoins, TypeStructContinuedINTEL, SpecConstantCompositeContinuedINTEL);
+  t.add(kAdjoins, {CompositeConstructContinuedINTEL, LoopControlINTEL});
+  for (uint32_t op = 0; op < grammar::kOpcodeBound; ++op) {
+    if (grammar::is_terminator(Op(op))) t.add(kTerminator, {Op(op)});
+  }
+}
+
 }  // namespace
 
 constinit const std::array<uint16_t, uint32_t(kUnknownOp) + kGlslOpCount> detail::trait_table = [] {
@@ -165,9 +176,7 @@ constinit const std::array<uint16_t, uint32_t(kUnknownOp) + kGlslOpCount> detail
   add_images(table);
   add_groups(table);
   add_ray_queries(table);
-  for (uint32_t op = 0; op < grammar::kOpcodeBound; ++op) {
-    if (grammar::is_terminator(Op(op))) table.add(kTerminator, {Op(op)});
-  }
+  add_layout(table);
   return table.rows;
 }();
 

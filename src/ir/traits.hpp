@@ -35,9 +35,11 @@ enum Trait : uint16_t {
   kChain = 1 << 8,        // a plain typed access chain: a base, then indices
   kConstant = 1 << 9,     // a constant that cannot be specialized
   kTerminator = 1 << 10,
+  kAnnotation = 1 << 11,  // a name or a decoration, whose first operand is its target
+  kAdjoins = 1 << 12,     // extends or annotates its neighbour, which passes would part it from
   // These two depend on more than the opcode.
-  kDebug = 1 << 11,  // from a debug information set: never keeps code alive or changes it
-  kType = 1 << 12,
+  kDebug = 1 << 13,  // from a debug information set: never keeps code alive or changes it
+  kType = 1 << 14,
 
   kPure = kRemovable | kRepeatable,
 };

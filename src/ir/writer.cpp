@@ -1,5 +1,7 @@
 // Writes the IR as words, in one walk. Ids are numbered as they are first mentioned; names and
 // decorations go to buffers of their own when their target is written.
+#include <utility>
+
 #include "ir/debug.hpp"
 #include "ir/io.hpp"
 #include "ir/types.hpp"
@@ -10,14 +12,17 @@ namespace {
 
 using Section = Writer::Section;
 
-[[gnu::noinline]] void enlarge(Section& section) {
-  section.words.resize(std::max<size_t>(2 * section.size, 256));
+[[gnu::noinline]] void enlarge(Section& section, size_t words) {
+  const size_t size = section.written().size();
+  section.words.resize(std::max<size_t>(2 * (size + words), 256));
+  section.at = section.words.data() + size;
+  section.end = section.words.data() + section.words.size();
 }
 
 inline uint32_t* grow(Section& section, size_t words) {
-  section.size += words;
-  if (section.size > section.words.size()) enlarge(section);
-  return section.words.data() + section.size - words;
+  if (words > size_t(section.end - section.at)) [[unlikely]]
+    enlarge(section, words);
+  return std::exchange(section.at, section.at + words);
 }
 
 bool same_operands(const Inst* a, const Inst* b) {
@@ -26,14 +31,18 @@ bool same_operands(const Inst* a, const Inst* b) {
 
 class ModuleWriter {
  public:
-  ModuleWriter(Module& module, Arena& scratch, Section& names, Section& decorations)
+  ModuleWriter(Module& module, Arena& scratch, Section& names, Section& decorations, bool keeps_ids)
       : module_(module),
         names_(names),
         decorations_(decorations),
         pending_(scratch),
         numbered_(module.new_mark()),
         written_(module.new_mark()),
-        next_id_(module.facts.has_unknown ? module.header.bound : 1) {}
+        keeps_ids_(keeps_ids),
+        next_id_(keeps_ids ? module.header.bound : 1) {
+    module.none()->mark = written_;
+    module.none()->slot = 0;
+  }
 
   uint32_t bound() const { return next_id_; }
   /// An instruction that has outgrown its word count, if there is one.
@@ -45,16 +54,16 @@ class ModuleWriter {
 
   void write_globals(Section& out) {
     for (Inst* global : module_.globals) {
+      if (global->mark == written_) continue;
+      if (has_written_operands(global)) {
+        write_global(out, global);
+        continue;
+      }
       // A pass may have made a global use one that comes later, or a new one.
       for (pending_.push_back(global); !pending_.empty();) {
         Inst* inst = pending_.back();
         if (inst->mark != written_ && push_missing_operands(inst)) continue;
-        pending_.pop_back();
-        if (inst->mark == written_) continue;
-        if (inst->location || inst->op == Op::Variable) move_to_line(out, inst);
-        write(out, inst);
-        inst->mark = written_;
-        inst->clear(kWaiting);
+        if (pending_.pop_back()->mark != written_) write_global(out, inst);
       }
     }
   }
@@ -74,9 +83,22 @@ class ModuleWriter {
   uint32_t id(Inst* inst) {
     if (inst->mark < numbered_) {
       inst->mark = numbered_;
-      inst->slot = module_.facts.has_unknown && inst->id ? inst->id : next_id_++;
+      inst->slot = keeps_ids_ && inst->id ? inst->id : next_id_++;
     }
     return inst->slot;
+  }
+
+  bool has_written_operands(const Inst* global) const {
+    bool all = global->type->mark == written_;
+    for (const Inst* arg : global->each_arg()) all &= arg->mark == written_;
+    return all;
+  }
+
+  void write_global(Section& out, Inst* inst) {
+    if (inst->location || (inst->op == Op::Variable && current_.line)) move_to_line(out, inst);
+    write(out, inst);
+    inst->mark = written_;
+    inst->clear(kWaiting);
   }
 
   bool push_missing_operands(Inst* user) {
@@ -106,8 +128,8 @@ class ModuleWriter {
     for (Inst* inst : block->insts) {
       // Nothing may come between a merge instruction and its branch.
       if (inst->location != current_index_) move_to(out, inst);
-      if (block->merge && !inst->next) write(out, block->merge);
-      write(out, inst);
+      if (!inst->next && block->merge) write(out, block->merge);
+      write_inline(out, inst);
     }
     current_ = {};
     current_index_ = 0;
@@ -151,57 +173,55 @@ class ModuleWriter {
     return at + 1;
   }
 
-  void write(Section& out, Inst* inst) {
-    if (inst->op == kUnknownOp) {
-      std::copy_n(inst->literals().begin(), inst->literal_count, grow(out, inst->literal_count));
-    } else {
-      const bool has_type = inst->type != module_.none();
-      const bool extended = is_glsl(inst->op);
-      uint32_t* at = begin(out, inst, extended ? Op::ExtInst : inst->op,
-                           size_t{has_type} + inst->has(kHasResult) + 2 * size_t{extended});
+  [[gnu::noinline]] void write(Section& out, Inst* inst) { write_inline(out, inst); }
+
+  [[gnu::always_inline]] void write_inline(Section& out, Inst* inst) {
+    const bool has_type = inst->type != module_.none();
+    const bool has_result = inst->has(kHasResult);
+    if (inst->op < kUnknownOp) [[likely]] {
+      uint32_t* at = begin(out, inst, inst->op, size_t{has_type} + has_result);
       if (has_type) *at++ = id(inst->type);
-      if (inst->has(kHasResult)) *at++ = id(inst);
-      if (extended) {
-        *at++ = id(module_.glsl_import);
-        *at++ = uint32_t(glsl_op(inst->op));
-      }
-      if (inst->literal_count) {
-        write_operands(at, inst);
-      } else {
-        for (Inst* arg : inst->each_arg()) *at++ = id(arg);
-      }
+      if (has_result) *at++ = id(inst);
+      write_operands(at, inst);
+    } else if (is_glsl(inst->op)) {
+      uint32_t* at = begin(out, inst, Op::ExtInst, 4);
+      *at++ = id(inst->type);
+      *at++ = id(inst);
+      *at++ = id(module_.glsl_import);
+      *at++ = uint32_t(glsl_op(inst->op));
+      for (Inst* arg : inst->each_arg()) *at++ = id(arg);
+    } else {
+      binary::copy_words(inst->literals(), grow(out, inst->literal_count));
     }
     if (inst->annotations || inst->has(kDecorationFlags)) write_annotations(inst);
   }
 
-  void write_operands(uint32_t* at, const Inst* inst) {
+  [[gnu::always_inline]] void write_operands(uint32_t* at, const Inst* inst) {
+    const Literals literals = inst->literals();
+    if (!literals.empty() && (inst->args_before_literals < inst->arg_count ||
+                              inst->has(kInterleaved) || inst->op == Op::Switch))
+      return write_mixed_operands(at, inst);
+    for (Inst* arg : inst->each_arg()) *at++ = id(arg);
+    binary::copy_words(literals, at);
+  }
+
+  [[gnu::noinline]] void write_mixed_operands(uint32_t* at, const Inst* inst) {
     const Literals literals = inst->literals();
     size_t arg = 0;
     const auto write_args_until = [&](size_t end) {
       for (end = std::min<size_t>(end, inst->arg_count); arg < end; ++arg)
         *at++ = id(inst->arg(arg));
     };
-    if (inst->arg_count == 0) {
-      std::copy(literals.begin(), literals.end(), at);
-    } else if (inst->op == Op::Switch) {
-      const size_t case_words = literals.size() / (inst->arg_count - 2u);
-      for (size_t i = 0; i < literals.size(); ++i) {
-        write_args_until(2 + i / case_words);
-        *at++ = literals[i];
-      }
-    } else if (inst->has(kInterleaved)) {
-      for (size_t i = 0; i < literals.size(); ++i) {
-        write_args_until(inst->literal_positions()[i]);
-        *at++ = literals[i];
-      }
-    } else {
-      write_args_until(inst->args_before_literals);
-      for (uint32_t literal : literals) *at++ = literal;
+    for (size_t i = 0; i < literals.size(); ++i) {
+      write_args_until(inst->op == Op::Switch ? 2 + i / (literals.size() / (inst->arg_count - 2u))
+                       : inst->has(kInterleaved) ? inst->literal_positions()[i]
+                                                 : inst->args_before_literals);
+      *at++ = literals[i];
     }
     write_args_until(inst->arg_count);
   }
 
-  void write_annotations(Inst* target) {
+  [[gnu::noinline]] void write_annotations(Inst* target) {
     constexpr std::pair<Flag, Decoration> kFlags[] = {
         {kRelaxedPrecision, Decoration::RelaxedPrecision},
         {kNoContraction, Decoration::NoContraction},
@@ -231,6 +251,7 @@ class ModuleWriter {
   Vec<Inst*> pending_;
   const uint32_t numbered_;
   const uint32_t written_;
+  const bool keeps_ids_;
   uint32_t next_id_;
   const Inst* too_long_ = nullptr;
   Location current_;
@@ -239,10 +260,11 @@ class ModuleWriter {
 
 }  // namespace
 
-Result<binary::Words> Writer::write(Module& module, Arena& scratch) {
+Result<binary::Words> Writer::write(Module& module, Arena& scratch, bool keep_ids) {
   const Arena::Scope scope(scratch);
-  head_.size = names_.size = decorations_.size = body_.size = 0;
-  ModuleWriter writer(module, scratch, names_, decorations_);
+  for (Section* section : {&head_, &names_, &decorations_, &body_})
+    section->at = section->words.data();
+  ModuleWriter writer(module, scratch, names_, decorations_, keep_ids || module.facts.has_unknown);
 
   grow(head_, binary::kHeaderWords);
   for (const InstList* list :
@@ -259,12 +281,12 @@ Result<binary::Words> Writer::write(Module& module, Arena& scratch) {
     return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words")};
   }
   for (const Section* section : {&names_, &decorations_, &body_}) {
-    std::copy_n(section->words.data(), section->size, grow(head_, section->size));
+    binary::copy_words(section->written(), grow(head_, section->written().size()));
   }
   const uint32_t header[] = {binary::kMagic, module.header.version, module.header.generator,
                              writer.bound(), 0};
   std::copy_n(header, binary::kHeaderWords, head_.words.data());
-  return binary::Words(head_.words.data(), head_.size);
+  return head_.written();
 }
 
 }  // namespace spry::ir

@@ -3,23 +3,20 @@
 //  - A store to a Function variable is live only if the variable is.
 //  - A construct is live if anything in it is, and then so are the branches that steer it. A dead
 //    one becomes a branch to its merge block. Loops are taken to end.
+// One backward sweep meets nearly every use before its definition. What is needed after the sweep
+// has passed it goes through a work list.
+#include <utility>
+
 #include "analysis/pointers.hpp"
 #include "ir/debug.hpp"
 #include "opt/edit.hpp"
+#include "opt/members.hpp"
 #include "opt/passes.hpp"
 
 namespace spry::opt {
 namespace {
 
 using namespace ir;
-
-/// One bit for each of a composite's first members; the last bit stands for all the rest. A live
-/// instruction keeps its members in Inst::slot.
-using Members = uint32_t;
-constexpr Members kAll = ~Members{0};
-constexpr uint32_t kLastMember = 31;
-
-constexpr Members member_bit(uint32_t index) { return Members{1} << std::min(index, kLastMember); }
 
 void add_use(Inst* value) { value->uses += value->uses != UINT16_MAX; }
 
@@ -29,22 +26,22 @@ class DeadCodeRemover {
       : context_(context),
         module_(context.module),
         function_(function),
-        live_(module_.new_mark()),
-        has_stores_(module_.new_mark()),
-        work_(context.scratch),
-        waiting_(context.scratch),
         constructs_(context.scratch.array<Construct>(function.blocks.size())) {
+    waiting_.reserve(2 * size_t{function.blocks.size()} + 8);
     waiting_.push_back({});
-    work_.reserve(64);
+    unneeded_.reserve(64);
   }
 
   bool run() {
-    for (Block* block : function_.blocks) find_roots(block);
-    for (Inst* root : roots_) mark(root, kAll);
-    while (!work_.empty()) propagate(work_.pop_back());
+    for (Block* block : reversed(function_.blocks)) sweep(block);
+    while (!work_.empty()) revisit(work_.pop_back());
     // Dead code is removed all together or not at all, since its parts use each other.
     if (context_.fuel.left == 0) return count_uses(function_), false;
-    for (Block* block : function_.blocks) sweep(block);
+    for (Inst* inst : reversed(with_spare_operands_)) drop_spare_operands(inst);
+    for (Inst* inst : unneeded_) {
+      if (!is_live(inst)) remove(inst);
+    }
+    for (Inst* note : notes_) update_note(note);
     if (changed_) context_.fuel.spend();
     return changed_;
   }
@@ -59,197 +56,188 @@ class DeadCodeRemover {
     uint32_t waiting = 0;
     bool is_live = false;
   };
+  struct Work {
+    Inst* inst;
+    bool was_dead;
+  };
 
   void wait(uint32_t& list, Inst* inst) {
     waiting_.push_back({inst, list});
     list = waiting_.size() - 1;
   }
   void release(uint32_t list) {
-    for (; list; list = waiting_[list].next) mark(waiting_[list].inst, kAll);
+    for (; list; list = waiting_[list].next) need(waiting_[list].inst, kAllMembers, false);
   }
 
-  void find_roots(Block* block) {
-    for (Inst* inst : block->insts) {
-      if (inst->is(kTerminator)) {
-        find_branch_roots(block);
-      } else if (Inst* variable = local_written_by(inst)) {
-        if (variable->mark != has_stores_) variable->slot = 0;
-        variable->mark = has_stores_;
-        wait(variable->slot, inst);
-      } else if (!inst->is(kDebug) && !analysis::is_removable(module_, inst)) {
-        roots_.push_back(inst);
+  /// The live members of an instruction that has no list of stores.
+  Members members_of(const Inst* inst) const { return inst->mark >= ahead_ ? inst->slot : 0; }
+
+  /// Labels and globals pass through here too, which is harmless and quicker than telling them out.
+  [[gnu::always_inline]] void need(Inst* inst, Members members, bool is_use) {
+    if (inst->mark > ahead_) [[unlikely]]
+      return need_late(inst, members, is_use);
+    const uint32_t if_known = inst->mark == ahead_ ? UINT32_MAX : 0;
+    inst->mark = ahead_;
+    inst->slot = (inst->slot & if_known) | members;
+    inst->uses = uint16_t(std::min<uint32_t>((inst->uses & if_known) + is_use, UINT16_MAX));
+  }
+
+  [[gnu::noinline]] void need_late(Inst* inst, Members members, bool is_use) {
+    if (inst->mark == has_stores_) {
+      if (!members) return;
+      inst->mark = passed_;
+      inst->uses = 0;
+      release(std::exchange(inst->slot, 0));
+    }
+    if (is_use) add_use(inst);
+    if ((members & ~inst->slot) == 0) return;
+    work_.push_back({inst, inst->slot == 0});
+    inst->slot |= members;
+  }
+
+  void sweep(Block* block) {
+    Inst* branch = block->terminator();
+    if (pass(branch, is_needed_branch(block))) revisit({branch, true});
+    bool any_live = false;
+    for (Inst* inst = branch->prev; inst; inst = inst->prev) {
+      if (inst->is(kDebug)) [[unlikely]] {
+        notes_.push_back(inst);
+      } else if (inst->mark == has_stores_) [[unlikely]] {
+        unneeded_.push_back(inst);
+      } else if (pass(inst, !analysis::is_removable(module_, inst) && is_needed_effect(inst))) {
+        need_operands(inst, true);
+        any_live = true;
       }
     }
+    if (any_live) need_construct(block->is_loop_header() ? block : block->construct);
+  }
+
+  /// Gives whether the instruction is live so far.
+  [[gnu::always_inline]] bool pass(Inst* inst, bool is_root) {
+    const Members members = members_of(inst);
+    if (inst->mark < ahead_) inst->uses = 0;
+    inst->mark = passed_;
+    inst->slot = is_root ? kAllMembers : members;
+    if (!inst->slot) unneeded_.push_back(inst);
+    return inst->slot;
+  }
+
+  bool is_needed_effect(Inst* inst) {
+    Inst* variable = local_written_by(inst);
+    if (!variable || (variable->mark != has_stores_ && members_of(variable))) return true;
+    if (std::exchange(variable->mark, has_stores_) != has_stores_) variable->slot = 0;
+    wait(variable->slot, inst);
+    return false;
   }
 
   Inst* local_written_by(const Inst* inst) const {
     if (inst->op != Op::Store && inst->op != Op::CopyMemory) return nullptr;
+    Inst* root = analysis::root_of(inst->arg(0));
+    if (!root->block || !analysis::is_variable(root) || root->has(kVolatile)) return nullptr;
     for (uint32_t literal : inst->literals().first(
              std::min<size_t>(inst->literal_count, inst->op == Op::Store ? 1 : 8))) {
       if (literal & uint32_t(MemoryAccess::Volatile)) return nullptr;
     }
     if (inst->op == Op::CopyMemory && (analysis::memory_flags(module_, inst->arg(1)) & kVolatile))
       return nullptr;
-    Inst* root = analysis::root_of(inst->arg(0));
-    return analysis::is_variable(root) && root->block && !root->has(kVolatile) ? root : nullptr;
+    return root;
   }
 
-  void find_branch_roots(Block* block) {
+  /// If the branch is not needed yet, it waits for the constructs that it steers.
+  bool is_needed_branch(Block* block) {
+    const Block* around = block->merge ? block : block->construct;
+    if (!function_.structured || !around || constructs_[around->index].is_live) return true;
     Inst* branch = block->terminator();
-    const bool ends = block->targets().empty() && branch->op != Op::Unreachable;
+    const Insts targets = block->targets();
     // A construct that never reaches its merge block cannot be skipped.
-    const bool is_endless = block->merge && !block->merge_block()->reachable;
-    if (!function_.structured || ends || is_endless || (!block->merge && !block->construct)) {
-      roots_.push_back(branch);
-      return;
-    }
-    wait(constructs_[(block->merge ? block : block->construct)->index].waiting, branch);
+    if (targets.empty() ? branch->op != Op::Unreachable
+                        : block->merge && !block->merge_block()->reachable)
+      return true;
+    if (members_of(branch)) return true;
+    wait(constructs_[around->index].waiting, branch);
     // A break or a continue steers the construct that it leaves.
-    for (const Inst* label : block->targets()) {
+    for (const Inst* label : targets) {
       const Block* left =
           label->block->merge_of ? label->block->merge_of : label->block->continue_of;
-      if (left && left != block && left != label->block && block->reachable)
-        wait(constructs_[left->index].waiting, branch);
+      if (!left || left == block || left == around || left == label->block || !block->reachable)
+        continue;
+      if (constructs_[left->index].is_live) return true;
+      wait(constructs_[left->index].waiting, branch);
     }
+    return false;
   }
 
-  void mark(Inst* inst, Members members) {
-    if (!inst->block || members == 0) return;
-    if (inst->mark == live_) {
-      if ((members & ~inst->slot) == 0) return;
-      members |= inst->slot;
-    } else if (inst->op == Op::Label || inst->op == Op::Function) {
-      return;
-    }
-    const uint32_t stores = inst->mark == has_stores_ ? inst->slot : 0;
-    inst->mark = live_;
-    inst->slot = members;
-    inst->uses = 0;
-    work_.push_back(inst);
-    release(stores);
-  }
-
-  void mark_construct(const Block* header) {
+  void need_construct(const Block* header) {
     for (; header && !constructs_[header->index].is_live; header = header->construct) {
       constructs_[header->index].is_live = true;
       release(constructs_[header->index].waiting);
     }
   }
 
-  /// Calls `visit(i, members)` with what a live instruction needs of each argument.
-  template <class Visit>
-  static void for_each_need(const Inst* inst, Visit visit) {
-    const Members wanted = inst->slot;
-    switch (inst->op) {
-      case Op::CompositeExtract:
-        return visit(0, inst->literal_count ? member_bit(inst->literal(0)) : wanted);
-      case Op::CompositeInsert: {
-        const Members member = inst->literal_count ? member_bit(inst->literal(0)) : kAll;
-        const bool overwrites = inst->literal_count == 1 && inst->literal(0) < kLastMember;
-        visit(0, wanted & member ? kAll : 0);
-        return visit(1, overwrites ? wanted & ~member & all_members(inst) : wanted);
-      }
-      case Op::VectorShuffle: {
-        const uint32_t first = lanes_of(inst->arg(0)->type);
-        Members needs[2] = {};
-        for (uint32_t i = 0; i < inst->literal_count; ++i) {
-          const uint32_t lane = inst->literal(i);
-          if ((wanted & member_bit(i)) && lane != UINT32_MAX)
-            needs[lane >= first] |= member_bit(lane >= first ? lane - first : lane);
-        }
-        visit(0, needs[0]);
-        return visit(1, needs[1]);
-      }
-      case Op::CompositeConstruct:
-        if (wanted == kAll || member_count(inst->type) == 0) break;
-        for (uint32_t i = 0, lane = 0; i < inst->arg_count; ++i) {
-          const Inst* type = inst->arg(i)->type;
-          const bool spreads = is_vector(inst->type) && is_vector(type);
-          const bool is_needed =
-              wanted & member_bit(lane) || (!spreads && !is_scalar(type) && !is_plain_data(type));
-          visit(i, spreads
-                       ? wanted >> std::min(lane, kLastMember) & (member_bit(lanes_of(type)) - 1)
-                   : is_needed ? kAll
-                               : 0);
-          lane += spreads ? lanes_of(type) : 1;
-        }
-        return;
-      default: break;
-    }
-    const bool passes_lanes =
-        wanted != kAll && (inst->op == Op::Phi || (inst->is(kLanewise) && is_vector(inst->type)));
-    for (uint32_t i = 0; i < inst->arg_count; ++i) {
-      visit(i,
-            passes_lanes && (inst->op == Op::Phi || is_vector(inst->arg(i)->type)) ? wanted : kAll);
-    }
+  void revisit(Work work) {
+    need_operands(work.inst, work.was_dead);
+    const Block* block = work.inst->block;
+    const bool is_own = block->is_loop_header() || (block->merge && work.inst->is(kTerminator));
+    need_construct(is_own ? block : block->construct);
   }
 
-  static Members all_members(const Inst* inst) {
-    const uint32_t count = member_count(inst->type);
-    return count == 0 || count > kLastMember ? kAll : member_bit(count) - 1;
+  /// The first time, it also counts them as used.
+  [[gnu::always_inline]] void need_operands(Inst* inst, bool is_first_time) {
+    if (inst->slot != kAllMembers || inst->op == Op::Phi || takes_members(inst->op))
+      return need_members(inst, is_first_time);
+    for (Inst* arg : inst->each_arg()) need(arg, kAllMembers, is_first_time);
   }
 
-  void propagate(Inst* inst) {
-    if (inst->op == Op::FunctionParameter) return;
-    if (inst->type->has(kStorageOnly)) inst->slot = kAll;  // there is no undef of such a type
-    for_each_need(inst, [&](size_t i, Members members) { mark(inst->arg(i), members); });
-    const Block* block = inst->block;
-    if (!function_.structured) return;
-    mark_construct(block->is_loop_header() || (block->merge && inst->is(kTerminator))
-                       ? block
-                       : block->construct);
+  void need_members(Inst* inst, bool is_first_time) {
+    if (inst->type->has(kStorageOnly)) inst->slot = kAllMembers;  // it has no undef
+    bool has_spare = false;
+    for_each_need(inst, inst->slot, [&](size_t i, Members members) {
+      Inst* arg = inst->arg(i);
+      has_spare |= !members && arg->block;
+      need(arg, members, is_first_time);
+    });
+    if (!is_first_time) return;
+    if (has_spare) with_spare_operands_.push_back(inst);
     if (inst->op != Op::Phi) return;
-    for (const Block* pred : block->preds) mark(pred->terminator(), kAll);
+    for (const Block* pred : inst->block->preds) need(pred->terminator(), kAllMembers, false);
   }
 
-  bool is_live(const Inst* inst) const {
-    return !inst->block || inst->mark == live_ || inst->op == Op::Function || inst->op == Op::Label;
+  bool is_live(const Inst* inst) const { return inst->mark != has_stores_ && members_of(inst); }
+
+  void remove(Inst* inst) {
+    Block* block = inst->block;
+    if (!inst->is(kTerminator)) {
+      erase(inst);
+    } else if (block->merge) {
+      branch_to(module_, block, block->merge_block());
+      block->merge = nullptr;
+    }
+    changed_ = true;
   }
 
-  void sweep(Block* block) {
-    if (function_.structured && block->construct && !constructs_[block->construct->index].is_live)
+  void drop_spare_operands(Inst* inst) {
+    if (inst->op == Op::VectorShuffle && inst->arg(0) == inst->arg(1) && is_live(inst->arg(0)))
       return;
-    for (Inst* inst : block->insts) {
-      if (inst->mark == live_) {
-        drop_unneeded_operands(inst);
-      } else if (inst->is(kDebug)) {
-        sweep_debug(inst);
-      } else if (!inst->is(kTerminator)) {
-        erase(inst);
-        changed_ = true;
-      } else if (block->merge) {
-        branch_to(module_, block, block->merge_block());
-        block->merge = nullptr;
-        changed_ = true;
-      }
-    }
+    bool skipped = false;
+    for_each_need(inst, inst->slot, [&](size_t i, Members members) {
+      Inst* arg = inst->arg(i);
+      if (members || !arg->block) return;
+      inst->set_arg(i, module_.undef(arg->type));
+      arg->uses -= arg->uses != 0 && arg->uses != UINT16_MAX;
+      skipped |= inst->op == Op::CompositeInsert && i == 0;
+      changed_ = context_.simplify_again = true;
+    });
+    if (!skipped || inst->has(kNonUniform)) return;
+    inst->arg(1)->uses = UINT16_MAX;
+    replace(inst, inst->arg(1));
   }
 
-  void drop_unneeded_operands(Inst* inst) {
-    const bool has_parts = inst->op == Op::CompositeInsert || inst->op == Op::VectorShuffle ||
-                           inst->op == Op::CompositeConstruct;
-    if (has_parts &&
-        !(inst->op == Op::VectorShuffle && inst->arg(0) == inst->arg(1) && is_live(inst->arg(0)))) {
-      bool skipped = false;
-      for_each_need(inst, [&](size_t i, Members members) {
-        Inst* arg = inst->arg(i);
-        if (members || !arg->block) return;
-        inst->set_arg(i, module_.undef(arg->type));
-        skipped |= inst->op == Op::CompositeInsert && i == 0;
-        changed_ = context_.simplify_again = true;
-      });
-      if (skipped && !inst->has(kNonUniform)) {
-        inst->arg(1)->uses = UINT16_MAX;
-        return replace(inst, inst->arg(1));
-      }
-    }
-    for (Inst* arg : inst->each_arg()) add_use(arg);
-  }
-
-  void sweep_debug(Inst* inst) {
-    for (Inst*& arg : inst->args()) {
-      if (is_live(arg) || arg->is(kDebug) || arg->op == Op::FunctionParameter) continue;
-      if (!is_debug(inst, DebugOp::DebugValue) || !is_plain_data(arg->type)) return erase(inst);
+  void update_note(Inst* note) {
+    for (Inst*& arg : note->args()) {
+      if (!arg->block || is_live(arg) || arg->is(kDebug) || arg->op == Op::FunctionParameter ||
+          arg->op == Op::Function || arg->op == Op::Label)
+        continue;
+      if (!is_debug(note, DebugOp::DebugValue) || !is_plain_data(arg->type)) return erase(note);
       arg = module_.undef(arg->type);  // the variable's earlier value must not seem to last
     }
   }
@@ -257,12 +245,16 @@ class DeadCodeRemover {
   Context& context_;
   Module& module_;
   Function& function_;
-  const uint32_t live_;
-  const uint32_t has_stores_;  // marks a variable whose `slot` heads the list of its stores
-  Vec<Inst*> work_;
-  Vec<Inst*> roots_{context_.scratch};
-  Vec<Waiting> waiting_;
-  std::span<Construct> constructs_;  // by the header's index
+  // With these two marks, Inst::slot holds the live members and Inst::uses is being counted.
+  const uint32_t ahead_ = module_.new_mark();  // the sweep has not reached it yet
+  const uint32_t passed_ = module_.new_mark();
+  const uint32_t has_stores_ = module_.new_mark();  // a dead variable: `slot` lists its stores
+  std::span<Construct> constructs_;                 // by the header's index
+  Vec<Waiting> waiting_{context_.scratch};
+  Vec<Work> work_{context_.scratch};
+  Vec<Inst*> unneeded_{context_.scratch};  // when the sweep passed them
+  Vec<Inst*> with_spare_operands_{context_.scratch};
+  Vec<Inst*> notes_{context_.scratch};  // debug instructions
   bool changed_ = false;
 };
 

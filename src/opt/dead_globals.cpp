@@ -17,14 +17,22 @@ class GlobalRemover {
       : context_(context),
         options_(context.options),
         module_(context.module),
-        live_(module_.new_mark()),
-        work_(context.scratch) {
-    work_.reserve(64);
-  }
+        needed_(module_.new_mark()),
+        passed_(module_.new_mark()) {}
 
   bool run() {
-    mark_roots();
-    while (!work_.empty()) mark_operands(work_.pop_back());
+    need_roots();
+    // Nearly every global comes before its users, so one backward sweep finds them.
+    for (Inst* inst = module_.globals.last; inst; inst = inst->prev) {
+      if (inst->mark == needed_ || is_root(inst)) {
+        inst->mark = needed_;
+        need_operands(inst);
+      } else {
+        inst->mark = passed_;
+      }
+    }
+    finish_work();
+    if (uses_glsl_) need(module_.glsl_import);
     if (!context_.fuel.spend()) return false;
 
     for (Inst* entry_point : module_.entry_points) {
@@ -49,64 +57,84 @@ class GlobalRemover {
   }
 
  private:
-  bool is_dead(const Inst* inst) const { return !inst->block && inst->mark != live_; }
+  bool is_dead(const Inst* inst) const { return !inst->block && inst->mark != needed_; }
 
-  void mark(Inst* inst) {
-    if (inst->block || inst->mark == live_) return;
-    inst->mark = live_;
-    work_.push_back(inst);
+  /// It does no harm to mark what is no global.
+  void need(Inst* inst) {
+    if (inst->mark == passed_) [[unlikely]]
+      work_.push_back(inst);
+    inst->mark = needed_;
   }
 
-  void mark_operands(const Inst* inst) {
-    mark(inst->type);
-    for (Inst* arg : inst->each_arg()) {
-      if (inst->is(kDebug) && analysis::is_variable(arg) && !inst->block) {
+  [[gnu::always_inline]] void need_operands(const Inst* inst) {
+    need(inst->type);
+    if (inst->is(kDebug) && !inst->block) [[unlikely]] {
+      need_all_but_variables(inst);
+    } else {
+      for (Inst* arg : inst->each_arg()) need(arg);
+    }
+    uses_glsl_ |= is_glsl(inst->op);
+    if (inst->location != last_location_) need_location(inst->location);
+    if (inst->has(kDecorated)) need_decorations(inst);
+  }
+
+  void need_all_but_variables(const Inst* note) {
+    for (Inst* arg : note->each_arg()) {
+      if (analysis::is_variable(arg)) {
         forgotten_.push_back(arg);
       } else {
-        mark(arg);
+        need(arg);
       }
-    }
-    if (is_glsl(inst->op)) mark(module_.glsl_import);
-    if (inst->location != last_location_) {
-      const Location& location = module_.locations[last_location_ = inst->location];
-      for (Inst* part : {location.line, location.debug_line, location.scope}) {
-        if (part && part->mark != live_) work_.push_back(part)->mark = live_;
-      }
-    }
-    for (const Inst* note = inst->has(kDecorated) ? inst->annotations : nullptr; note;
-         note = note->next) {
-      for (Inst* arg : note->each_arg()) mark(arg);
     }
   }
 
-  void mark_roots() {
+  void need_location(uint32_t index) {
+    const Location& location = module_.locations[last_location_ = index];
+    for (Inst* part : {location.line, location.debug_line, location.scope}) {
+      if (part && part->mark != needed_) work_.push_back(part)->mark = needed_;
+    }
+  }
+
+  void need_decorations(const Inst* inst) {
+    for (const Inst* note = inst->annotations; note; note = note->next) {
+      for (Inst* arg : note->each_arg()) need(arg);
+    }
+  }
+
+  void need_operands_in(const InstList& list) {
+    for (const Inst* inst = list.first; inst; inst = inst->next) need_operands(inst);
+  }
+
+  void need_roots() {
     for (const Function* function : module_.functions) {
-      mark_operands(function->inst);
-      for (const Inst* inst : function->parameters) mark_operands(inst);
-      for (const Inst* inst : function->frozen_body) mark_operands(inst);
-      for (const Block* block : function->blocks) {
-        for (const Inst* inst : block->insts) mark_operands(inst);
-      }
+      work_.push_back(function->inst);
+      need_operands_in(function->parameters);
+      need_operands_in(function->frozen_body);
+      for (const Block* block : function->blocks) need_operands_in(block->insts);
     }
     for (const Inst* entry_point : module_.entry_points) {
       for (Inst* arg : entry_point->each_arg()) {
         if (!analysis::is_variable(arg) || options_.preserve_interface || !removes_all_ ||
             analysis::stays_in_interface(arg))
-          mark(arg);
+          need(arg);
       }
     }
     for (const InstList* list :
          {&module_.execution_modes, &module_.trailer, &module_.unknown_annotations}) {
-      for (const Inst* inst : *list) mark_operands(inst);
+      need_operands_in(*list);
     }
     for (const InstList* list : {&module_.preamble, &module_.sources}) {
       for (Inst* inst : *list) {
-        if (!inst->has(kHasResult) || inst->has(kPinned) || !removes_all_) mark(inst);
+        if (inst->has(kHasResult) && !inst->has(kPinned) && removes_all_) continue;
+        inst->mark = needed_;
+        if (inst->arg_count) work_.push_back(inst);
       }
     }
-    for (Inst* inst : module_.globals) {
-      if (is_root(inst)) mark(inst);
-    }
+    finish_work();
+  }
+
+  void finish_work() {
+    while (!work_.empty()) need_operands(work_.pop_back());
   }
 
   /// For the passes that remove one kind of global.
@@ -126,11 +154,13 @@ class GlobalRemover {
   Context& context_;
   const OptimizerOptions& options_;
   Module& module_;
-  const uint32_t live_;
+  const uint32_t needed_;
+  const uint32_t passed_;  // by the sweep, and not needed then
   const bool removes_all_ = context_.on(Pass::RemoveDeadGlobals);
-  Vec<Inst*> work_;
+  Vec<Inst*> work_{context_.scratch};
   Vec<Inst*> forgotten_{context_.scratch};  // variables that debug information names
   uint32_t last_location_ = 0;
+  bool uses_glsl_ = false;
   bool changed_ = false;
 };
 

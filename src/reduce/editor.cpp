@@ -131,8 +131,7 @@ std::vector<uint32_t> Editor::through_ir(const Step& step, Chunk& chunk) {
                      .growth_left = module.inst_count(),
                      .enabled = {Pass::Inline, Pass::SplitAggregates, Pass::PromoteVariables}};
   step.edit(context, chunk);
-  module.facts.has_unknown = true;  // so that the writer keeps the ids
-  const Result<binary::Words> words = writer_.write(module, scratch_);
+  const Result<binary::Words> words = writer_.write(module, scratch_, /*keep_ids=*/true);
   return words ? std::vector(words->begin(), words->end()) : std::vector<uint32_t>();
 }
 

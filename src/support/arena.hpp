@@ -19,7 +19,8 @@ class Arena {
   /// Uninitialized memory, aligned for pointers and 64-bit numbers.
   void* allocate(size_t bytes) {
     bytes = (bytes + 7) & ~size_t{7};
-    if (bytes > size_t(end_ - at_)) next_chunk(bytes);
+    if (bytes > size_t(end_ - at_)) [[unlikely]]
+      next_chunk(bytes);
     at_ += bytes;
     return at_ - bytes;
   }
@@ -31,8 +32,13 @@ class Arena {
   }
 
   template <class T>
+  T* uninitialized(size_t count) {
+    return static_cast<T*>(allocate(sizeof(T[1]) * count));
+  }
+
+  template <class T>
   std::span<T> array(size_t count, const T& value = {}) {
-    T* items = static_cast<T*>(allocate(sizeof(T[1]) * count));
+    T* items = uninitialized<T>(count);
     std::uninitialized_fill_n(items, count, value);
     return {items, count};
   }
@@ -84,7 +90,8 @@ class Vec {
   explicit Vec(Arena& arena) : arena_(&arena) {}
 
   T& push_back(T value) {
-    if (size_ == capacity_) reserve(capacity_ ? 2 * size_t{capacity_} : 8);
+    if (size_ == capacity_) [[unlikely]]
+      grow();
     return *new (data_ + size_++) T(value);
   }
   void append(std::span<const T> values) {
@@ -96,7 +103,7 @@ class Vec {
   }
   void reserve(size_t capacity) {
     if (capacity <= capacity_) return;
-    T* grown = static_cast<T*>(arena_->allocate(sizeof(T[1]) * capacity));
+    T* grown = arena_->uninitialized<T>(capacity);
     std::uninitialized_copy_n(data_, size_, grown);
     data_ = grown;
     capacity_ = uint32_t(capacity);
@@ -116,6 +123,8 @@ class Vec {
   }
 
  private:
+  [[gnu::noinline]] void grow() { reserve(capacity_ ? 2 * size_t{capacity_} : 8); }
+
   Arena* arena_;
   T* data_ = nullptr;
   uint32_t size_ = 0;
