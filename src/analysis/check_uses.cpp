@@ -7,11 +7,19 @@ namespace {
 
 using namespace ir;
 
+/// The usual cases. It has no branches, since globals and locals come in no pattern.
+bool is_plainly_available(const Inst* used, const Inst* user) {
+  const Block* where = user->block;
+  const Block* homes[] = {where, used->block};
+  const Block* home = homes[used->block != nullptr];
+  return (used->slot < user->slot) & (used->op != Op::Label) & (home->function == where->function) &
+         (home->dom_begin <= where->dom_begin) & (where->dom_begin < home->dom_end);
+}
+
 /// Why `used` cannot be an operand at `user`, which runs in `where`; null if it can.
 const char* fault_in_use(const Inst* used, const Inst* user, const Block* where) {
   const Block* home = used->block;
-  if (home == where && used->slot < user->slot && used->op != Op::Label) return nullptr;
-  if (used->op == Op::Function || used->replacement) return nullptr;
+  if (!home || used->op == Op::Function || used->replacement) return nullptr;
   if (used->op == Op::Label) return "which is a label, as a value";
   if (home->function != where->function) return "which belongs to another function";
   if (used->op == Op::FunctionParameter) return nullptr;
@@ -45,12 +53,12 @@ Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
   if (Result<void> checked = check_phi_labels(function); !checked) return checked;
   update_cfg(module, function, scratch);
   for (const Block* block : function.blocks) {
-    for (Inst* inst : block->insts) {
+    for (Inst* inst = block->insts.first; inst; inst = inst->next) {
       const Insts args(inst->operands, inst->arg_count);
       const bool is_phi = inst->op == Op::Phi;
       const size_t values = inst->next ? args.size() : args.size() - block->targets().size();
       for (size_t i = 0; i < values; i += 1 + is_phi) {
-        if (!args[i]->block) continue;
+        if (is_plainly_available(args[i], inst) && !is_phi) continue;
         const char* fault = fault_in_use(args[i], inst, is_phi ? args[i + 1]->block : block);
         if (fault) return bad_use(inst, args[i], fault);
       }

@@ -126,44 +126,53 @@ Emitter::Emitter(Module& owner, Arena& scratch, Switches switches, FloatPolicy f
       fuel_(fuel),
       values_(scratch, switches.number ? size_hint : 0) {}
 
-Inst* Emitter::apply_rules(Inst* inst) {
-  if (switches_.fold && (inst->arg(0)->is(kConstant) || inst->arg(0)->op == Op::Undef)) {
+inline Inst* Emitter::apply_rules(Inst* inst) {
+  if (switches_.uses_known) return combine_last_uses(*this, inst);
+  if (const Inst* first = inst->arg(0);
+      switches_.fold && (first->is(kConstant) || first->op == Op::Undef)) {
     if (Inst* folded = fold_composite(*this, inst)) return folded;
     if (Inst* folded =
             inst->literal_count ? nullptr : fold(inst->op, inst->type, Insts(inst->args())))
       return folded;
   }
-  if (switches_.uses_known) return combine_last_uses(*this, inst);
   if (!switches_.combine) return nullptr;
   Inst* result = drop_sign_casts(inst);
   return result ? result : combine(*this, inst);
 }
 
 Inst* Emitter::process(Inst* inst) {
-  Inst* const outer = std::exchange(current_, inst);
-  Inst* result = inst;
-  const bool has_rules = ++depth_ <= kMaxDepth && !inst->is(kConvergent) && is_understood(inst);
-  for (int i = 0; has_rules && result == inst && i < kMaxRewrites && fuel_.left > 0; ++i) {
-    Inst* better = apply_rules(inst);
-    if (better && better->type != inst->type) {
-      better =
-          same_integer_shape(better->type, inst->type) ? become(Op::Bitcast, {better}) : nullptr;
+  if (depth_ < kMaxDepth && !inst->is(kConvergent) &&
+      (!inst->has(kDecorated) || is_understood(inst))) {
+    Inst* const outer = std::exchange(current_, inst);
+    ++depth_;
+    Inst* result = inst;
+    for (int i = 0; result == inst && i < kMaxRewrites && fuel_.left > 0; ++i) {
+      Inst* better = apply_rules(inst);
+      if (!better || !take(better, result)) break;
     }
-    if (better && better != inst && inst->has(kNonUniform) && inst->op == Op::CopyObject &&
-        better == inst->arg(0) && better->block && !better->has(kNonUniform)) {
-      break;  // the copy is there to carry the decoration
-    }
-    if (!better) break;
-    fuel_.spend();
-    changed_ = true;
-    if (better != inst) result = substitute(module, inst, better);
+    --depth_;
+    current_ = outer;
+    if (result != inst) return result;
   }
-  --depth_;
-  current_ = outer;
-  return result == inst && switches_.number ? number(inst) : result;
+  return switches_.number ? number(inst) : inst;
 }
 
-Inst* Emitter::number(Inst* inst) {
+bool Emitter::take(Inst* better, Inst*& result) {
+  Inst* inst = current_;
+  if (better->type != inst->type)
+    better = same_integer_shape(better->type, inst->type) ? become(Op::Bitcast, {better}) : nullptr;
+  if (!better) return false;
+  if (better != inst && inst->has(kNonUniform) && inst->op == Op::CopyObject &&
+      better == inst->arg(0) && better->block && !better->has(kNonUniform)) {
+    return false;  // the copy is there to carry the decoration
+  }
+  fuel_.spend();
+  changed_ = true;
+  if (better != inst) result = substitute(module, inst, better);
+  return true;
+}
+
+inline Inst* Emitter::number(Inst* inst) {
   if (inst->has(kDecorated | kInterleaved)) return inst;
   Inst*& earlier = values_.lookup(Key::of(inst), inst->flags & kDecorationFlags);
   if (!earlier || !is_available(earlier, inst->block) ||

@@ -91,8 +91,10 @@ class Emitter {
   }
 
  private:
-  Inst* apply_rules(Inst* inst);
-  Inst* number(Inst* inst);
+  [[gnu::always_inline]] inline Inst* apply_rules(Inst* inst);
+  /// Makes what a rule gave the `result`, unless that would change a type or lose a decoration.
+  bool take(Inst* better, Inst*& result);
+  [[gnu::always_inline]] inline Inst* number(Inst* inst);
 
   Switches switches_;
   FloatPolicy floats_;

@@ -53,7 +53,7 @@ struct Inst {
   Op op = Op::Nop;
   uint16_t traits = 0;
   uint16_t flags = 0;
-  uint16_t uses = 0;  // as last counted by dead-code removal; saturates
+
   Inst* replacement = nullptr;
   // Scratch for the running pass; see InstMap and Module::new_mark.
   uint32_t slot = 0;
@@ -64,6 +64,7 @@ struct Inst {
   uint16_t arg_count = 0;
   uint16_t literal_count = 0;
   uint16_t args_before_literals = 0;
+  uint16_t uses = 0;  // as last counted by dead-code removal; saturates
   Inst* prev = nullptr;
   Inst* next = nullptr;
   /// Its names and decorations, without their target, linked by `next`. Copies share the list.
@@ -271,14 +272,13 @@ class InstMap {
   };
   explicit InstMap(Arena& arena) : rows_(arena) {
     rows_.reserve(16);
-    rows_.data()->key = nullptr;
+    clear();
   }
 
   T* find(const Inst* key) const {
-    // A stale slot is as often in range as not, so this is arranged to need no branch on that.
-    const bool in_range = key->slot < rows_.size();
-    Row& row = rows_.data()[in_range ? key->slot : 0];
-    return (row.key == key) & in_range ? &row.value : nullptr;
+    // A stale slot is as often in range as not, so a branch on that would be dear.
+    Row& row = rows_.data()[key->slot * size_t{key->slot < rows_.size()}];
+    return row.key == key ? &row.value : nullptr;
   }
   /// Adding a key moves the values.
   T& set(Inst* key, T value) {
@@ -286,7 +286,10 @@ class InstMap {
     key->slot = rows_.size();
     return rows_.push_back({key, value}).value;
   }
-  void clear() { rows_.clear(); }
+  void clear() {
+    rows_.clear();
+    rows_.data()->key = nullptr;
+  }
   uint32_t size() const { return rows_.size(); }
   Row& row(size_t i) const { return rows_[i]; }
   Row* begin() const { return rows_.begin(); }

@@ -1,6 +1,8 @@
 // Private and Workgroup variables. A Private variable that one function alone uses becomes local to
 // it, if that function runs once and the variable does not escape. Stores to a variable of either
 // kind that nothing reads are removed.
+#include <utility>
+
 #include "analysis/calls.hpp"
 #include "analysis/pointers.hpp"
 #include "ir/debug.hpp"
@@ -32,9 +34,13 @@ class Localizer {
   bool run() {
     find_candidates();
     if (globals_.empty()) return false;
+    undecided_ = globals_.size();
     for (Function* function : module_.functions) scan(*function);
+    if (undecided_ == 0) return false;
     for (const InstList* list : {&module_.globals, &module_.trailer}) {
-      for (const Inst* inst : *list) escape(inst, 0);
+      for (const Inst* inst : *list) {
+        if (!(inst->traits & (kType | kConstant))) escape(inst, 0);
+      }
     }
     bool changed = false;
     for (const Global& global : globals_) {
@@ -78,23 +84,27 @@ class Localizer {
 
   void escape(const Inst* inst, size_t first_arg) {
     if (inst->is(kDebug)) return;
-    for (const Inst* arg : inst->args().subspan(first_arg)) {
-      if (const uint32_t* index = pointers_.find(arg)) globals_[*index].escapes = true;
+    for (size_t i = first_arg; i < inst->arg_count; ++i) {
+      if (const uint32_t* index = pointers_.find(inst->arg(i))) globals_[*index].escapes = true;
     }
   }
 
   void scan(Function& function) {
     for (const Inst* inst : function.frozen_body) escape(inst, 0);
     for (const Block* block : function.blocks) {
+      if (undecided_ == 0) return;
       for (Inst* inst : block->insts) {
+        if (inst->is(kNoPointers)) continue;
         if (inst->op == Op::FunctionCall && function_of(inst->arg(0)))
           inst->arg(0)->mark = is_called_;
-        const uint32_t* index = inst->arg_count ? pointers_.find(inst->arg(0)) : nullptr;
-        escape(inst, index && track(inst, *index, function));
+        const uint32_t* index = pointers_.find(inst->arg(0));
+        escape(inst, !index || track(inst, *index, function));
       }
     }
     for (const Block* block : function.blocks) {
-      for (const Inst* phi : block->phis()) escape(phi, 0);
+      for (const Inst* phi : block->phis()) {
+        if (is_pointer(phi->type)) escape(phi, 0);
+      }
     }
   }
 
@@ -107,7 +117,8 @@ class Localizer {
       return true;
     }
     if (inst->op == Op::Store) global.stores.push_back(inst);
-    global.is_read |= inst->op == Op::Load;
+    if (inst->op == Op::Load && !std::exchange(global.is_read, true))
+      undecided_ -= storage_of(global.variable) == StorageClass::Workgroup;
     return (inst->op == Op::Load || inst->op == Op::Store) &&
            !(inst->literal(0) & uint32_t(MemoryAccess::Volatile));
   }
@@ -140,6 +151,7 @@ class Localizer {
   Module& module_;
   Vec<Global> globals_;
   InstMap<uint32_t> pointers_;  // to the index of their global
+  size_t undecided_ = 0;        // all but the Workgroup variables that are read, which must stay
   const uint32_t is_called_ = module_.new_mark();
 };
 

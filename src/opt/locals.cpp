@@ -35,7 +35,10 @@ class LocalFinder {
     }
     if (locals_.empty()) return locals_;
     for (const Block* block : analysis::dominator_order(function_, context_.scratch)) {
-      for (Inst* inst : block->insts) visit(inst);
+      for (Inst* inst : block->insts) {
+        // If an invalid module's arithmetic takes a pointer, the output names a missing id.
+        if (!inst->is(kNoPointers)) visit(inst);
+      }
     }
     // A phi may name a pointer that the sweep meets later.
     for (const Block* block : function_.blocks) {
@@ -54,13 +57,14 @@ class LocalFinder {
     Insts path;
   };
 
+  void escape(const Inst* value) {
+    if (const Pointer* pointer = pointers_.find(value)) pointer->local->escapes = true;
+  }
   void escape(Insts args) {
-    for (const Inst* arg : args) {
-      if (const Pointer* pointer = pointers_.find(arg)) pointer->local->escapes = true;
-    }
+    for (const Inst* arg : args) escape(arg);
   }
 
-  void visit(Inst* inst) {
+  [[gnu::always_inline]] void visit(Inst* inst) {
     if (inst->op == Op::CopyMemory) return lower_copy(inst);
     if (inst->is(kDebug)) {
       const Pointer* declared = pointers_.find(inst->arg(kDebugValue));
@@ -71,12 +75,9 @@ class LocalFinder {
       }
       return;
     }
-    // Arithmetic takes no pointers. If an invalid module's does, the output names a missing id.
-    if (inst->is(kLanewise) && inst->op != Op::Select) return;
-    const Insts args = inst->args();
-    const Pointer* base = args.empty() ? nullptr : pointers_.find(args[0]);
-    const bool tracked = base && track(inst, *base);
-    escape(args.subspan(tracked));
+    const Pointer* base = pointers_.find(inst->arg(0));
+    const bool is_done = !base || track(inst, *base);
+    for (size_t i = is_done; i < inst->arg_count; ++i) escape(inst->arg(i));
   }
 
   /// Whether `inst` is an access or a derived pointer that the passes understand.
@@ -106,7 +107,7 @@ class LocalFinder {
     return true;
   }
 
-  void lower_copy(Inst* copy) {
+  [[gnu::noinline]] void lower_copy(Inst* copy) {
     Inst* target = copy->arg(0);
     Inst* source = copy->arg(1);
     const bool typed =

@@ -33,11 +33,13 @@ bool can_move(const Module& module, const Inst* inst) {
   return inst->is(kPure) && !inst->is(kConvergent);
 }
 
+/// Values move only out of such a block.
+bool chooses(const Block* block) { return block->merge && !block->is_loop_header(); }
+
 /// The arm of the block's selection that holds all the uses, or null.
 Block* arm_with(const Block* block, Uses uses) {
   const Insts targets = block->targets();
-  if (!block->merge || block->is_loop_header() || targets.size() < 2 || targets.size() > kMaxArms)
-    return nullptr;
+  if (!chooses(block) || targets.size() < 2 || targets.size() > kMaxArms) return nullptr;
   for (const Inst* label : targets) {
     Block* arm = label->block;
     if (arm->dom_begin <= uses.first && uses.last < arm->dom_end && arm->preds.size() == 1 &&
@@ -53,7 +55,7 @@ bool sink(Context& context, Function& function) {
   if (!function.structured || function.blocks.size() < 3) return false;
   InstMap<Uses> uses(context.scratch);
   const auto note_use = [&](Inst* value, const Block* where) {
-    if (!value->block || !value->is(kRemovable)) return;
+    if (!value->is(kRemovable) || !value->block || !chooses(value->block)) return;
     Uses* known = uses.find(value);
     if (!known) known = &uses.set(value, {where->dom_begin, where->dom_begin});
     *known = {std::min(known->first, where->dom_begin), std::max(known->last, where->dom_begin)};
@@ -73,7 +75,7 @@ bool sink(Context& context, Function& function) {
         notes.push_back(inst);
         continue;
       }
-      const Uses* own = block->merge ? uses.find(inst) : nullptr;
+      const Uses* own = chooses(block) ? uses.find(inst) : nullptr;
       for (int step = 0; own && step < kMaxDescent; ++step) {
         Block* arm = arm_with(inst->block, *own);
         if (!arm || !can_move(context.module, inst) || !context.fuel.spend()) break;
