@@ -43,6 +43,7 @@ class CfgBuilder {
     sort_blocks();
     with_phis_.clear();
     function_.has_loops = false;
+    function_.depth = 0;
     is_nested_ = true;
     for (Block* block : blocks_) {
       if (!find_dominator(block) && block->index > 0) return false;
@@ -66,7 +67,7 @@ class CfgBuilder {
       block->preds = {block->few_preds, 0};
       block->reachable = block->in_continue = false;
       block->index = kUnvisited;
-      block->dom_begin = block->dom_end = 0;
+      block->depth = block->dom_begin = block->dom_end = 0;
     }
     headers_.clear();
     headers_.reserve(blocks_.size());
@@ -158,6 +159,8 @@ class CfgBuilder {
       later->in_continue = in_continue;
     };
     if (!block->reachable && block->in_continue && !block->continue_of) lead_onwards(block);
+    block->depth = block->construct ? block->construct->depth + 1 : 0;
+    function_.depth = std::max(function_.depth, block->depth);
     Block* inside = block->construct;
     Block* loop = block->loop;
     if (block->merge) {
@@ -317,6 +320,7 @@ void update_cfg(Module& module, Function& function, Arena& scratch) {
               .reachable = true};
     function.blocks.truncate(1);
     function.has_loops = false;
+    function.depth = 0;
     function.structured = module.facts.shader;
   } else {
     const Arena::Scope scope(scratch);

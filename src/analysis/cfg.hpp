@@ -6,6 +6,9 @@
 
 namespace spry::analysis {
 
+/// The specification's limit on the nesting of constructs, which no pass may exceed.
+inline constexpr uint32_t kMaxNesting = 1023;
+
 /// Fills in the analysis fields of the function and its blocks, unless they are still valid. It
 /// also brings the function into the one shape that passes expect, so that a pass which cuts or
 /// adds an edge need do nothing more:
@@ -33,7 +36,9 @@ inline bool loop_contains(const ir::Block* header, const ir::Block* block) {
 size_t pred_index(const ir::Block* block, const ir::Block* pred);
 
 /// The last part of the checked door (see ir::read_module): in a function that has just been read,
-/// definitions dominate their uses, so no value depends on itself except through a phi.
+/// definitions dominate their uses, so no value depends on itself except through a phi. It also
+/// refuses constructs that nest far too deep, since some passes take time by the square of the
+/// depth.
 Result<void> check_uses(ir::Module& module, ir::Function& function, Arena& scratch);
 
 }  // namespace spry::analysis

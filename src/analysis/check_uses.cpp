@@ -7,6 +7,9 @@ namespace {
 
 using namespace ir;
 
+/// Leaves room for those who raise the validator's limit.
+constexpr uint32_t kMaxReadNesting = 2 * kMaxNesting + 2;
+
 /// The usual cases. It has no branches, since globals and locals come in no pattern.
 bool is_plainly_available(const Inst* used, const Inst* user) {
   const Block* where = user->block;
@@ -53,6 +56,10 @@ Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
   if (Result<void> checked = check_phi_labels(function); !checked) return checked;
   update_cfg(module, function, scratch);
   for (const Block* block : function.blocks) {
+    if (block->depth > kMaxReadNesting) {
+      return error_at(block->label,
+                      concat("is nested in more than ", kMaxReadNesting, " constructs"));
+    }
     for (Inst* inst = block->insts.first; inst; inst = inst->next) {
       const Insts args(inst->operands, inst->arg_count);
       const bool is_phi = inst->op == Op::Phi;

@@ -7,13 +7,6 @@ namespace {
 
 constexpr size_t kMaxGroupExpansion = 1 << 22;
 
-bool is_name(const Inst* note) { return note->op == Op::Name || note->op == Op::MemberName; }
-
-bool is_on_member(const Inst* note) {
-  return note->op == Op::MemberDecorate || note->op == Op::MemberDecorateString ||
-         note->op == Op::MemberDecorateIdEXT;
-}
-
 /// The flag that stands in for a decoration altogether, if there is one.
 uint16_t flag_in_place_of(Decoration kind) {
   switch (kind) {

@@ -183,6 +183,7 @@ struct Block {
   Block* merge_of = nullptr;     // the header that names it as merge block
   Block* continue_of = nullptr;  // the header that names it as continue target
   uint32_t index = 0;            // in Function::blocks
+  uint32_t depth = 0;            // how many constructs are around it
   // Its subtree is [dom_begin, dom_end) in a preorder walk of the dominator tree.
   uint32_t dom_begin = 0;
   uint32_t dom_end = 0;
@@ -238,6 +239,7 @@ struct Function {
   // Filled in by analysis::update_cfg. A pass that changes an edge calls `invalidate_cfg`.
   bool cfg_valid = false;
   bool has_loops = false;
+  uint32_t depth = 0;  // of its deepest block
   /// Every cycle and every divergence has a merge instruction, as shaders must.
   bool structured = false;
 

@@ -138,6 +138,14 @@ inline Function* function_of(const Inst* inst) {
   return inst->op == Op::Function ? inst->block->function : nullptr;
 }
 
+// About an entry of Inst::annotations.
+inline bool is_name(const Inst* note) { return note->op == Op::Name || note->op == Op::MemberName; }
+/// If so, its first literal is the member's index.
+inline bool is_on_member(const Inst* note) {
+  return note->op == Op::MemberName || note->op == Op::MemberDecorate ||
+         note->op == Op::MemberDecorateString || note->op == Op::MemberDecorateIdEXT;
+}
+
 /// The first decoration of this kind on `target` itself, or null.
 const Inst* find_decoration(const Inst* target, Decoration kind);
 

@@ -44,7 +44,7 @@ class ModuleWriter {
     module.none()->slot = 0;
   }
 
-  uint32_t bound() const { return next_id_; }
+  uint64_t bound() const { return next_id_; }
   /// An instruction that has outgrown its word count, if there is one.
   const Inst* too_long() const { return too_long_; }
 
@@ -83,7 +83,7 @@ class ModuleWriter {
   uint32_t id(Inst* inst) {
     if (inst->mark < numbered_) {
       inst->mark = numbered_;
-      inst->slot = keeps_ids_ && inst->id ? inst->id : next_id_++;
+      inst->slot = keeps_ids_ && inst->id ? inst->id : uint32_t(next_id_++);
     }
     return inst->slot;
   }
@@ -234,10 +234,9 @@ class ModuleWriter {
       at[2] = uint32_t(decoration);
     }
     for (Inst* note = target->annotations; note; note = note->next) {
-      const bool is_name = note->op == Op::Name || note->op == Op::MemberName;
-      if (is_name && note->mark == written_) continue;  // only the first copy gets the name
+      if (is_name(note) && note->mark == written_) continue;  // only the first copy gets the name
       note->mark = written_;
-      uint32_t* at = begin(is_name ? names_ : decorations_, note, note->op, 1);
+      uint32_t* at = begin(is_name(note) ? names_ : decorations_, note, note->op, 1);
       *at = id(target);
       write_operands(at + 1, note);
     }
@@ -252,7 +251,7 @@ class ModuleWriter {
   const uint32_t numbered_;
   const uint32_t written_;
   const bool keeps_ids_;
-  uint32_t next_id_;
+  uint64_t next_id_;
   const Inst* too_long_ = nullptr;
   Location current_;
   uint32_t current_index_ = 0;
@@ -280,11 +279,12 @@ Result<binary::Words> Writer::write(Module& module, Arena& scratch, bool keep_id
   if (const Inst* inst = writer.too_long()) {
     return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words")};
   }
+  if (writer.bound() > UINT32_MAX) return Error{"the result's ids do not fit in 32 bits"};
   for (const Section* section : {&names_, &decorations_, &body_}) {
     binary::copy_words(section->written(), grow(head_, section->written().size()));
   }
   const uint32_t header[] = {binary::kMagic, module.header.version, module.header.generator,
-                             writer.bound(), 0};
+                             uint32_t(writer.bound()), 0};
   std::copy_n(header, binary::kHeaderWords, head_.words.data());
   return head_.written();
 }

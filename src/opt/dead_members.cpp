@@ -12,11 +12,6 @@ using namespace ir;
 
 constexpr uint32_t kDead = UINT32_MAX;
 
-bool is_on_member(const Inst* note) {
-  return note->op == Op::MemberName || note->op == Op::MemberDecorate ||
-         note->op == Op::MemberDecorateString || note->op == Op::MemberDecorateIdEXT;
-}
-
 bool is_built(const Inst* inst) {
   return inst->op == Op::CompositeConstruct || inst->op == Op::ConstantComposite ||
          inst->op == Op::SpecConstantComposite;

@@ -28,6 +28,7 @@ Block* split_before(Module& module, Inst* first) {
   Block* rest = module.add_block(*block->function);
   rest->reachable = true;
   rest->in_continue = block->in_continue;
+  rest->depth = block->depth + block->is_loop_header();
   if (!block->is_loop_header()) rest->merge = std::exchange(block->merge, nullptr);
   for (Inst* inst : InstList{first, block->insts.last}) {
     erase(inst);

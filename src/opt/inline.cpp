@@ -23,6 +23,8 @@ struct Plan {
   bool may_not_return = false;  // so it cannot go into a continue construct
 };
 
+constexpr const char* kTooDeep = "control flow would nest too deeply";
+
 /// Why the function cannot be inlined at all, or null.
 const char* obstacle(const Function& function, const analysis::CallGraph::Node& node) {
   if (!function.has_body())
@@ -30,6 +32,7 @@ const char* obstacle(const Function& function, const analysis::CallGraph::Node& 
   if (function.inst->literal(0) & uint32_t(FunctionControl::DontInline))
     return "it is marked DontInline";
   if (node.is_recursive) return "it is recursive";
+  if (!can_unify_returns(function)) return kTooDeep;
   for (const Inst* parameter : function.parameters) {
     if (parameter->has(kVolatile | kCoherent)) return "a parameter is volatile or coherent";
     for (const Inst* note = parameter->annotations; note; note = note->next) {
@@ -155,6 +158,10 @@ class Inliner {
           call, "not inlined: the callee may not return, and the call is in a continue construct");
       return false;
     }
+    if (block->depth + block->is_loop_header() + callee.depth > analysis::kMaxNesting) {
+      context_.remark(call, "not inlined: ", kTooDeep);
+      return false;
+    }
     return context_.fuel.spend();
   }
 
@@ -206,6 +213,7 @@ class Inliner {
     for (const Block* block : callee.blocks) {
       Block* copy = block == callee.entry() ? home : module_.add_block(caller);
       copy->in_continue = home->in_continue || block->in_continue || block->continue_of == block;
+      copy->depth = home->depth + block->depth;
       cloner.map(block->label, copy->label);
     }
 

@@ -66,8 +66,9 @@ class Promoter {
     Frontier* next;
   };
 
-  void find_frontiers();
-  void find_phi_blocks(const Local& local);
+  // These two fail if the frontiers are too large.
+  bool find_frontiers();
+  bool find_phi_blocks(const Local& local);
   void list_events(const Local& local);
   ir::Inst* value_in(const ir::Block* block, const Local& local);
   void define(const ir::Block* block, ir::Inst* value, ir::Inst* position, const Local& local);
@@ -77,6 +78,7 @@ class Promoter {
   Context& context_;
   ir::Function& function_;
   std::span<Frontier*> frontiers_;
+  uint64_t frontier_room_ = 0;
   std::span<uint32_t> has_phi_;  // by block: the last variable that got one there
   uint32_t variable_number_ = 0;
   Vec<Event> events_;

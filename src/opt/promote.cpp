@@ -16,6 +16,9 @@ namespace {
 constexpr size_t kMaxPath = 32;
 /// A larger aggregate that is written piece by piece is better off in memory.
 constexpr uint32_t kMaxInsertedMembers = 1024;
+/// Dominance frontiers grow by the square of a loop nest's depth, which in a kernel has no limit.
+constexpr uint64_t kFreeFrontiers = 1 << 22;
+constexpr uint64_t kFrontiersPerBlock = 16;
 constexpr uint32_t kDefinesPhi = UINT32_MAX;
 
 /// An access's path as literals, but for a last index that picks a vector's lane at run time.
@@ -50,7 +53,9 @@ bool is_set_first(const Local& local) {
 
 }  // namespace
 
-void Promoter::find_frontiers() {
+bool Promoter::find_frontiers() {
+  if (!frontiers_.empty()) return frontier_room_ > 0;
+  frontier_room_ = kFreeFrontiers + kFrontiersPerBlock * function_.blocks.size();
   frontiers_ = context_.scratch.array<Frontier*>(function_.blocks.size());
   has_phi_ = context_.scratch.array<uint32_t>(function_.blocks.size());
   for (Block* join : function_.blocks) {
@@ -60,22 +65,28 @@ void Promoter::find_frontiers() {
       for (; runner && runner != join->idom; runner = runner->idom) {
         Frontier*& first = frontiers_[runner->index];
         if (first && first->block == join) break;
+        if (--frontier_room_ == 0) {
+          context_.remark(function_.inst, "variables stay in memory: its loops nest too deeply");
+          return false;
+        }
         first = new (context_.scratch.allocate(sizeof(Frontier))) Frontier{join, first};
       }
     }
   }
+  return true;
 }
 
-void Promoter::find_phi_blocks(const Local& local) {
+bool Promoter::find_phi_blocks(const Local& local) {
   phis_.clear();
-  if (function_.blocks.size() == 1 || local.accesses.empty()) return;
+  if (function_.blocks.size() == 1 || local.accesses.empty()) return true;
   // No phi is needed outside the region that such a first store dominates.
   const Block* scope = is_set_first(local) ? local.accesses[0].inst->block : function_.entry();
-  if (scope == local.accesses.back().inst->block) return;
+  if (scope == local.accesses.back().inst->block) return true;
+  work_.clear();
   for (const Access& access : local.accesses) {
     if (access.is_store() && access.inst->block != scope) work_.push_back(access.inst->block);
   }
-  if (!work_.empty() && frontiers_.empty()) find_frontiers();
+  if (!work_.empty() && !find_frontiers()) return false;
   ++variable_number_;
   while (!work_.empty()) {
     for (const Frontier* at = frontiers_[work_.pop_back()->index]; at; at = at->next) {
@@ -86,6 +97,7 @@ void Promoter::find_phi_blocks(const Local& local) {
       work_.push_back(phis_.push_back(join));
     }
   }
+  return true;
 }
 
 void Promoter::list_events(const Local& local) {
@@ -186,7 +198,7 @@ bool Promoter::promote(const Local& local) {
   if (restricted && !local.accesses.empty() && !is_set_first(local)) return false;
   if (restricted && stores > 1 && (is_aggregate(local.type()) || local.type()->has(kStorageOnly)))
     return false;
-  find_phi_blocks(local);
+  if (!find_phi_blocks(local)) return false;
   for (const Block* join : phis_) {
     if (restricted || 2 * join->preds.size() > kMaxArgs) return false;
   }

@@ -8,4 +8,9 @@ namespace spry::opt {
 /// leave temporary variables. The CFG is valid before and after.
 void unify_returns(Context& context, ir::Function& function);
 
+/// Whether there is room for the level of nesting that this may add.
+inline bool can_unify_returns(const ir::Function& function) {
+  return function.depth < analysis::kMaxNesting;
+}
+
 }  // namespace spry::opt

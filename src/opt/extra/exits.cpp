@@ -80,6 +80,10 @@ bool merge_returns(Context& context) {
   const uint32_t before = context.module.inst_count();
   for (Function* function : context.module.functions) {
     if (!function->has_body()) continue;
+    if (!can_unify_returns(*function)) {
+      context.remark(function->inst, "returns not merged: control flow would nest too deeply");
+      continue;
+    }
     const Arena::Scope scope(context.scratch);
     unify_returns(context, *function);
     optimize_locals(context, *function);  // promotes the temporaries

@@ -1,6 +1,6 @@
 // HLSL legalization. The usual passes run, with their limits lifted, until nothing changes. While
-// something illegal is left, stronger means are tried in turn: inlining what is marked DontInline,
-// then unrolling loops that are not marked.
+// something illegal is left, stronger means are tried in turn: a larger budget for growth, inlining
+// what is marked DontInline, then unrolling loops that are not marked.
 //
 // A front end may lie about a pointer's storage class, so the passes that reason about memory stay
 // off here. They run afterwards, as in -O.
@@ -22,6 +22,8 @@ constexpr PassSet kLegalizing = {
 
 /// Only two rules that undo each other could reach this.
 constexpr int kMaxRounds = 256;
+/// To remove something illegal, code may grow by this many times the usual budget besides.
+constexpr uint64_t kReserveBudgets = 4;
 
 constexpr bool (*kRepairs[])(Context&) = {fix_storage_classes, narrow_descriptor_loads,
                                           resolve_resource_choices, fix_interpolants};
@@ -73,15 +75,17 @@ bool ask_for_unrolling(Insts illegal) {
 bool legalize_hlsl(Context& context) {
   if (!is_fully_known(context, "legalize")) return false;
   const PassSet afterwards = std::exchange(context.enabled, kLegalizing);
-  // Growth stops only where the ids would run out.
-  const uint64_t budget = std::exchange(context.growth_left, context.options.max_id_bound);
+  const uint64_t budget = context.growth_left;
+  uint64_t reserve = kReserveBudgets * budget;
   wrap_kills(context);
   while (!context.failure) {
     settle(context);
     const Arena::Scope scope(context.scratch);
     const Vec<Inst*> illegal = find_illegal(context);
     if (illegal.empty()) break;
-    if (!allow_inlining(context.module) && !ask_for_unrolling(Insts(illegal)))
+    context.growth_left += reserve;
+    if (!std::exchange(reserve, 0) && !allow_inlining(context.module) &&
+        !ask_for_unrolling(Insts(illegal)))
       refuse(context, "cannot legalize: ", explain_illegal(context, illegal[0]));
   }
   context.growth_left = budget;
