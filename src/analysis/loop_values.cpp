@@ -41,9 +41,13 @@ bool LoopValues::enter(Block* header) {
 }
 
 void LoopValues::start_trip() {
-  known_.clear();
-  for (const Phi& phi : phis_)
-    known_.set(phi.inst, new (scratch_.allocate(sizeof(Constant))) Constant(phi.value));
+  ++trip_;
+  for (const Phi& phi : phis_) value_for(phi.inst) = {phi.value, trip_, true};
+}
+
+LoopValues::Value& LoopValues::value_for(Inst* inst) {
+  Value** found = values_.find(inst);
+  return *(found ? *found : values_.set(inst, scratch_.make<Value>()));
 }
 
 const Constant* LoopValues::next_value(const Inst* phi) {
@@ -83,15 +87,17 @@ bool LoopValues::drop_changing_phis() {
   return dropped;
 }
 
-const Constant* LoopValues::evaluate(Inst* value, int depth) {
-  if (const Constant** known = known_.find(value)) return *known;
-  const bool in_loop =
-      value->block && value->op != Op::Function && header_->dominates(value->block);
-  if (!value->is(kConstant) && (!in_loop || depth > kMaxDepth)) return nullptr;
-  known_.set(value, nullptr);
-  Constant result;
-  if (!(in_loop ? compute(value, depth + 1, result) : read_constant(value, result))) return nullptr;
-  return known_.set(value, new (scratch_.allocate(sizeof(Constant))) Constant(result));
+const Constant* LoopValues::evaluate(Inst* inst, int depth) {
+  if (Value** found = values_.find(inst); found && (*found)->trip >= trip_)
+    return (*found)->is_constant ? &(*found)->constant : nullptr;
+  const bool in_loop = inst->block && inst->op != Op::Function && header_->dominates(inst->block);
+  if (!inst->is(kConstant) && (!in_loop || depth > kMaxDepth)) return nullptr;
+  Value& value = value_for(inst);
+  value.trip = in_loop ? trip_ : UINT32_MAX;
+  value.is_constant = false;
+  value.is_constant =
+      in_loop ? compute(inst, depth + 1, value.constant) : read_constant(inst, value.constant);
+  return value.is_constant ? &value.constant : nullptr;
 }
 
 bool LoopValues::compute(Inst* inst, int depth, Constant& result) {

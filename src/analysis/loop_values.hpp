@@ -8,13 +8,13 @@ namespace spry::analysis {
 class LoopValues {
  public:
   LoopValues(Arena& scratch, ir::FloatPolicy floats)
-      : scratch_(scratch), floats_(floats), known_(scratch), phis_(scratch) {}
+      : scratch_(scratch), floats_(floats), values_(scratch), phis_(scratch) {}
 
   /// Assumes, for each phi of `header` that enters with a constant, that constant. False if there
   /// is no such phi.
   bool enter(ir::Block* header);
 
-  /// Null if it is not a constant on this trip.
+  /// Null if it is not a constant on this trip. It lasts until the next.
   const ir::Constant* value_of(ir::Inst* value) { return evaluate(value, 0); }
 
   /// Moves on to the next trip. All phis take their new values at once. False if none changed.
@@ -32,7 +32,14 @@ class LoopValues {
   std::span<const Phi> phis() const { return {phis_.data(), phis_.size()}; }
 
  private:
-  const ir::Constant* evaluate(ir::Inst* value, int depth);
+  struct Value {
+    ir::Constant constant;
+    uint32_t trip = 0;  // the last on which it holds
+    bool is_constant = false;
+  };
+
+  Value& value_for(ir::Inst* inst);
+  const ir::Constant* evaluate(ir::Inst* inst, int depth);
   bool compute(ir::Inst* inst, int depth, ir::Constant& result);
   bool compute_phi(ir::Inst* phi, int depth, ir::Constant& result);
   const ir::Constant* next_value(const ir::Inst* phi);
@@ -41,7 +48,8 @@ class LoopValues {
   Arena& scratch_;
   ir::FloatPolicy floats_;
   ir::Block* header_ = nullptr;
-  ir::InstMap<const ir::Constant*> known_;  // null: not a constant
+  ir::InstMap<Value*> values_;
+  uint32_t trip_ = 0;
   Vec<Phi> phis_;
 };
 

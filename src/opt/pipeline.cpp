@@ -73,12 +73,25 @@ bool each_function(Context& context) {
   return changed;
 }
 
-/// The last load of a global may have died since `localize_globals` looked.
+bool run_rounds(Context& context, Function& function, unsigned awake, unsigned wanted);
+
+bool settle(Context& context, Function& function) {
+  return run_rounds(context, function, ~0u, ~unsigned{kUnroll});
+}
+
+bool unroll_settled(Context& context, Function& function) {
+  return function.has_loops && run_rounds(context, function, kUnroll, ~0u);
+}
+
+/// The last load of a global may have died since `localize_globals` looked. Unrolling comes after
+/// all else, since it multiplies what is left to do.
 bool optimize_functions(Context& context) {
-  const bool changed = each_function<optimize_function>(context);
-  if (changed && context.on(RemoveDeadStores) && localize_globals(context))
-    each_function<optimize_function>(context);
-  return changed;
+  const auto finds_more = [&] { return context.on(RemoveDeadStores) && localize_globals(context); };
+  const bool changed = each_function<settle>(context);
+  if (changed && finds_more()) each_function<settle>(context);
+  if (!each_function<unroll_settled>(context)) return changed;
+  if (finds_more()) each_function<optimize_function>(context);
+  return true;
 }
 
 struct ModuleStep {
@@ -161,19 +174,13 @@ bool run_step(Context& context, std::string_view name, Run run) {
   return changed;
 }
 
-}  // namespace
-
-bool optimize_function(Context& context, Function& function) {
-  if (!function.has_body()) return false;
+bool run_rounds(Context& context, Function& function, unsigned awake, unsigned wanted) {
   bool changed = false;
-  unsigned awake = ~0u;
   for (int round = 0; round < kMaxRounds && awake; ++round) {
-    awake &= (1u << std::size(kFunctionSteps)) - 1;
+    awake &= wanted & ((1u << std::size(kFunctionSteps)) - 1);
     for (size_t i = 0; i < std::size(kFunctionSteps); ++i) {
       const FunctionStep& step = kFunctionSteps[i];
-      // Unrolling would multiply what is still to be simplified, so at first it waits for that.
-      if (1u << i == kUnroll && (awake & kSimplify) && round < 4) continue;
-      const bool runs = (awake >> i & 1) && context.enabled.has_any(step.serves);
+      const bool runs = ((awake & wanted) >> i & 1) && context.enabled.has_any(step.serves);
       awake &= ~(1u << i);
       if (!runs || (function.blocks.size() == 1 && (1u << i & (kControl | kLoops)))) continue;
       const bool step_changed = run_step(context, step.name, [&] {
@@ -187,6 +194,14 @@ bool optimize_function(Context& context, Function& function) {
     }
   }
   return changed;
+}
+
+}  // namespace
+
+bool optimize_function(Context& context, Function& function) {
+  if (!function.has_body()) return false;
+  const bool changed = settle(context, function);
+  return unroll_settled(context, function) || changed;
 }
 
 Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& options) {

@@ -248,12 +248,11 @@ class Unroller {
     }
   }
 
-  /// A back edge's entry waits behind the others, with its original value, for `close_loop`.
+  /// A back edge's entry stays as it is, for `close_loop`.
   void set_entries(Inst* phi, const Arrival* arrivals, size_t count, size_t i, bool has_back_edge) {
-    Inst* carried = phi->arg(phi->arg_count - 2u);
-    module_.allocate_operands(phi, 2 * (count + has_back_edge), 0);
-    if (has_back_edge) phi->set_arg(2 * count, carried);
-    phi->arg_count = uint16_t(2 * count);
+    const Insts kept = phi->args().last(has_back_edge ? 2 : 0);
+    module_.allocate_operands(phi, 2 * count + kept.size(), 0);
+    std::copy(kept.begin(), kept.end(), phi->operands + 2 * count);
     for (const Arrival* at = arrivals; at; at = at->next) {
       phi->set_arg(2 * --count, at->values[i]);
       phi->set_arg(2 * count + 1, at->from->label);
@@ -261,10 +260,10 @@ class Unroller {
   }
 
   void close_loop(const Block* header) {
-    for (Inst* phi : header->phis()) {
-      phi->arg_count += 2;
-      phi->set_arg(phi->arg_count - 2u, now(phi->arg(phi->arg_count - 2u)));
-      phi->set_arg(phi->arg_count - 1u, current_->label);
+    for (const Inst* phi : header->phis()) {
+      const std::span<Inst*> entry = phi->args().last(2);
+      entry[0] = now(entry[0]);
+      entry[1] = current_->label;
     }
   }
 
