@@ -2,6 +2,7 @@
 // Index zero of each table stands for "none".
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "binary/words.hpp"
@@ -121,7 +122,7 @@ struct Form {
   binary::Header header;
   ir::FloatFolding floats = ir::FloatFolding::Exact;
   std::vector<uint32_t> words;  // and kShortWords of padding
-  std::vector<Ref> refs;
+  std::unique_ptr<Ref[]> refs;
   std::vector<Node> nodes;    // in the order of the words
   uint32_t declarations = 0;  // how many nodes come before the functions
   uint32_t trailer = 0;       // the first node after them

@@ -61,11 +61,9 @@ class Flattener {
   Flattener(Form& form, ir::Module& module) : form_(form), module_(module), index_(form) {}
 
   Result<void> run() {
-    if (Result<void> built = index_.build(); !built) return built;
+    if (Result<void> built = index_.build(module_.facts.has_unknown); !built) return built;
     when_.assign(form_.nodes.size(), When::Never);
-    form_.members.emplace_back();
-    form_.buffers.emplace_back();
-    form_.blocks.emplace_back();
+    make_tables();
 
     for (const Inst* inst : module_.globals) {
       if (Node* node = node_of(inst)) describe_global(*node, inst);
@@ -81,6 +79,21 @@ class Flattener {
   }
 
  private:
+  /// Growing step by step would take much of a small module's time.
+  void make_tables() {
+    constexpr size_t kUsualRows = 32;
+    size_t blocks = 1;
+    for (const ir::Function* function : module_.functions) blocks += function->blocks.size();
+    form_.blocks.reserve(blocks);
+    form_.edges.reserve(2 * blocks);
+    form_.members.reserve(kUsualRows);
+    form_.roots.reserve(kUsualRows);
+    form_.folds.reserve(kUsualRows);
+    form_.members.emplace_back();
+    form_.buffers.emplace_back();
+    form_.blocks.emplace_back();
+  }
+
   /// The writer has left each id in `slot`.
   uint32_t index_of(const Inst* inst) const {
     return inst->has(ir::kHasResult) ? index_.node_of(inst->slot) : 0;
@@ -192,11 +205,11 @@ class Flattener {
   }
 
   void list_roots() {
-    for (const Node& node : std::span(form_.nodes).subspan(1)) {
-      const bool is_declaration = node.index < form_.declarations;
-      if (is_declaration ? !node.id && !node.has(Node::kWaits) : node.index >= form_.trailer)
-        form_.roots.push_back(node.index);
+    for (const Node& node : std::span(form_.nodes).first(form_.declarations).subspan(1)) {
+      if (!node.id && !node.has(Node::kWaits)) form_.roots.push_back(node.index);
     }
+    for (const Node& node : std::span(form_.nodes).subspan(form_.trailer))
+      form_.roots.push_back(node.index);
     for (const Inst* entry_point : module_.entry_points) {
       for (const Inst* arg : entry_point->args()) {
         const bool stays = !analysis::is_variable(arg) || analysis::stays_in_interface(arg);
@@ -220,6 +233,7 @@ class Flattener {
 
   void hash_scalars() {
     std::vector<uint32_t> scalars;
+    scalars.reserve(form_.declarations);
     for (const Inst* inst : module_.globals) {
       const Node* node =
           is_scalar_constant(inst) || inst->op == Op::TypeInt ? node_of(inst) : nullptr;
@@ -423,8 +437,9 @@ Result<void> prepare(Form& form, binary::Words words) {
   ir::Writer writer;
   const Result<binary::Words> written = writer.write(module, scratch);
   if (!written) return written.error();
+  form.words.reserve(written->size() + kShortWords);
+  form.words.assign(written->begin(), written->end());
   form.words.resize(written->size() + kShortWords);
-  std::copy(written->begin(), written->end(), form.words.begin());
   form.header = *header;
   form.header.bound = form.words[3];
   if (module.facts.odd_rounding) form.floats = ir::FloatFolding::None;
