@@ -2,7 +2,10 @@
 // first, and count for the loops around them at their unrolled size.
 #include "opt/unroll_plan.hpp"
 
+#include <bitset>
+
 #include "analysis/loop_values.hpp"
+#include "analysis/pointers.hpp"
 #include "opt/edit.hpp"
 
 namespace spry::opt {
@@ -141,20 +144,49 @@ class Planner {
     uint64_t unrolled = 0;
     values_.enter(header_);
     for (uint32_t copy = 1; copy <= plan_.copies; ++copy, values_.advance()) {
-      for (Block* block : blocks_) {
-        if (copy == plan_.copies && block->index > plan_.test->index && !leaves(block, merge_))
-          continue;
-        const bool stays = block != header_ && block != plan_.test && block->targets().size() > 1;
-        unrolled += stays ? 6 : 0;  // the branch, its merge, and the labels and branches after them
-        for (Inst* inst : block->insts) {
-          const bool is_free = inst->is(kDebug) || inst->is(kTerminator) ||
-                               (inst->op == Op::Phi && block == header_);
-          unrolled += !is_free && !values_.value_of(inst);
+      std::bitset<kMaxUnmarkedBlocks> reached = 1;
+      for (const Block* block : blocks_) {
+        if (!reached[block->index - header_->index]) continue;
+        const Insts targets = open_targets(block);
+        for (const Inst* label : targets) {
+          if (analysis::loop_contains(header_, label->block))
+            reached[label->block->index - header_->index] = true;
         }
+        // A branch that stays has its merge, and the labels and branches after them.
+        unrolled += size_on_trip(block) + (targets.size() > 1 && block != header_ ? 6 : 0);
         if (unrolled > size) return false;
       }
     }
     return true;
+  }
+
+  /// Where the block may branch on the current trip.
+  Insts open_targets(const Block* block) {
+    const Inst* branch = block->terminator();
+    const Constant* condition =
+        branch->op == Op::BranchConditional ? values_.value_of(branch->arg(0)) : nullptr;
+    return condition ? block->targets().subspan(!condition->bits[0], 1) : block->targets();
+  }
+
+  uint32_t size_on_trip(const Block* block) {
+    uint32_t size = 0;
+    for (Inst* inst : block->insts) {
+      if (inst->is(kDebug) || inst->is(kTerminator) || inst->mark == shared_) continue;
+      if ((inst->op == Op::Phi && block == header_) || values_.value_of(inst)) continue;
+      ++size;
+      if (block->dominates(header_->preds.back()) && is_invariant(inst)) inst->mark = shared_;
+    }
+    return size;
+  }
+
+  bool is_invariant(const Inst* inst) const {
+    const bool is_fixed = inst->op == Op::Load
+                              ? analysis::region_of(inst->arg(0)) == analysis::Region::ReadOnly
+                              : inst->is(kRepeatable) && !inst->is(kConvergent);
+    const Insts args = inst->args();
+    return is_fixed && std::all_of(args.begin(), args.end(), [&](const Inst* arg) {
+             return !arg->block || arg->mark == shared_ || !header_->dominates(arg->block);
+           });
   }
 
   Context& context_;
@@ -164,6 +196,7 @@ class Planner {
   Nest& nest_;
   analysis::LoopValues values_;
   LoopPlan plan_ = {};
+  const uint32_t shared_ = context_.module.new_mark();  // what later trips take from the first
 };
 
 }  // namespace
