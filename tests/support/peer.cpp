@@ -2,6 +2,7 @@
 
 #include <spirv-tools/libspirv.h>
 
+#include <cstdlib>
 #include <map>
 #include <memory>
 #include <spirv-tools/optimizer.hpp>
@@ -80,9 +81,19 @@ struct Diagnostic {
   Error error() const { return {handle ? handle->error : "failed without a message"}; }
 };
 
+/// Nearly every module that a test makes is shown to spirv-val, so tools/fuzz gets its seeds here.
+void save_seed(Words words) {
+  static const char* const folder = std::getenv("SPRY_SAVE_MODULES");
+  if (!folder) return;
+  const std::string_view bytes(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  const size_t hash = std::hash<std::string_view>()(bytes);
+  write_words(std::string(folder) + "/" + std::to_string(hash) + ".spv", words);
+}
+
 }  // namespace
 
 Result<void> validate(Words words, std::string_view environment, const Flags& flags) {
+  save_seed(words);
   const Owned<spv_validator_options_t> options(spvValidatorOptionsCreate(),
                                                spvValidatorOptionsDestroy);
   for (const std::string& flag : flags) look_up(kValidatorFlags, flag)(options.get(), true);

@@ -1,0 +1,166 @@
+#include "fuzz/targets.hpp"
+
+#include <utility>
+
+#include "interp/verify.hpp"
+#include "spry/optimizer.hpp"
+#include "spry/specializer.hpp"
+#include "spry/text.hpp"
+#include "spry/validator.hpp"
+#include "support/text_checks.hpp"
+
+namespace spry::fuzz {
+namespace {
+
+using Words = std::span<const uint32_t>;
+using Module = Result<std::vector<uint32_t>>;
+
+/// Deals out the options word.
+class Choices {
+ public:
+  explicit Choices(Words words) : rest_(words.size() > kOptionsWord ? words[kOptionsWord] : 0) {}
+
+  uint32_t below(uint32_t bound) { return std::exchange(rest_, rest_ / bound) % bound; }
+  bool flag() { return below(2) != 0; }
+
+ private:
+  uint32_t rest_;
+};
+
+/// Any words print in every form, and an undamaged module survives both forms that assemble.
+Result<void> read(Words words) {
+  // They are kept between runs, as a user's would be.
+  static Disassembler disassemblers[] = {
+      Disassembler({.color = true,
+                    .nested_indent = true,
+                    .reorder_blocks = true,
+                    .comments = true,
+                    .offsets = true}),
+      Disassembler({.form = TextForm::Readable}),
+      Disassembler({.form = TextForm::Graph}),
+  };
+  for (Disassembler& disassembler : disassemblers) {
+    for (const Error& fault : disassembler.salvage(words).faults) {
+      if (!fault.word_offset || *fault.word_offset > words.size())
+        return Error{"a fault has no place: " + fault.message};
+    }
+  }
+  return test::survives_text(words);
+}
+
+/// Any text gives words or located errors, and words that come from text survive printing.
+Result<void> assemble_with(Assembler& assembler, std::string_view text) {
+  const Module words = assembler.run(text);
+  if (words.has_value() != assembler.errors().empty()) return Error{"the errors do not agree"};
+  return words ? test::survives_text(*words) : Result<void>();
+}
+
+Result<void> assemble_standard(std::string_view text) {
+  static Assembler assemblers[] = {Assembler(), Assembler({.preserve_numeric_ids = true})};
+  return assemble_with(assemblers[text.size() % 2], text);
+}
+
+Result<void> assemble_readable(std::string_view text) {
+  static Assembler assembler;
+  // Without a header the text would go to the other parser.
+  if (text.starts_with("spil")) return assemble_with(assembler, text);
+  return assemble_with(assembler, std::string("spil 1, spirv 1.6\n").append(text));
+}
+
+/// Any words get a verdict, and the same one when the validator is used again.
+Result<void> validate_twice(Words words) {
+  constexpr const char* kEnvironments[] = {"vulkan1.3", "spv1.6", "opencl2.2", "webgpu"};
+  Choices choose(words);
+  Validator validator({.environment = Environment(kEnvironments[choose.below(4)]),
+                       .scalar_block_layout = choose.flag(),
+                       .relax_struct_store = choose.flag(),
+                       .before_hlsl_legalization = choose.flag()});
+  const std::string first = validator.run(words).to_string();
+  if (validator.run(words).to_string() != first) return Error{"the second verdict differs"};
+  return {};
+}
+
+/// A module never differs from itself.
+Result<void> interpret(Words words) {
+  Choices choose(words);
+  const interp::Report report =
+      interp::verify(words, words,
+                     {.strict_float = choose.flag(),
+                      .runs = 2,
+                      .given = {.seed = choose.below(256), .step_limit = 2000}});
+  if (report.verdict == interp::Verdict::Different) return Error{report.reason};
+  return {};
+}
+
+/// Any one pass, alone or before -O.
+Module run_optimizer(Words words) {
+  Choices choose(words);
+  OptimizerOptions options = {
+      .passes = {all_passes()[choose.below(256) % all_passes().size()].pass}};
+  if (choose.flag()) options.passes.push_back(Pass::Optimize);
+  options.strict_float = choose.flag();
+  options.preserve_bindings = options.preserve_interface = choose.flag();
+  return Optimizer(options).run(words);
+}
+
+/// The module's own bytes stand for known memory.
+Module run_specializer(Words words) {
+  const Result<PreparedModule> module = PreparedModule::prepare(words);
+  if (!module) return module.error();
+  Choices choose(words);
+  Specializer specializer(
+      {.level = choose.below(4) == 3 ? SpecializeLevel::Full : SpecializeLevel::Prune,
+       .keep_unset = choose.flag(),
+       .strip_debug = choose.flag()});
+  const KnownBytes known[] = {{.bytes = std::as_bytes(words)}, {0, 0, 0, std::as_bytes(words)}};
+  const size_t known_count = choose.below(4) % 3;
+  std::vector<SpecValue> values;
+  for (const SpecConstant& constant : module->constants()) {
+    const uint32_t choice = choose.below(4);
+    const uint32_t value = constant.kind == SpecKind::Bool ? choice / 2 : choice - 1;
+    if (choice) values.emplace_back(constant.id, value);
+  }
+  return specializer.run(*module, {.values = values, .known = {known, known_count}});
+}
+
+/// There is no validation in front of it, so an error is as good as a result.
+template <Module (*kTransform)(Words)>
+Result<void> survives(Words words) {
+  (void)kTransform(words);
+  return {};
+}
+
+/// Valid input gives valid output. Known bytes and chosen values may make an array empty or an
+/// index wrong, so this is not asked of the specializer.
+Result<void> optimize_valid(Words words) {
+  static Validator validator;
+  if (!validator.run(words)) return {};
+  const Module output = run_optimizer(words);
+  if (!output) return {};
+  const Validation validation = validator.run(*output);
+  return validation ? Result<void>() : Error{"the output is invalid: " + validation.to_string()};
+}
+
+constexpr Target kTargets[] = {
+    {"reader", read},
+    {"standard", nullptr, assemble_standard},
+    {"readable", nullptr, assemble_readable},
+    {"validate", validate_twice},
+    {"interpret", interpret},
+    {"optimize", survives<run_optimizer>},
+    {"specialize", survives<run_specializer>},
+    {"optimize-valid", optimize_valid},
+};
+
+}  // namespace
+
+std::span<const Target> targets() { return kTargets; }
+
+const Target* find_target(std::string_view name) {
+  for (const Target& target : kTargets) {
+    if (target.name == name) return &target;
+  }
+  return nullptr;
+}
+
+}  // namespace spry::fuzz
