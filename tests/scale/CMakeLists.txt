@@ -1,0 +1,2 @@
+find_package(Threads REQUIRED)
+spry_test(scale Threads::Threads)
