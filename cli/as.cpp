@@ -7,14 +7,14 @@
 namespace spry::cli {
 namespace {
 
-struct Arguments {
+struct AsArguments {
   std::string input = "-";
   std::string output = "out.spv";
   std::string environment;
   AssemblerOptions options;
 };
 
-ExitStatus run(Arguments& arguments) {
+ExitStatus run(AsArguments& arguments) {
   if (!arguments.environment.empty()) {
     const Result<void> usable =
         arguments.options.environment.emplace(arguments.environment).usable();
@@ -31,7 +31,7 @@ ExitStatus run(Arguments& arguments) {
 }  // namespace
 
 Command as_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<AsArguments>();
   return {
       "as",
       "Assemble standard assembly or the readable IL",

@@ -18,7 +18,7 @@ namespace {
 
 constexpr size_t kMaxFaultsShown = 20;
 
-struct Arguments {
+struct DisArguments {
   std::string input = "-";
   std::string output = "-";
   std::string environment;
@@ -35,7 +35,7 @@ bool terminal_wants_color() {
 }
 
 /// Completes the options from the other arguments.
-Result<void> settle(Arguments& arguments) {
+Result<void> settle(DisArguments& arguments) {
   DisassemblerOptions& options = arguments.options;
   if (arguments.readable && arguments.graph) return Error{"give --readable or --cfg, not both"};
   options.form = arguments.graph      ? TextForm::Graph
@@ -63,7 +63,7 @@ ExitStatus report(const std::string& path, const std::vector<Error>& faults) {
   return faults.empty() ? kSuccess : kFailure;
 }
 
-ExitStatus run(Arguments& arguments) {
+ExitStatus run(DisArguments& arguments) {
   if (const Result<void> ok = settle(arguments); !ok) return fail(ok.error().message, kUsage);
   const Result<std::string> bytes = read_file(arguments.input);
   if (!bytes) return fail(bytes.error().message);
@@ -89,7 +89,7 @@ ExitStatus run(Arguments& arguments) {
 }  // namespace
 
 Command dis_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<DisArguments>();
   DisassemblerOptions* options = &arguments->options;
   return {
       "dis",

@@ -19,7 +19,7 @@
 namespace spry::cli {
 namespace {
 
-struct Flags {
+struct OptArguments {
   std::string input = "-";
   std::string output;
   OptSettings settings;
@@ -46,50 +46,53 @@ Result<void> add_spec_defaults(const std::string& list, std::vector<SpecDefault>
 }
 
 /// Completes the settings from the other flags. An error is one of usage.
-Result<void> settle(Flags& flags) {
-  OptSettings& settings = flags.settings;
+Result<void> settle(OptArguments& arguments) {
+  OptSettings& settings = arguments.settings;
   OptimizerOptions& optimizer = settings.optimizer;
-  const Result<ValidatorOptions> rules = flags.validation.settle();
+  const Result<ValidatorOptions> rules = arguments.validation.settle();
   if (!rules) return rules.error();
   settings.rules = *rules;
   if (std::count(optimizer.passes.begin(), optimizer.passes.end(), Pass::LegalizeHlsl))
     settings.rules.before_hlsl_legalization = true;
 
-  for (const std::string& list : flags.spec_defaults) {
+  for (const std::string& list : arguments.spec_defaults) {
     if (Result<void> added = add_spec_defaults(list, optimizer.spec_defaults); !added) return added;
   }
-  if (optimizer.passes.empty() && flags.spec_defaults.empty() && !settings.is_spirv_opt)
+  if (optimizer.passes.empty() && arguments.spec_defaults.empty() && !settings.is_spirv_opt)
     optimizer.passes = {Pass::Optimize};
   optimizer.environment = rules->environment;
   optimizer.max_id_bound = rules->limits.id_bound;
-  optimizer.unroll = !flags.no_unroll;
+  optimizer.unroll = !arguments.no_unroll;
 
-  if (flags.threads == 0 || flags.threads > 1024) return Error{"-j takes 1 to 1024 threads"};
-  if (flags.output != "-") return {};
-  if (is_folder(flags.input)) return Error{"a folder cannot be written to standard output"};
-  if (flags.json) return Error{"--json and the module cannot both go to standard output"};
+  if (arguments.threads == 0 || arguments.threads > 1024)
+    return Error{"-j takes 1 to 1024 threads"};
+  if (arguments.output != "-") return {};
+  if (is_folder(arguments.input)) return Error{"a folder cannot be written to standard output"};
+  if (arguments.json) return Error{"--json and the module cannot both go to standard output"};
   return {};
 }
 
 /// The modules of the input folder, such that none is another's output.
-Result<std::vector<std::string>> list_inputs(const Flags& flags) {
-  Result<std::vector<std::string>> files = list_modules(flags.input);
+Result<std::vector<std::string>> list_inputs(const OptArguments& arguments) {
+  Result<std::vector<std::string>> files = list_modules(arguments.input);
   if (!files) return files;
-  if (const std::string results = path_below(flags.output, flags.input); !results.empty())
+  if (const std::string results = path_below(arguments.output, arguments.input); !results.empty())
     std::erase_if(*files, [&](const std::string& file) { return file.starts_with(results); });
-  const std::string inputs = path_below(flags.input, flags.output);
+  const std::string inputs = path_below(arguments.input, arguments.output);
   for (const std::string& file : *files) {
     if (!inputs.empty() && file.starts_with(inputs))
-      return Error{concat(flags.input, ": the result for ", file, " would land among the inputs")};
+      return Error{
+          concat(arguments.input, ": the result for ", file, " would land among the inputs")};
   }
   return files;
 }
 
 /// Goes on past bad files. Each thread begins with its own stretch of them, since a file system
 /// lets only one thread at a time write in a folder, and then helps with the others.
-std::vector<OptOutcome> optimize_folder(const Flags& flags, const std::vector<std::string>& files) {
+std::vector<OptOutcome> optimize_folder(const OptArguments& arguments,
+                                        const std::vector<std::string>& files) {
   namespace fs = std::filesystem;
-  const size_t stretches = std::clamp<size_t>(files.size(), 1, flags.threads);
+  const size_t stretches = std::clamp<size_t>(files.size(), 1, arguments.threads);
   std::vector<std::atomic<size_t>> taken(stretches);
   const auto take = [&](size_t stretch) -> std::optional<size_t> {
     const size_t file = files.size() * stretch / stretches + taken[stretch]++;
@@ -100,12 +103,12 @@ std::vector<OptOutcome> optimize_folder(const Flags& flags, const std::vector<st
   std::vector<OptOutcome> outcomes(files.size());
   Progress progress(files.size());
   const auto work = [&](size_t own) {
-    OptWorker worker(flags.settings);
+    OptWorker worker(arguments.settings);
     fs::path made;
     for (size_t stretch = own; stretch < own + stretches; ++stretch) {
       while (const std::optional<size_t> i = take(stretch % stretches)) {
-        const fs::path input = fs::path(flags.input) / files[*i];
-        const fs::path output = fs::path(flags.output) / files[*i];
+        const fs::path input = fs::path(arguments.input) / files[*i];
+        const fs::path output = fs::path(arguments.output) / files[*i];
         std::error_code reported_on_writing;
         if (output.parent_path() != made)
           fs::create_directories(made = output.parent_path(), reported_on_writing);
@@ -121,54 +124,55 @@ std::vector<OptOutcome> optimize_folder(const Flags& flags, const std::vector<st
   return outcomes;
 }
 
-ExitStatus report(const Flags& flags, std::span<const OptOutcome> outcomes, bool is_batch,
-                  double seconds) {
+ExitStatus report(const OptArguments& arguments, std::span<const OptOutcome> outcomes,
+                  bool is_batch, double seconds) {
   ExitStatus status = kSuccess;
   for (const OptOutcome& outcome : outcomes) {
-    if (outcome.failed) status = flags.json ? kFailure : fail(outcome.error);
+    if (outcome.failed) status = arguments.json ? kFailure : fail(outcome.error);
   }
-  if (flags.json) {
+  if (arguments.json) {
     const Result<void> written = write_file("-", report_json(outcomes, seconds));
     return written ? status : fail(written.error().message);
   }
-  if (flags.settings.stats && (is_batch || status == kSuccess))
+  if (arguments.settings.stats && (is_batch || status == kSuccess))
     std::fputs(stats_text(outcomes).c_str(), stderr);
   if (is_batch) std::fputs(summary_text(outcomes, seconds).c_str(), stderr);
   return status;
 }
 
-ExitStatus run(Flags& flags) {
-  if (const Result<void> ok = settle(flags); !ok) return fail(ok.error().message, kUsage);
-  if (!is_folder(flags.input)) {
-    const OptOutcome outcome = OptWorker(flags.settings).optimize(flags.input, flags.output);
-    return report(flags, {&outcome, 1}, false, outcome.seconds);
+ExitStatus run(OptArguments& arguments) {
+  if (const Result<void> ok = settle(arguments); !ok) return fail(ok.error().message, kUsage);
+  if (!is_folder(arguments.input)) {
+    const OptOutcome outcome =
+        OptWorker(arguments.settings).optimize(arguments.input, arguments.output);
+    return report(arguments, {&outcome, 1}, false, outcome.seconds);
   }
   const auto start = std::chrono::steady_clock::now();
-  const Result<std::vector<std::string>> files = list_inputs(flags);
+  const Result<std::vector<std::string>> files = list_inputs(arguments);
   if (!files) return fail(files.error().message);
-  const std::vector<OptOutcome> outcomes = optimize_folder(flags, *files);
+  const std::vector<OptOutcome> outcomes = optimize_folder(arguments, *files);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  return report(flags, outcomes, true, time.count());
+  return report(arguments, outcomes, true, time.count());
 }
 
-std::vector<Option> other_options(Flags& flags) {
-  OptSettings& settings = flags.settings;
+std::vector<Option> other_options(OptArguments& arguments) {
+  OptSettings& settings = arguments.settings;
   OptimizerOptions& optimizer = settings.optimizer;
   return {
       {"--set-spec-const-default-value", "LIST", "New defaults, as \"ID:VALUE ID:VALUE\"",
-       &flags.spec_defaults},
+       &arguments.spec_defaults},
       {"--strict-float", "", "Keep every floating-point result bit for bit",
        &optimizer.strict_float},
-      {"--no-unroll", "", "Leave loops rolled under -O and -Os", &flags.no_unroll},
+      {"--no-unroll", "", "Leave loops rolled under -O and -Os", &arguments.no_unroll},
       {"--preserve-bindings", "", "Keep unused resources and their members",
        &optimizer.preserve_bindings},
       {"--preserve-interface", "", "Keep unused interface variables",
        &optimizer.preserve_interface},
       {"--preserve-spec-constants", "", "Keep unused specialization constants",
        &optimizer.preserve_spec_constants},
-      {"-j,--threads", "N", "Threads for a folder", &flags.threads},
+      {"-j,--threads", "N", "Threads for a folder", &arguments.threads},
       {"--stats", "", "Show what was lost or gained, by kind of instruction", &settings.stats},
-      {"--json", "", "Print sizes, times and errors as JSON", &flags.json},
+      {"--json", "", "Print sizes, times and errors as JSON", &arguments.json},
       {"--skip-validation", "", "Do not validate the input", &settings.skip_validation},
       {"--verify", "", "Run the input and the result, and fail if they differ", &settings.verify},
       {"--verify-each", "", "Validate the module after each step", &settings.verify_each},
@@ -180,22 +184,22 @@ std::vector<Option> other_options(Flags& flags) {
 }
 
 Command make_command(bool is_spirv_opt, std::vector<std::string> examples) {
-  const auto flags = std::make_shared<Flags>();
-  flags->settings.is_spirv_opt = is_spirv_opt;
-  std::vector<Pass>& passes = flags->settings.optimizer.passes;
+  const auto arguments = std::make_shared<OptArguments>();
+  arguments->settings.is_spirv_opt = is_spirv_opt;
+  std::vector<Pass>& passes = arguments->settings.optimizer.passes;
   std::vector<Option> options = {
-      {"IN", "", "A module, or a folder of .spv files", &flags->input, !is_spirv_opt},
+      {"IN", "", "A module, or a folder of .spv files", &arguments->input, !is_spirv_opt},
       {"-o,--output", "OUT", "The result; for a folder, the root of a mirrored tree",
-       &flags->output, true},
+       &arguments->output, true},
   };
   for (const PassInfo& info : all_passes()) {
     options.push_back({std::string(info.flag), "", std::string(info.summary),
                        [&passes, pass = info.pass] { passes.push_back(pass); }});
   }
-  for (Option& option : other_options(*flags)) options.push_back(std::move(option));
-  for (Option& option : flags->validation.options()) options.push_back(std::move(option));
+  for (Option& option : other_options(*arguments)) options.push_back(std::move(option));
+  for (Option& option : arguments->validation.options()) options.push_back(std::move(option));
   return {"opt", "Optimize a module, or a folder of them; spirv-opt's flags work too",
-          std::move(examples), std::move(options), [flags] { return run(*flags); }};
+          std::move(examples), std::move(options), [arguments] { return run(*arguments); }};
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace spry::cli {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   std::string path;
   InputArguments inputs;
   bool json = false;
@@ -32,7 +32,7 @@ std::string to_text(const interp::Outcome& outcome) {
   return text;
 }
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run(const RunArguments& arguments) {
   interp::Interpreter interpreter;
   const auto words = load_runnable(arguments.path, arguments.inputs, interpreter);
   if (!words) return fail(words.error().message);
@@ -53,7 +53,7 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<RunArguments>();
   Command command = {
       "run",
       "Interpret an entry point on the CPU and print what it writes",

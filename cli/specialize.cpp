@@ -13,7 +13,7 @@
 namespace spry::cli {
 namespace {
 
-struct SpecializeFlags {
+struct SpecializeArguments {
   std::string input;
   std::string output;
   std::string level = "full";
@@ -140,55 +140,56 @@ std::optional<KnownBytes> parse_known(std::string_view flag, std::vector<uint32_
                     std::as_bytes(std::span(words))};
 }
 
-Result<void> check_usage(const SpecializeFlags& flags) {
-  if (flags.level != "prune" && flags.level != "full")
-    return Error{concat("unknown level '", flags.level, "'; the choices are prune and full")};
-  if (flags.list == !flags.output.empty()) return Error{"give either -o OUT or --list"};
-  for (const std::string& setting : flags.settings) {
+Result<void> check_usage(const SpecializeArguments& arguments) {
+  if (arguments.level != "prune" && arguments.level != "full")
+    return Error{concat("unknown level '", arguments.level, "'; the choices are prune and full")};
+  if (arguments.list == !arguments.output.empty()) return Error{"give either -o OUT or --list"};
+  for (const std::string& setting : arguments.settings) {
     if (setting.rfind('=') == setting.npos || setting[0] == '=')
       return Error{concat("--set ", setting, ": expected ID=VALUE")};
   }
   return {};
 }
 
-Result<void> specialize(const SpecializeFlags& flags, const ValidatorOptions& rules,
+Result<void> specialize(const SpecializeArguments& arguments, const ValidatorOptions& rules,
                         std::span<const KnownBytes> known) {
-  const Result<std::vector<uint32_t>> words = load_module(flags.input);
+  const Result<std::vector<uint32_t>> words = load_module(arguments.input);
   if (!words) return words.error();
-  if (!flags.skip_validation) {
+  if (!arguments.skip_validation) {
     Validator validator(rules);
-    if (Result<void> valid = check_module(validator, flags.input, *words); !valid) return valid;
+    if (Result<void> valid = check_module(validator, arguments.input, *words); !valid) return valid;
   }
   const Result<PreparedModule> module = PreparedModule::prepare(*words);
-  if (!module) return Error{located(flags.input, module.error())};
-  if (flags.list) return write_file("-", table_of(module->constants()));
+  if (!module) return Error{located(arguments.input, module.error())};
+  if (arguments.list) return write_file("-", table_of(module->constants()));
 
   std::vector<SpecValue> values;
-  for (const std::string& setting : flags.settings) {
+  for (const std::string& setting : arguments.settings) {
     const Result<SpecValue> value = parse_setting(module->constants(), setting);
     if (!value) return Error{concat("--set ", setting, ": ", value.error().message)};
     values.push_back(*value);
   }
 
-  SpecializerOptions options = flags.options;
-  options.level = flags.level == "prune" ? SpecializeLevel::Prune : SpecializeLevel::Full;
+  SpecializerOptions options = arguments.options;
+  options.level = arguments.level == "prune" ? SpecializeLevel::Prune : SpecializeLevel::Full;
   options.optimizer.environment = rules.environment;
   options.optimizer.max_id_bound = rules.limits.id_bound;
-  options.optimizer.unroll = !flags.no_unroll;
+  options.optimizer.unroll = !arguments.no_unroll;
   const Result<std::vector<uint32_t>> variant =
       Specializer(std::move(options)).run(*module, {.values = values, .known = known});
-  if (!variant) return Error{located(flags.input, variant.error())};
-  return save_module(flags.output, *variant);
+  if (!variant) return Error{located(arguments.input, variant.error())};
+  return save_module(arguments.output, *variant);
 }
 
-ExitStatus run(const SpecializeFlags& flags) {
-  const Result<ValidatorOptions> rules = flags.validation.settle();
+ExitStatus run(const SpecializeArguments& arguments) {
+  const Result<ValidatorOptions> rules = arguments.validation.settle();
   if (!rules) return fail(rules.error().message, kUsage);
-  if (Result<void> usage = check_usage(flags); !usage) return fail(usage.error().message, kUsage);
+  if (Result<void> usage = check_usage(arguments); !usage)
+    return fail(usage.error().message, kUsage);
 
-  std::vector<std::vector<uint32_t>> contents(flags.known.size());
+  std::vector<std::vector<uint32_t>> contents(arguments.known.size());
   std::vector<KnownBytes> known;
-  for (const std::string& flag : flags.known) {
+  for (const std::string& flag : arguments.known) {
     const std::optional<KnownBytes> range = parse_known(flag, contents[known.size()]);
     if (!range) {
       return fail(concat("--known ", flag,
@@ -198,44 +199,44 @@ ExitStatus run(const SpecializeFlags& flags) {
     }
     known.push_back(*range);
   }
-  const Result<void> done = specialize(flags, *rules, known);
+  const Result<void> done = specialize(arguments, *rules, known);
   return done ? kSuccess : fail(done.error().message);
 }
 
 }  // namespace
 
 Command specialize_command() {
-  const auto flags = std::make_shared<SpecializeFlags>();
-  OptimizerOptions& optimizer = flags->options.optimizer;
+  const auto arguments = std::make_shared<SpecializeArguments>();
+  OptimizerOptions& optimizer = arguments->options.optimizer;
   std::vector<Option> options = {
-      {"IN", "", "A module", &flags->input, true},
-      {"-o,--output", "OUT", "The variant", &flags->output},
-      {"--set", "ID=VALUE", "A constant's value, by SpecId or by name", &flags->settings},
-      {"--list", "", "Show the constants, and do nothing else", &flags->list},
+      {"IN", "", "A module", &arguments->input, true},
+      {"-o,--output", "OUT", "The variant", &arguments->output},
+      {"--set", "ID=VALUE", "A constant's value, by SpecId or by name", &arguments->settings},
+      {"--list", "", "Show the constants, and do nothing else", &arguments->list},
       {"--level", "prune|full", "Only remove what dies, or optimize too (default: full)",
-       &flags->level},
+       &arguments->level},
       {"--known", "PLACE=WORDS", "Contents of the push constants or of a uniform buffer",
-       &flags->known},
+       &arguments->known},
       {"--keep-unset", "", "Leave constants without a value specializable",
-       &flags->options.keep_unset},
+       &arguments->options.keep_unset},
       {"--strip-debug", "", "Leave out names and other debug information",
-       &flags->options.strip_debug},
+       &arguments->options.strip_debug},
       {"--strict-float", "", "Keep every floating-point result bit for bit",
        &optimizer.strict_float},
-      {"--no-unroll", "", "Leave loops rolled", &flags->no_unroll},
+      {"--no-unroll", "", "Leave loops rolled", &arguments->no_unroll},
       {"--preserve-bindings", "", "Keep unused resources", &optimizer.preserve_bindings},
       {"--preserve-interface", "", "Keep unused interface variables",
        &optimizer.preserve_interface},
-      {"--skip-validation", "", "Do not validate the input", &flags->skip_validation},
+      {"--skip-validation", "", "Do not validate the input", &arguments->skip_validation},
   };
-  for (Option& option : flags->validation.options()) options.push_back(std::move(option));
+  for (Option& option : arguments->validation.options()) options.push_back(std::move(option));
   return {"specialize",
           "Make a variant of a module for given specialization constants",
           {"spry specialize shader.spv --list",
            "spry specialize shader.spv -o variant.spv --set 0=3 --set kPremultiply=false",
            "spry specialize shader.spv -o variant.spv --level prune --known push+8=1,0.5"},
           std::move(options),
-          [flags] { return run(*flags); }};
+          [arguments] { return run(*arguments); }};
 }
 
 }  // namespace spry::cli

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-struct Arguments {
+struct ValArguments {
   std::vector<std::string> inputs;
   bool json = false;
   ValidationFlags flags;
@@ -87,7 +87,7 @@ class Session {
   Json report_ = Json::array();
 };
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run(const ValArguments& arguments) {
   const Result<ValidatorOptions> options = arguments.flags.settle();
   if (!options) return fail(options.error().message, kUsage);
   Session session(*options, arguments.json);
@@ -99,7 +99,7 @@ ExitStatus run(const Arguments& arguments) {
 }  // namespace
 
 Command val_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<ValArguments>();
   std::vector<Option> options = {
       {"IN", "", "Modules, or folders of .spv files (default: standard input)", &arguments->inputs},
       {"--json", "", "Print the verdicts and errors as JSON", &arguments->json}};

@@ -13,7 +13,7 @@ namespace {
 
 using Words = std::span<const uint32_t>;
 
-struct Arguments {
+struct VerifyArguments {
   std::string before;
   std::string after;
   std::string save_input;
@@ -77,7 +77,7 @@ Verification conclude(Words before, Words after, const interp::VerifyOptions& op
   return {kFailure, concat(text, "to reproduce it, give this to spry run MODULE --input:\n", json)};
 }
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run(const VerifyArguments& arguments) {
   constexpr uint64_t kMaxRuns = 100'000;
   if (arguments.runs == 0 || arguments.runs > kMaxRuns) {
     return fail(concat("--runs must be from 1 to ", kMaxRuns), kUsage);
@@ -105,7 +105,7 @@ Verification verify_modules(Words before, Words after, bool strict_float) {
 }
 
 Command verify_command() {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<VerifyArguments>();
   Command command = {
       "verify",
       "Run two modules on the same inputs and compare all that they do",
