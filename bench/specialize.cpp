@@ -23,27 +23,6 @@ struct SpecializeSettings : Settings {
 const peer::Flags kFreeze = {"--freeze-spec-const", "--fold-spec-const-op-composite"};
 const peer::Flags kRecipe = {kFreeze[0], kFreeze[1], "-O"};
 
-/// One of spry's times beside one of the peer's, for each module.
-class Ratios {
- public:
-  void add(double ours, double theirs) {
-    ours_ += ours;
-    theirs_ += theirs;
-    each_.push_back(theirs / ours);
-  }
-  void print(const char* title) {
-    if (each_.empty()) return;
-    std::sort(each_.begin(), each_.end());
-    std::printf("  %-32s %9.3f ms against %9.1f ms: %.1f times in total, median %.1f\n", title,
-                1e3 * ours_, 1e3 * theirs_, theirs_ / ours_, each_[each_.size() / 2]);
-  }
-
- private:
-  double ours_ = 0;
-  double theirs_ = 0;
-  std::vector<double> each_;
-};
-
 /// spirv-opt unrolls only the loops that ask for it.
 std::vector<uint32_t> without_unroll_marks(std::vector<uint32_t> words) {
   binary::ParsedModule module;
@@ -78,10 +57,13 @@ class SpecializeBench {
     std::printf("%s: %zu modules with constants, %zu bytes; prune runs at %.0f MB/s\n",
                 set_.name.c_str(), modules_, bytes_,
                 modules_ ? 1e-6 * double(bytes_) / prune_seconds_ : 0);
-    prune_ratios_.print("prune, against the recipe");
-    full_ratios_.print("prepare and full, likewise");
-    prepare_ratios_.print("prepare, against spirv-opt -O");
-    own_ratios_.print("prepare, against spry opt -O");
+    if (!full_times_.empty()) {
+      std::printf("  prepare and full, against the recipe:\n");
+      report_speed(settings_, set_, "specialize", "by turns", full_times_);
+    }
+    report_aside("prune, against the recipe", prune_times_);
+    report_aside("prepare, against spirv-opt -O", prepare_times_);
+    report_aside("prepare, against spry opt -O", own_times_);
     if (!settings_.no_peer) {
       std::printf("  full beside the recipe, both without unrolling:\n");
       sizes_.report(settings_.worst);
@@ -93,6 +75,11 @@ class SpecializeBench {
   }
 
  private:
+  /// Prints a figure that the plot does not show.
+  void report_aside(const char* title, const std::vector<Times>& times) const {
+    if (!times.empty()) report_speed(Settings(), set_, "specialize", title, times);
+  }
+
   /// Reading the clock takes about as long as a short job, so jobs are timed in batches.
   template <class Work>
   double best_time(Work work) const {
@@ -124,13 +111,13 @@ class SpecializeBench {
     const double prepare = best_time([&] { (void)PreparedModule::prepare(module.words); });
     const double full =
         best_time([&] { (void)full_.run(*PreparedModule::prepare(module.words), {}, out_); });
-    own_ratios_.add(prepare, best_time([&] { (void)optimizer_.run(module.words, out_); }));
+    own_times_.push_back({prepare, best_time([&] { (void)optimizer_.run(module.words, out_); })});
     if (const Timed recipe = run_peer("unrolled", module, kRecipe); recipe.output) {
-      prune_ratios_.add(prune, recipe.seconds);
-      full_ratios_.add(full, recipe.seconds);
+      prune_times_.push_back({prune, recipe.seconds});
+      full_times_.push_back({full, recipe.seconds});
     }
     if (const Timed plain = run_peer("plain", module, {"-O"}); plain.output)
-      prepare_ratios_.add(prepare, plain.seconds);
+      prepare_times_.push_back({prepare, plain.seconds});
 
     const Module unmarked = {module.name, without_unroll_marks(module.words)};
     const Output theirs = run_peer("rolled", unmarked, kRecipe).output;
@@ -194,7 +181,7 @@ class SpecializeBench {
 
   size_t modules_ = 0, bytes_ = 0, valid_ = 0, illegal_ = 0;
   double prune_seconds_ = 0;
-  Ratios prune_ratios_, full_ratios_, prepare_ratios_, own_ratios_;
+  std::vector<Times> prune_times_, full_times_, prepare_times_, own_times_;
   SizeTable sizes_;
   Faults faults_, peer_faults_;
 };

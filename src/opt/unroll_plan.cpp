@@ -75,6 +75,10 @@ class Planner {
     find_jumps();
     if (plan_.continues_from_switch && plan_.has_breaks)
       return "it has a break, and continues from inside a switch";
+    // With both, a trip is in two constructs. So may be those of the loops inside.
+    if (plan_.has_breaks && plan_.has_continues &&
+        header_->function->depth + nest_.depth >= analysis::kMaxNesting)
+      return "control flow would nest too deeply";
     uint64_t size = 0;
     for (const Block* block : blocks_) size += size_of(block);
     if (!marked && !shrinks(size)) return "the code would grow";

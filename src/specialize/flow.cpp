@@ -146,7 +146,7 @@ const Edge* Flow::taken_edge(uint32_t index) const {
     const Edge* taken = first ? &edges[*first ? 0 : 1] : nullptr;
     return taken && taken->target == block.merge ? taken : nullptr;  // a loop with no trips
   }
-  if (!bits) return nullptr;
+  if (!bits || block.keeps_cases) return nullptr;
 
   if (branch.op == Op::Switch) {
     const Case* first = form_->cases.data() + block.first_case;

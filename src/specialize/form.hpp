@@ -94,6 +94,7 @@ struct FlatBlock {
   uint32_t stub_target = 0;
   uint16_t flags = 0;  // of all its nodes
   bool is_continue_target = false;
+  bool keeps_cases = false;  // its switch must not fold
   /// Whether an edge to it may be found after it has been visited.
   bool has_late_edges = false;
 };

@@ -8,6 +8,7 @@
 #include "analysis/cfg.hpp"
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
+#include "analysis/switches.hpp"
 #include "ir/debug.hpp"
 #include "ir/emitter.hpp"
 #include "ir/io.hpp"
@@ -354,6 +355,9 @@ class Flattener {
     const Inst* branch = block->terminator();
     if (branch->op != Op::Switch || flat.edge_count < 2) return;
 
+    // Folding gives each such switch a selection inside, which must not nest too deeply.
+    flat.keeps_cases = 2 * block->function->depth > analysis::kMaxNesting &&
+                       analysis::has_conditional_fall_through(block);
     flat.first_case = uint32_t(form_.cases.size());
     flat.case_count = flat.edge_count - 1;
     const size_t words = branch->literal_count / flat.case_count;
