@@ -33,7 +33,7 @@ bool check_select(Module& m, const Node& n) {
          m.fail(n, "a vector condition needs a result with as many components");
 }
 
-bool check_integer_dot(Module& m, const Node& n) {
+[[gnu::cold]] bool check_integer_dot(Module& m, const Node& n) {
   const Type& a = m.type_of(n, 3);
   const Type& b = m.type_of(n, 4);
   const bool accumulates = n.op >= Op::SDotAccSat;
@@ -77,7 +77,7 @@ bool check_address(Module& m, const Node& n, const Type& pointer, const Type& in
          m.fail(n, Vuid{"PhysicalStorageBuffer64-04710"}, "the integer must have 64 bits");
 }
 
-bool check_generic_cast(Module& m, const Node& n) {
+[[gnu::cold]] bool check_generic_cast(Module& m, const Node& n) {
   using enum StorageClass;
   const Type& result = n.result_type();
   const Type& operand = m.type_of(n, 3);
@@ -175,7 +175,7 @@ bool check_arithmetic(Module& m, const Node& n) {
 bool check_conversion(Module& m, const Node& n) {
   const Type& result = n.result_type();
   const Type& operand = m.type_of(n, 3);
-  if ((result.holds & m.storage_only) && !is_any(n.op, Op::FConvert, Op::UConvert, Op::SConvert)) {
+  if (result.contains(m.storage_only) && !is_any(n.op, Op::FConvert, Op::UConvert, Op::SConvert)) {
     return m.fail(n, "without Int8, Int16 or Float16, only a change of width can give ", result);
   }
   switch (n.op) {

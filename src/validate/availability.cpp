@@ -1,5 +1,6 @@
 // Capabilities, extensions and versions: what the grammar says that a module must declare.
 #include "support/strings.hpp"
+#include "validate/exceptions.hpp"
 #include "validate/rules.hpp"
 
 namespace spry::validation {
@@ -7,7 +8,6 @@ namespace {
 
 using grammar::Availability;
 using grammar::kNoVersion;
-using grammar::OperandKind;
 
 struct ExtensionVersion {
   std::string_view name;
@@ -64,16 +64,10 @@ bool check_version(Module& m, const Node& n, std::string_view name, const Availa
 
 /// Whether an enumerant may be named without the capabilities that the grammar lists.
 bool is_exempt(const Module& m, OperandKind kind, uint32_t value) {
-  switch (kind) {
-    case OperandKind::Capability: return true;  // its list is of what it declares
-    case OperandKind::BuiltIn:  // front ends declare these in every block, used or not
-      return is_any(BuiltIn(value), BuiltIn::PointSize, BuiltIn::ClipDistance,
-                    BuiltIn::CullDistance);
-    case OperandKind::GroupOperation:
-      return GroupOperation(value) <= GroupOperation::ExclusiveScan &&
-             m.has_extension("SPV_AMD_shader_ballot");
-    default: return false;
-  }
+  return needs_no_capability(kind, value) ||
+         (kind == OperandKind::GroupOperation &&
+          GroupOperation(value) <= GroupOperation::ExclusiveScan &&
+          m.has_extension("SPV_AMD_shader_ballot"));
 }
 
 bool check_enumerant(Module& m, const Node& n, OperandKind kind, uint32_t value) {
@@ -87,23 +81,18 @@ bool check_enumerant(Module& m, const Node& n, OperandKind kind, uint32_t value)
          check_version(m, n, enumerant.name, needs);
 }
 
-bool check_memory_model(Module& m, const Node& n) {
-  if (m.has(Capability::VulkanMemoryModel) && m.memory_model != MemoryModel::Vulkan) {
-    return m.fail(n, "the VulkanMemoryModel capability needs the Vulkan memory model");
-  }
-  if (m.vulkan &&
-      !is_any(m.addressing, AddressingModel::Logical, AddressingModel::PhysicalStorageBuffer64)) {
-    return m.fail(n, Vuid{"None-04635"},
-                  "the addressing model must be Logical or PhysicalStorageBuffer64");
-  }
-  return true;
-}
-
 }  // namespace
 
 void declare_capability(Module& m, Capability capability) {
+  if (usually(capability == Capability::Shader)) {  // nearly every module is spared a search
+    m.capabilities[size_t(Capability::Shader)] = m.capabilities[size_t(Capability::Matrix)] = true;
+    constexpr Gate kBoth = gate_of(Capability::Shader) | gate_of(Capability::Matrix);
+    m.shut_gates &= ~kBoth;
+    return;
+  }
   if (m.has(capability)) return;
   m.capabilities[size_t(capability)] = true;
+  m.shut_gates = (m.shut_gates & ~gate_of(capability)) | kNever;
   // The grammar bounds this recursion.
   for (const Capability implied :
        grammar::find(OperandKind::Capability, uint32_t(capability))->availability.capabilities) {
@@ -112,8 +101,9 @@ void declare_capability(Module& m, Capability capability) {
 }
 
 bool check_available(Module& m, const Node& n) {
-  const Availability& needs = n.info->availability;
-  if (needs.capabilities.empty()) return check_version(m, n, n.info->name, needs);
+  const grammar::InstructionInfo& info = *grammar::find(n.op);
+  const Availability& needs = info.availability;
+  if (needs.capabilities.empty()) return check_version(m, n, info.name, needs);
   if (is_any(n.op, Op::ImageSparseSampleProjImplicitLod, Op::ImageSparseSampleProjExplicitLod,
              Op::ImageSparseSampleProjDrefImplicitLod, Op::ImageSparseSampleProjDrefExplicitLod)) {
     return m.fail(n, n.op, " is reserved for future use");
@@ -123,53 +113,61 @@ bool check_available(Module& m, const Node& n) {
     return true;
   }
   // A capability has a version or an extension of its own, which then stands for the opcode's.
-  return check_capabilities(m, n, n.info->name, needs.capabilities) &&
+  return check_capabilities(m, n, info.name, needs.capabilities) &&
          (!is_any(n.op, Op::TerminateInvocation, Op::AtomicCompareExchangeWeak) ||
-          check_version(m, n, n.info->name, needs));
+          check_version(m, n, info.name, needs));
 }
 
 bool check_available(Module& m, const Node& n, OperandKind kind, uint32_t value) {
   if (grammar::info(kind).category == grammar::Category::ValueEnum) {
-    if (!check_enumerant(m, n, kind, value)) return false;
-  } else {
-    for (uint32_t rest = value; rest; rest &= rest - 1) {
-      if (!check_enumerant(m, n, kind, rest & (0 - rest))) return false;
-    }
+    return check_enumerant(m, n, kind, value);
   }
-  if (value < 64) m.available[size_t(kind)] |= uint64_t{1} << value;
+  for (uint32_t rest = value; rest; rest &= rest - 1) {
+    if (!check_enumerant(m, n, kind, rest & (0 - rest))) return false;
+  }
   return true;
 }
 
-bool check_declaration(Module& m, const Node& n) {
-  switch (n.op) {
-    case Op::Extension: {
-      const std::string_view name = binary::read_string(n.words().subspan(1));
-      for (const ExtensionVersion& row : kExtensionVersions) {
-        if (m.version >= row.first_version || row.name != name) continue;
-        return m.fail(n, name, " needs ", version_name(row.first_version));
-      }
-      return true;
-    }
-    case Op::ExtInstImport:
-      if (n.ext_set == grammar::ExtSet::Unknown) {
-        return m.fail(n, "the extended instruction set is unknown");
-      }
-      return !grammar::is_non_semantic(n.ext_set) || m.version >= 0x10600 ||
-             m.has_extension("SPV_KHR_non_semantic_info") ||
-             m.fail(n, "a NonSemantic set needs SPIR-V 1.6 or SPV_KHR_non_semantic_info");
-    case Op::MemoryModel: return check_memory_model(m, n);
-
-    case Op::MemberName: {
-      const Type& type = m.type(n, 1);
-      if (!type.is_struct()) return m.fail(n, m.def(n, 1), " must be a structure type");
-      return n.word(2) < type.node->size - 2u || m.fail(n, type, " has no member ", n.word(2));
-    }
-    case Op::Line: return m.def(n, 1).op == Op::String || m.fail(n, "the file must be an OpString");
-    case Op::Source:
-      return n.size < 4 || m.def(n, 3).op == Op::String ||
-             m.fail(n, "the file must be an OpString");
-    default: return true;
+bool check_extension(Module& m, const Node& n) {
+  const std::string_view name = binary::read_string(n.words().subspan(1));
+  for (const ExtensionVersion& row : kExtensionVersions) {
+    if (usually(m.version >= row.first_version) || row.name != name) continue;
+    return m.fail(n, name, " needs ", version_name(row.first_version));
   }
+  return true;
+}
+
+bool check_import(Module& m, const Node& n) {
+  if (n.ext_set == grammar::ExtSet::Unknown) {
+    return m.fail(n, "the extended instruction set is unknown");
+  }
+  return usually(!grammar::is_non_semantic(n.ext_set)) || m.version >= 0x10600 ||
+         m.has_extension("SPV_KHR_non_semantic_info") ||
+         m.fail(n, "a NonSemantic set needs SPIR-V 1.6 or SPV_KHR_non_semantic_info");
+}
+
+bool check_memory_model(Module& m, const Node& n) {
+  if (m.has(Capability::VulkanMemoryModel) && m.memory_model != MemoryModel::Vulkan) {
+    return m.fail(n, "the VulkanMemoryModel capability needs the Vulkan memory model");
+  }
+  if (usually(m.vulkan) &&
+      !is_any(m.addressing, AddressingModel::Logical, AddressingModel::PhysicalStorageBuffer64)) {
+    return m.fail(n, Vuid{"None-04635"},
+                  "the addressing model must be Logical or PhysicalStorageBuffer64");
+  }
+  return true;
+}
+
+bool check_source(Module& m, const Node& n) {
+  const size_t file = n.op == Op::Line ? 1 : 3;
+  return usually(n.size <= file) || m.def(n, file).op == Op::String ||
+         m.fail(n, "the file must be an OpString");
+}
+
+bool check_member_name(Module& m, const Node& n) {
+  const Type& type = m.type(n, 1);
+  if (!type.is_struct()) return m.fail(n, m.def(n, 1), " must be a structure type");
+  return n.word(2) < type.node->size - 2u || m.fail(n, type, " has no member ", n.word(2));
 }
 
 }  // namespace spry::validation

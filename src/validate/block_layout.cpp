@@ -1,7 +1,6 @@
 #include "validate/block_layout.hpp"
 
 #include <bit>
-#include <numeric>
 
 namespace spry::validation {
 namespace {
@@ -34,49 +33,54 @@ void LayoutChecker::require(const Type& type, StorageClass storage) {
   if (storage == Workgroup ? options.workgroup_scalar_block_layout : options.scalar_block_layout) {
     rules = kScalarRules;
   }
-  if (options.skip_block_layout || !(m.vulkan || storage == PhysicalStorageBuffer))
+  if (rarely(options.skip_block_layout | !(m.vulkan | (storage == PhysicalStorageBuffer))))
     rules = kExplicit;
+  if (rarely(!type)) return;
+  if (!last_root_) required_.assign(m.types.size(), 0);
+  last_root_ = std::max(last_root_, m.index(type));
   required_[m.index(type)] |= uint8_t(0x11 << rules);  // the high bits mark a root
 }
 
 void LayoutChecker::find_roots() {
-  const bool workgroup_blocks = m.has(Capability::WorkgroupMemoryExplicitLayoutKHR);
-  for (const Node* variable : m.variables) {
+  for (const Node* variable : m.buffers) {
     const StorageClass storage = variable->result_type().storage;
+    if (rarely(storage == Workgroup) && !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR))
+      continue;
     const Type& data = m.data_type(*variable);
-    if (m.is_block(data) && (is_any(storage, Uniform, StorageBuffer, PushConstant) ||
-                             (storage == Workgroup && workgroup_blocks))) {
-      require(*data.innermost, storage);
-    }
+    if (usually(m.is_block(data))) require(*data.innermost, storage);
   }
-  for (const Type& type : m.types) {
+  for (size_t i = 1; m.has(Capability::PhysicalStorageBufferAddresses) && i < m.types.size(); ++i) {
+    const Type& type = m.types[i];
     if (type.storage == PhysicalStorageBuffer &&
         m.decorations_of(*type.element).has(Decoration::Block)) {
       require(*type.element, type.storage);
     }
   }
+  if (usually(m.laid_out.empty())) return;
   for (const auto& [type, storage] : m.laid_out) require(*type, storage);
 }
 
 void LayoutChecker::check() {
-  if (!m.has(Capability::Shader)) return;
-  required_.assign(m.types.size(), 0);
+  if (!m.is_shader()) return;
+  last_root_ = 0;
   find_roots();
-  for (size_t i = m.types.size(); --i > 0;) {
+  if (!last_root_) return;
+  for (uint32_t i = last_root_; i > 0; --i) {
     const Type& type = m.types[i];
     const auto inherited = uint8_t(required_[i] & 0xf);
-    if (!inherited) continue;
+    if ((inherited == 0) | !(type.is_array() || type.is_struct())) continue;
+    aggregates_.push_back(i);
     if (type.is_array()) required_[m.index(*type.element)] |= inherited;
     for (uint32_t k = 0; type.is_struct() && k < type.count; ++k) {
       required_[m.index(m.member(type, k))] |= inherited;
     }
   }
-  if (measures_.size() < m.types.size()) measures_.resize(m.types.size());
-  for (size_t i = 1; i < m.types.size(); ++i) {
+  if (rarely(measures_.size() < m.types.size())) measures_.assign(m.types.size(), {});
+  for (; !aggregates_.empty(); aggregates_.pop_back()) {
+    const uint32_t i = aggregates_.back();
     const Type& type = m.types[i];
-    if (!required_[i] || !(type.is_array() || type.is_struct())) continue;
-    for (const Rules rules : {kExtended, kBase, kScalarRules, kExplicit}) {
-      if (!(required_[i] >> rules & 1)) continue;
+    for (uint32_t rest = required_[i] & 0xfu; rest; rest &= rest - 1) {
+      const auto rules = Rules(std::countr_zero(rest));
       measure(type, rules) = {};
       if (!(type.is_array() ? measure_array(type, rules) : measure_struct(type, rules))) break;
       if ((required_[i] >> (4 + rules) & 1) && rules != kExplicit) check_root(type, rules);
@@ -86,7 +90,8 @@ void LayoutChecker::check() {
 
 void LayoutChecker::check_root(const Type& type, Rules rules) {
   Measure unused;
-  if (type.is_array() && type.innermost->form != kMatrix && !measure_member(type, 0, rules, unused))
+  if (rarely(type.is_array()) && type.innermost->form != kMatrix &&
+      !measure_member(type, 0, rules, unused))
     return;
   if (measure(type, rules).straddles & 1)
     m.fail(*type.node, Vuid{"None-10684"}, "a vector inside ", type,
@@ -96,7 +101,7 @@ void LayoutChecker::check_root(const Type& type, Rules rules) {
 bool LayoutChecker::measure_array(const Type& type, Rules rules) {
   const Decorations& own = m.decorations_of(type);
   const Type& element = *type.element;
-  if ((type.holds & kHoldsDescriptor) || m.is_block(type)) {  // the client API decides the stride
+  if (type.contains(kHoldsDescriptor) || m.is_block(type)) {  // the client API decides the stride
     measure(type, rules) = {0, int64_t(kHuge), 0};
     return true;
   }
@@ -122,8 +127,8 @@ bool LayoutChecker::measure_array(const Type& type, Rules rules) {
 
 LayoutChecker::Measure LayoutChecker::measure_element(const Type& type, const Decorations& member,
                                                       Rules rules) const {
-  if (type.is_struct()) return measures_[m.index(type)][rules];
-  if (type.is_pointer()) return {8, 0, 8};
+  if (rarely(type.is_struct())) return measures_[m.index(type)][rules];
+  if (rarely(type.is_pointer())) return {8, 0, 8};
   const uint32_t component = std::bit_ceil(std::max(type.width / 8, 1u));
   if (type.form != kMatrix) {
     return {uint64_t{component} * type.count, 0,
@@ -141,7 +146,7 @@ LayoutChecker::Measure LayoutChecker::measure_element(const Type& type, const De
 }
 
 bool LayoutChecker::measure_member(const Type& whole, uint32_t i, Rules rules, Measure& out) {
-  const Type& type = whole.is_struct() ? m.member(whole, i) : whole;
+  const Type& type = usually(whole.is_struct()) ? m.member(whole, i) : whole;
   const Decorations& own = m.decorations_of(whole, i);
   const auto fail = [&](const auto&... parts) {
     return m.fail(*whole.node, Vuid{"None-10684"}, "under ", kRuleNames[rules],
@@ -178,8 +183,9 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
   for (uint32_t i = 0; i < type.count; ++i) {
     const Decorations& own = m.decorations_of(type, i);
     const bool matrix = m.member(type, i).innermost->form == kMatrix;
-    const char* missing = !own.has(Offset, OffsetIdEXT) || own.offset == ~0u ? "an Offset"
-                          : matrix && !own.has(MatrixStride)                 ? "a MatrixStride"
+    const bool placed = own.has(Offset, OffsetIdEXT) && own.offset != ~0u;
+    const char* missing = !placed                                  ? "an Offset"
+                          : matrix && !own.has(MatrixStride)       ? "a MatrixStride"
                           : matrix && !own.has(RowMajor, ColMajor) ? "RowMajor or ColMajor"
                                                                    : nullptr;
     if (missing) {
@@ -188,15 +194,18 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
     }
     by_id |= own.has(OffsetIdEXT);
   }
-  if (rules == kExplicit || by_id) return true;
+  if (rarely((rules == kExplicit) | by_id)) return true;
   const auto offset = [&](uint32_t i) { return m.decorations_of(type, i).offset; };
   const auto before = [&](uint32_t a, uint32_t b) {
     return std::pair(offset(a), a) < std::pair(offset(b), b);
   };
-  order_.resize(type.count);
-  std::iota(order_.begin(), order_.end(), 0);
-  if (!std::is_sorted(order_.begin(), order_.end(), before))
-    std::sort(order_.begin(), order_.end(), before);
+  order_.clear();
+  bool sorted = true;
+  for (uint32_t i = 0; i < type.count; ++i) {
+    order_.push_back(i);
+    sorted &= offset(i - (i != 0)) <= offset(i);
+  }
+  if (rarely(!sorted)) std::sort(order_.begin(), order_.end(), before);
 
   Measure whole = {0, 0, rules == kExtended ? 16u : 1u};
   uint64_t next = 0;
@@ -209,7 +218,7 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
                     next);
     }
     const Type& member = m.member(type, i);
-    if (member.op == Op::TypeRuntimeArray && i != order_.back()) {
+    if (rarely(member.op == Op::TypeRuntimeArray) && i != order_.back()) {
       return m.fail(*type.node, Vuid{"OpTypeRuntimeArray-04680"},
                     "the runtime array must have the largest offset");
     }

@@ -38,9 +38,11 @@ class LayoutChecker {
   Measure& measure(const Type& type, Rules rules) { return measures_[m.index(type)][rules]; }
 
   Module& m;
-  std::vector<uint8_t> required_;  // for each type, a bit for each set of rules
-  std::vector<std::array<Measure, kRuleCount>> measures_;
-  std::vector<uint32_t> order_;
+  uint32_t last_root_ = 0;  // in Module::types
+  List<uint8_t> required_;  // for each type, a bit for each set of rules
+  List<std::array<Measure, kRuleCount>> measures_;
+  List<uint32_t> aggregates_;  // those that have rules to follow, the last first
+  List<uint32_t> order_;
 };
 
 }  // namespace spry::validation

@@ -1,4 +1,6 @@
 // Vulkan's built-in variables: their types, storage classes, stages and modes.
+#include <array>
+
 #include "support/strings.hpp"
 #include "validate/rules.hpp"
 
@@ -40,7 +42,7 @@ constexpr Shape kTransform = {kFloat, 3, 0, 4, "a matrix of four columns of thre
 /// Whether an interface may hold an array of the built-in, and then for what.
 enum Repeat : uint8_t { kOnce, kPerVertex, kPerPrimitive };
 
-struct Rule {
+struct Usage {
   BuiltIn built_in;
   const Shape& shape;
   uint32_t inputs;   // the stages that read it
@@ -57,13 +59,13 @@ constexpr uint32_t kTraversal = kHitStages | kMiss;
 constexpr uint32_t kHits = kAnyHit | kClosestHit;
 
 /// Most built-ins are inputs whose three rules are numbered in a row.
-constexpr Rule input(BuiltIn built_in, const Shape& shape, uint32_t stages, int vuid) {
+constexpr Usage input(BuiltIn built_in, const Shape& shape, uint32_t stages, int vuid) {
   const int skip = stages != kAllStages;
   return {
       built_in, shape, stages, 0, uint16_t(vuid), uint16_t(vuid + skip), uint16_t(vuid + skip + 1)};
 }
 
-constexpr Rule kRules[] = {
+constexpr Usage kRules[] = {
     {Position, kFloat4, kMiddle, kVertexWriters, 4318, 4320, 4321, kPerVertex},
     {PointSize, kFloat1, kMiddle, kVertexWriters, 4314, 4316, 4317, kPerVertex},
     {ClipDistance, kFloats, kMiddle | kFragment, kVertexWriters, 4187, 4190, 4191, kPerVertex},
@@ -157,15 +159,30 @@ constexpr Rule kRules[] = {
 };
 static_assert(std::size(kRules) <= BuiltInSet().inputs.size());
 
-const Rule* find_rule(BuiltIn built_in) {
-  const Rule* found = std::find_if(std::begin(kRules), std::end(kRules),
-                                   [&](const Rule& rule) { return rule.built_in == built_in; });
+/// The position of each core built-in's rule; the size of the table if it has none.
+constexpr auto kCorePositions = [] {
+  std::array<uint8_t, 44> positions;
+  positions.fill(uint8_t(std::size(kRules)));
+  for (size_t i = 0; i < std::size(kRules); ++i) {
+    if (size_t(kRules[i].built_in) < positions.size())
+      positions[size_t(kRules[i].built_in)] = uint8_t(i);
+  }
+  return positions;
+}();
+
+const Usage* find_rule(BuiltIn built_in) {
+  const Usage* found =
+      usually(size_t(built_in) < kCorePositions.size())
+          ? kRules + kCorePositions[size_t(built_in)]
+          : std::find_if(std::begin(kRules), std::end(kRules),
+                         [&](const Usage& rule) { return rule.built_in == built_in; });
   return found == std::end(kRules) ? nullptr : found;
 }
 
 template <class... Parts>
-bool fail(Module& m, const Node& n, BuiltIn built_in, uint32_t number, const Parts&... parts) {
-  const std::string_view name = grammar::name(grammar::OperandKind::BuiltIn, uint32_t(built_in));
+[[gnu::cold]] bool fail(Module& m, const Node& n, BuiltIn built_in, uint32_t number,
+                        const Parts&... parts) {
+  const std::string_view name = grammar::name(OperandKind::BuiltIn, uint32_t(built_in));
   const std::string vuid = concat("VUID-", name, "-", name, number < 10000 ? "-0" : "-", number);
   return m.fail(n, Vuid{vuid.c_str()}, built_in, parts...);
 }
@@ -178,7 +195,7 @@ bool has_shape(const Type* type, const Shape& shape) {
     }
     type = type->element;
   }
-  if (shape.columns) {
+  if (rarely(shape.columns)) {
     if (type->form != kMatrix || type->count != shape.columns) return false;
     type = type->element;
   }
@@ -190,33 +207,33 @@ bool check_declaration(Module& m, const Applied& a) {
   const Node& n = *a.source;
   const Node& target = *a.target;
   const auto built_in = BuiltIn(a.value);
-  if (target.is_constant() != (built_in == WorkgroupSize) &&
-      (target.is_constant() || m.has(Capability::Shader))) {
+  if (rarely(target.is_constant() != (built_in == WorkgroupSize)) &&
+      (target.is_constant() || m.is_shader())) {
     return fail(m, n, WorkgroupSize, 4426, " is the one built-in that is a constant");
   }
-  if (built_in == WorkgroupSize && target.op == Op::ConstantComposite &&
+  if (rarely(built_in == WorkgroupSize) && target.op == Op::ConstantComposite &&
       (m.integer(target, 3) == 0u || m.integer(target, 4) == 0u || m.integer(target, 5) == 0u)) {
     return m.fail(n, "a workgroup's size must not be zero");
   }
-  if (!m.vulkan) return true;
+  if (rarely(!m.vulkan)) return true;
   if (built_in == VertexId) return m.fail(n, Vuid{"BuiltIn-04668"}, "Vulkan has no ", built_in);
-  if (is_any(built_in, ResourceHeapEXT, SamplerHeapEXT)) {
+  if (rarely(is_any(built_in, ResourceHeapEXT, SamplerHeapEXT))) {
     return (target.is_variable() &&
             target.result_type().storage == StorageClass::UniformConstant) ||
            fail(m, n, built_in, built_in == SamplerHeapEXT ? 11239 : 11241,
                 " must be a variable in UniformConstant");
   }
-  const Rule* rule = find_rule(built_in);
-  if (!rule) return true;
+  const Usage* rule = find_rule(built_in);
+  if (rarely(!rule)) return true;
   const bool member = a.member != Applied::kWhole;
-  if (is_any(built_in, TessLevelInner, TessLevelOuter) && !member &&
+  if (rarely(is_any(built_in, TessLevelInner, TessLevelOuter)) && !member &&
       !m.decorations_of(target).has(Decoration::Patch)) {
     return m.fail(n, Vuid{"TessLevelInner-10880"}, built_in, " must also be decorated Patch");
   }
   const Type& type = member                 ? m.member(*target.summary, a.member)
                      : target.is_variable() ? m.data_type(target)
                                             : target.result_type();
-  return has_shape(&type, rule->shape) ||
+  return usually(has_shape(&type, rule->shape)) ||
          (rule->repeat != kOnce && !member && type.is_array() &&
           has_shape(type.element, rule->shape)) ||
          fail(m, n, built_in, rule->type_vuid, " must be ", rule->shape.name, ", not ", type);
@@ -227,7 +244,7 @@ template <class Visit>
 void for_each_built_in(const Module& m, const Node& variable, Visit visit) {
   const auto offer = [&](const Decorations& own) {
     if (!own.has(Decoration::BuiltIn)) return false;
-    if (const Rule* rule = find_rule(own.built_in)) visit(*rule, own);
+    if (const Usage* rule = find_rule(own.built_in)) visit(*rule, own);
     return true;
   };
   if (offer(m.decorations_of(variable))) return;
@@ -237,8 +254,8 @@ void for_each_built_in(const Module& m, const Node& variable, Visit visit) {
   }
 }
 
-void check_mesh_output(Module& m, const EntryPoint& entry, const Node& variable, const Rule& rule,
-                       const Decorations& own) {
+[[gnu::cold]] void check_mesh_output(Module& m, const EntryPoint& entry, const Node& variable,
+                                     const Usage& rule, const Decorations& own) {
   constexpr ExecutionMode kTopologies[] = {ExecutionMode::OutputPoints,
                                            ExecutionMode::OutputLinesEXT,
                                            ExecutionMode::OutputTrianglesEXT};
@@ -261,7 +278,7 @@ void check_mesh_output(Module& m, const EntryPoint& entry, const Node& variable,
   }
 }
 
-bool check_use(Module& m, const EntryPoint& entry, const Node& variable, const Rule& rule) {
+bool check_use(Module& m, const EntryPoint& entry, const Node& variable, const Usage& rule) {
   const StorageClass storage = variable.result_type().storage;
   const BuiltIn built_in = rule.built_in;
   if (!((rule.inputs | rule.outputs) & entry.stage)) {
@@ -279,16 +296,17 @@ bool check_use(Module& m, const EntryPoint& entry, const Node& variable, const R
     return fail(m, variable, built_in, rule.type_vuid, " must be ", rule.shape.name, " in ",
                 Stages{entry.stage});
   }
-  if (built_in == PrimitiveId && entry.stage == kFragment &&
+  if (rarely(built_in == PrimitiveId) && entry.stage == kFragment &&
       !m.has(Capability::Geometry, Capability::Tessellation, Capability::MeshShadingEXT,
              Capability::MeshShadingNV)) {
     return m.fail(variable, Vuid{"VUID-PrimitiveId-Fragment-04333"},
                   "in Fragment, PrimitiveId needs a geometry, tessellation or mesh capability");
   }
-  if (built_in == FragDepth && !m.mode(entry, ExecutionMode::DepthReplacing)) {
+  if (rarely(built_in == FragDepth) && !m.mode(entry, ExecutionMode::DepthReplacing)) {
     return fail(m, variable, built_in, 4216, " needs the mode DepthReplacing");
   }
-  if (is_any(built_in, Layer, ViewportIndex) && (entry.stage & (kVertex | kTessEvaluation)) &&
+  if (rarely(is_any(built_in, Layer, ViewportIndex)) &&
+      (entry.stage & (kVertex | kTessEvaluation)) &&
       !m.has(Capability::ShaderViewportIndexLayerEXT,
              built_in == Layer ? Capability::ShaderLayer : Capability::ShaderViewportIndex)) {
     return fail(m, variable, built_in, rule.stage_vuid + 1u, " needs a further capability in ",
@@ -300,15 +318,14 @@ bool check_use(Module& m, const EntryPoint& entry, const Node& variable, const R
 }  // namespace
 
 void check_built_ins(Module& m) {
-  for (const Applied& applied : m.applied) {
-    if (applied.decoration != Decoration::BuiltIn || applied.target->op == Op::DecorationGroup)
-      continue;
-    check_declaration(m, applied);
+  for (const uint32_t position : m.built_ins) {
+    const Applied& applied = m.applied[position];
+    if (applied.target->op != Op::DecorationGroup) check_declaration(m, applied);
   }
-  if (!m.vulkan) return;
+  if (rarely(!m.vulkan)) return;
   for (const Node* variable : m.variables) {
     const StorageClass storage = variable->result_type().storage;
-    for_each_built_in(m, *variable, [&](const Rule& rule, const Decorations&) {
+    for_each_built_in(m, *variable, [&](const Usage& rule, const Decorations&) {
       if (storage == StorageClass::Input ? rule.inputs
                                          : storage == StorageClass::Output && rule.outputs)
         return;
@@ -320,7 +337,7 @@ void check_built_ins(Module& m) {
 void check_built_ins(Module& m, const EntryPoint& entry, const Node& variable, bool used,
                      BuiltInSet& seen) {
   const bool is_input = variable.result_type().storage == StorageClass::Input;
-  for_each_built_in(m, variable, [&](const Rule& rule, const Decorations& own) {
+  for_each_built_in(m, variable, [&](const Usage& rule, const Decorations& own) {
     auto listed = (is_input ? seen.inputs : seen.outputs)[size_t(&rule - kRules)];
     if (listed) {
       m.fail(variable, Vuid{is_input ? "OpEntryPoint-09658" : "OpEntryPoint-09659"},

@@ -1,4 +1,5 @@
 // The capabilities, and for WebGPU the other enumerants, that each client API allows.
+#include "validate/exceptions.hpp"
 #include "validate/rules.hpp"
 
 namespace spry::validation {
@@ -14,7 +15,7 @@ bool among(uint32_t value, std::initializer_list<Enum> allowed) {
 
 bool has_extension_for(const Module& m, uint32_t capability) {
   const auto extensions =
-      grammar::find(grammar::OperandKind::Capability, capability)->availability.extensions;
+      grammar::find(OperandKind::Capability, capability)->availability.extensions;
   return std::any_of(extensions.begin(), extensions.end(),
                      [&](std::string_view name) { return m.has_extension(name); });
 }
@@ -24,10 +25,7 @@ bool vulkan_allows(const Module& m, uint32_t value) {
     return m.vulkan_version >= 11;
   }
   // The capabilities of extensions are numbered from 4096, and the grammar has their versions.
-  return !among(
-      value, {Addresses, Linkage, Kernel, Vector16, Float16Buffer, ImageBasic, ImageReadWrite,
-              ImageMipmap, Pipes, Groups, DeviceEnqueue, LiteralSampler, AtomicStorage, ImageRect,
-              SampledRect, GenericPointer, SubgroupDispatch, NamedBarrier, PipeStorage});
+  return !vulkan_lacks(Capability(value));
 }
 
 bool opencl_allows(const Module& m, uint32_t value) {
@@ -43,9 +41,9 @@ bool opencl_allows(const Module& m, uint32_t value) {
 }
 
 /// What WGSL can express, with its `f16`, `clip_distances` and `subgroups` extensions.
-bool webgpu_allows(grammar::OperandKind kind, uint32_t value) {
+bool webgpu_allows(OperandKind kind, uint32_t value) {
   switch (kind) {
-    case grammar::OperandKind::Capability:
+    case OperandKind::Capability:
       return among(value, {Matrix,
                            Shader,
                            Sampled1D,
@@ -72,14 +70,14 @@ bool webgpu_allows(grammar::OperandKind kind, uint32_t value) {
                            DemoteToHelperInvocation,
                            VulkanMemoryModel,
                            VulkanMemoryModelDeviceScope});
-    case grammar::OperandKind::ExecutionModel:
+    case OperandKind::ExecutionModel:
       return stage_of(ExecutionModel(value)) & (kVertex | kFragment | kCompute);
-    case grammar::OperandKind::StorageClass: {
+    case OperandKind::StorageClass: {
       using enum StorageClass;
       return among(value, {UniformConstant, Input, Uniform, Output, Workgroup, Private, Function,
                            StorageBuffer});
     }
-    case grammar::OperandKind::BuiltIn: {
+    case OperandKind::BuiltIn: {
       using enum BuiltIn;
       // Front ends declare PointSize and CullDistance in the block that holds Position.
       return among(value, {Position,
@@ -110,15 +108,15 @@ bool webgpu_allows(grammar::OperandKind kind, uint32_t value) {
 
 }  // namespace
 
-bool client_allows(const Module& m, grammar::OperandKind kind, uint32_t value) {
+bool client_allows(const Module& m, OperandKind kind, uint32_t value) {
   if (m.options.environment.api() == Api::WebGpu) return webgpu_allows(kind, value);
-  if (kind == grammar::OperandKind::Capability) {
+  if (kind == OperandKind::Capability) {
     return (m.vulkan ? vulkan_allows(m, value) : !m.opencl || opencl_allows(m, value)) ||
            has_extension_for(m, value);
   }
   if (!m.opencl) return true;
-  if (kind == grammar::OperandKind::MemoryModel) return MemoryModel(value) == MemoryModel::OpenCL;
-  return kind != grammar::OperandKind::AddressingModel ||
+  if (kind == OperandKind::MemoryModel) return MemoryModel(value) == MemoryModel::OpenCL;
+  return kind != OperandKind::AddressingModel ||
          among(value, {AddressingModel::Physical32, AddressingModel::Physical64});
 }
 

@@ -1,5 +1,6 @@
 // Making, taking apart and copying composites, and declaring constants.
 #include "validate/rules.hpp"
+#include "validate/signature.hpp"
 
 namespace spry::validation {
 namespace {
@@ -34,11 +35,11 @@ bool check_constituents(Module& m, const Node& n) {
   const Type& result = n.result_type();
   const uint32_t given = n.size - 3u;
   const uint32_t wanted = result.form == kCooperativeMatrix ? 1 : result.count;
-  if (given != wanted && (wanted || result.is_struct())) {
+  if (rarely(given != wanted) && (wanted || result.is_struct())) {
     return m.fail(n, result, " needs ", wanted, " constituents, not ", given);
   }
   for (uint32_t i = 0; i < given; ++i) {
-    const Type& part = result.is_struct() ? m.member(result, i) : *result.element;
+    const Type& part = rarely(result.is_struct()) ? m.member(result, i) : *result.element;
     if (m.type_of(n, size_t{3} + i) == part) continue;
     return m.fail(n, "constituent ", i, " must have type ", part, ", not ",
                   m.type_of(n, size_t{3} + i));
@@ -46,7 +47,7 @@ bool check_constituents(Module& m, const Node& n) {
   return true;
 }
 
-bool check_replicate(Module& m, const Node& n) {
+[[gnu::cold]] bool check_replicate(Module& m, const Node& n) {
   const Type& result = n.result_type();
   const Type& value = m.type_of(n, 3);
   for (uint32_t i = 0; i < (result.is_struct() ? result.count : 1); ++i) {
@@ -97,7 +98,7 @@ bool check_whole(Module& m, const Node& n) {
 bool check_parts_are_constant(Module& m, const Node& n, bool may_specialize) {
   for (size_t word = 3; word < n.size; ++word) {
     const Node& part = m.def(n, word);
-    if (part.is_undefined()) continue;
+    if (usually(part.op == Op::Constant) || part.is_undefined()) continue;
     if (!part.is_constant()) return m.fail(n, part, " must be a constant or an OpUndef");
     if (!may_specialize && part.is_spec_constant()) {
       return m.fail(n, part, " is a specialization constant, so the composite must be one too");
@@ -106,20 +107,13 @@ bool check_parts_are_constant(Module& m, const Node& n, bool may_specialize) {
   return true;
 }
 
-bool check_number(Module& m, const Node& n) {
-  const Type& type = n.result_type();
-  if (!type.is(kNumber)) return m.fail(n, "the result must be an integer or float scalar");
-  const uint32_t words = (type.width - 1) / 32 + 1;
-  if (n.size - 3u != words) return m.fail(n, "a value of ", type, " takes ", words, " words");
-  const uint32_t spare = (0 - type.width) % 32;
-  const uint32_t last = n.word(n.size - 1u);
-  const uint32_t extended =
-      type.kind == kSigned ? uint32_t(int32_t(last << spare) >> spare) : last << spare >> spare;
-  return last == extended || m.fail(n, "the bits above the value's ", type.width, " must be ",
-                                    type.kind == kSigned ? "copies of its sign" : "zero");
+bool check_constant_type(Module& m, const Node& n) {
+  return !n.result_type().contains(m.storage_only) ||
+         m.fail(n, "a constant of ", n.result_type(),
+                " needs the capability Int8, Int16 or Float16");
 }
 
-bool check_data(Module& m, const Node& n) {
+[[gnu::cold]] bool check_data(Module& m, const Node& n) {
   const Type& array = n.result_type();
   if (array.op != Op::TypeArray || !array.element->is(kInt))
     return m.fail(n, "the result must be an array of integers");
@@ -130,7 +124,7 @@ bool check_data(Module& m, const Node& n) {
 
 bool is_spec_operation(const Module& m, Op op) {
   using enum Op;
-  if (op == QuantizeToF16) return m.has(spry::Capability::Shader);
+  if (op == QuantizeToF16) return m.is_shader();
   if (op == UConvert) {
     return m.version >= 0x10400 || m.has(spry::Capability::Kernel) ||
            m.has_extension("SPV_AMD_gpu_shader_int16");
@@ -149,11 +143,25 @@ bool is_spec_operation(const Module& m, Op op) {
                 UntypedPtrAccessChainKHR, UntypedInBoundsPtrAccessChainKHR);
 }
 
+[[gnu::noinline]] bool check_spec_operation(Module& m, const Node& n) {
+  const auto op = Op(n.word(3));
+  if (!is_spec_operation(m, op))
+    return m.fail(n, op, " cannot be a specialization constant's operation here");
+  const Signature* signature = kCoreSignatures.find(uint32_t(op));
+  if (signature && !check_signature(m, n, *signature)) return false;
+  // Without the opcode's word, the operands are where the operation itself has them.
+  Node operation = n;
+  operation.op = op;
+  ++operation.data;
+  --operation.size;
+  return rule_of(digest(op))(m, operation);
+}
+
 }  // namespace
 
 bool check_composite(Module& m, const Node& n) {
   const Type& result = n.result_type();
-  if ((result.holds & m.storage_only) && n.op != Op::CopyObject) {
+  if (result.contains(m.storage_only) && n.op != Op::CopyObject) {
     return m.fail(n, result,
                   " has 8- or 16-bit parts that may only be loaded, stored or converted");
   }
@@ -174,7 +182,7 @@ bool check_composite(Module& m, const Node& n) {
     case Op::VectorShuffle: return check_shuffle(m, n);
     case Op::CopyObject: return result.op != Op::TypeVoid || m.fail(n, "void cannot be copied");
     case Op::CopyLogical:
-      return (result != m.type_of(n, 3) && logically_match(result, m.type_of(n, 3))) ||
+      return (result != m.type_of(n, 3) && logically_match(m, result, m.type_of(n, 3))) ||
              m.fail(n, result, " and ", m.type_of(n, 3), " must differ, but logically match");
     case Op::Transpose: {
       const Type& matrix = m.type_of(n, 3);
@@ -185,13 +193,26 @@ bool check_composite(Module& m, const Node& n) {
   }
 }
 
+bool check_number(Module& m, const Node& n) {
+  const Type& type = n.result_type();
+  if (!check_constant_type(m, n)) return false;
+  if (!type.is(kNumber)) return m.fail(n, "the result must be an integer or float scalar");
+  if (usually((type.width == 32) & (n.size == 4))) return true;
+  const uint32_t words = (type.width - 1) / 32 + 1;
+  if (n.size - 3u != words) return m.fail(n, "a value of ", type, " takes ", words, " words");
+  const uint32_t spare = (0 - type.width) % 32;
+  const uint32_t last = n.word(n.size - 1u);
+  const uint32_t extended =
+      type.kind == kSigned ? uint32_t(int32_t(last << spare) >> spare) : last << spare >> spare;
+  return last == extended || m.fail(n, "the bits above the value's ", type.width, " must be ",
+                                    type.kind == kSigned ? "copies of its sign" : "zero");
+}
+
 bool check_constant(Module& m, const Node& n) {
   const Type& result = n.result_type();
-  if (result.holds & m.storage_only) {
-    return m.fail(n, "a constant of ", result, " needs the capability Int8, Int16 or Float16");
-  }
+  if (m.decorations_of(n).has(Decoration::BuiltIn)) n.doubts |= kRestricted;
+  if (!check_constant_type(m, n)) return false;
   switch (n.op) {
-    case Op::Constant:
     case Op::SpecConstant: return check_number(m, n);
     case Op::ConstantTrue:
     case Op::ConstantFalse:
@@ -213,14 +234,12 @@ bool check_constant(Module& m, const Node& n) {
     case Op::ConstantSampler:
       return result.op == Op::TypeSampler || m.fail(n, "the result must be a sampler");
     case Op::ConstantNull:
-      return !(result.holds & kHoldsNoNull) || m.fail(n, result, " has no null value");
+      return !result.contains(kHoldsNoNull) || m.fail(n, result, " has no null value");
     case Op::ConstantSizeOfEXT:
       return is_any(m.type(n, 3).op, Op::TypeImage, Op::TypeSampler, Op::TypeBufferEXT,
                     Op::TypeAccelerationStructureKHR, Op::TypeTensorARM) ||
              m.fail(n, m.def(n, 3), " must be a descriptor type");
-    case Op::SpecConstantOp:
-      return is_spec_operation(m, Op(n.word(3))) ||
-             m.fail(n, Op(n.word(3)), " cannot be a specialization constant's operation here");
+    case Op::SpecConstantOp: return check_spec_operation(m, n);
     default: return true;
   }
 }

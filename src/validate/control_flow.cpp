@@ -17,9 +17,11 @@ void ControlFlowChecker::build_graph(const BlockNumbers& blocks) {
   flow_.clear();
   for (uint32_t block = 0; block < blocks.size(); ++block) {
     const Node& branch = *blocks[block].terminator;
-    if (is_any(branch.op, Op::Branch, Op::BranchConditional, Op::Switch)) {
-      for (const binary::Operand operand :
-           m.parsed.operands(branch).subspan(branch.op != Op::Branch)) {
+    if (is_any(branch.op, Op::Branch, Op::BranchConditional)) {
+      if (branch.op == Op::BranchConditional) flow_.add_edge(blocks.named(branch, 2));
+      flow_.add_edge(blocks.named(branch, branch.op == Op::Branch ? 1 : 3));
+    } else if (branch.op == Op::Switch) {
+      for (const binary::Operand operand : m.operands(branch).subspan(1)) {
         if (grammar::is_id(operand.kind)) flow_.add_edge(blocks.named(branch, operand.offset));
       }
     }
@@ -54,10 +56,7 @@ void ControlFlowChecker::check_phis(const BlockNumbers& blocks, uint32_t block) 
   }
 }
 
-void ControlFlowChecker::check(const FunctionInfo& function) {
-  const BlockNumbers blocks(m, function);
-  if (blocks.size() == 0) return;
-  if (blocks.size() == 1 && blocks[0].terminator->op > Op::Switch) return;
+void ControlFlowChecker::check_graph(const BlockNumbers& blocks) {
   build_graph(blocks);
   if (!flow_.predecessors(0).empty()) {
     m.fail(*blocks[flow_.predecessors(0)[0]].terminator,
@@ -71,7 +70,8 @@ void ControlFlowChecker::check(const FunctionInfo& function) {
       m.fail(*blocks[block].label, "the block must come after its dominator ",
              *blocks[dominator].label);
     }
-    check_phis(blocks, block);
+    if (is_any(blocks[block].label[1].op, Op::Phi, Op::Line, Op::NoLine, Op::ExtInst))
+      check_phis(blocks, block);
   }
   for (const auto [use, definition] : m.crossings) {
     if (!use->block || !flow_.reachable(blocks.of(*use))) continue;
@@ -80,7 +80,7 @@ void ControlFlowChecker::check(const FunctionInfo& function) {
            *m.blocks[definition->block].label, " does not dominate this use in block ",
            *m.blocks[use->block].label);
   }
-  if (m.has(Capability::Shader)) structure_.check(blocks, flow_);
+  if (m.is_shader()) structure_.check(blocks, flow_);
 }
 
 void ControlFlowChecker::check_reconvergence(const FunctionInfo& function) {

@@ -52,10 +52,10 @@ class StructureChecker {
     uint32_t continue_target = kNone;
     uint32_t merge_of = kNone;
     uint32_t case_of = kNone;
-    uint32_t back_edge_block = kNone;
     uint32_t outer = 0;      // the innermost construct around the block
     uint32_t inner = 0;      // the one that it heads, or else the same
     bool announced = false;  // an earlier instruction has made it a place to go to
+    bool has_back_edge = false;
   };
 
   bool build_graph();
@@ -75,25 +75,31 @@ class StructureChecker {
   const BlockNumbers* blocks_ = nullptr;
   const Graph* flow_ = nullptr;
   Graph graph_;  // the branches, and the edges from headers to merge blocks and continue targets
-  std::vector<Place> places_;
-  std::vector<Construct> constructs_;
+  List<Place> places_;
+  List<Construct> constructs_;
 };
 
 class ControlFlowChecker {
  public:
   explicit ControlFlowChecker(Module& module) : m(module), structure_(module) {}
-  void check(const FunctionInfo& function);
+  void check(const FunctionInfo& function) {
+    const BlockNumbers blocks(m, function);
+    if (blocks.size() > 1 ||
+        (usually(blocks.size() == 1) && rarely(blocks[0].terminator->op <= Op::Switch)))
+      check_graph(blocks);
+  }
   /// For a function that an entry point with MaximallyReconvergesKHR reaches.
-  void check_reconvergence(const FunctionInfo& function);
+  [[gnu::cold]] void check_reconvergence(const FunctionInfo& function);
 
  private:
+  void check_graph(const BlockNumbers& blocks);
   void build_graph(const BlockNumbers& blocks);
   void check_phis(const BlockNumbers& blocks, uint32_t block);
 
   Module& m;
   Graph flow_;
   StructureChecker structure_;
-  std::vector<const Node*> marks_;  // for each block, the last instruction that named it
+  List<const Node*> marks_;  // for each block, the last instruction that named it
 };
 
 }  // namespace spry::validation

@@ -19,7 +19,7 @@ bool agree(const Module& m, const Node& x, Word of_x, const Node& y, Word of_y,
 }
 
 bool check_matrix_access(Module& m, const Node& n) {
-  const bool load = n.type != 0;
+  const bool load = n.has_type;
   const Type& pointer = m.type_of(n, load ? 3 : 1);
   const bool khr = is_any(n.op, Op::CooperativeMatrixLoadKHR, Op::CooperativeMatrixStoreKHR);
   if ((m.vulkan || !khr) &&
@@ -44,7 +44,7 @@ bool check_multiply_add(Module& m, const Node& n) {
     const uint64_t use = matrix == &a ? 0 : matrix == &b ? 1 : 2;
     if (m.integer(*matrix, kUse).value_or(use) != use) {
       return m.fail(n, *matrix, " must have the use ",
-                    Part(grammar::OperandKind::CooperativeMatrixUse, uint32_t(use)));
+                    Part(OperandKind::CooperativeMatrixUse, uint32_t(use)));
     }
     if (!agree(m, *matrix, kScope, a, kScope)) return m.fail(n, "the matrices' scopes must agree");
   }
@@ -90,7 +90,7 @@ bool check_reduce(Module& m, const Node& n) {
 
 bool check_tensor_access(Module& m, const Node& n) {
   using enum TensorAddressingOperands;
-  const bool load = n.type != 0;
+  const bool load = n.has_type;
   const Type& pointer = m.type_of(n, load ? 3 : 1);
   if (!is_any(pointer.storage, Workgroup, StorageBuffer, PhysicalStorageBuffer)) {
     return m.fail(n, "the pointer must be into Workgroup, StorageBuffer or PhysicalStorageBuffer");

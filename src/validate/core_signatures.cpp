@@ -277,10 +277,8 @@ constexpr Signature kRows[] = {
 };
 // clang-format on
 
-constexpr SignatureIndex<grammar::kOpcodeBound> kIndex(kRows);
-
 }  // namespace
 
-const Signature* core_signature(Op op) { return kIndex.find(uint32_t(op)); }
+constinit const SignatureIndex<grammar::kOpcodeBound> kCoreSignatures(kRows);
 
 }  // namespace spry::validation

@@ -154,7 +154,7 @@ bool check_debug_info(Module& m, const Node& n) {
   if (!row || n.ext_set == grammar::ExtSet::DebugInfo) return true;
   std::string_view letters =
       n.role == Role::NonSemantic || row->opencl.empty() ? row->shader : row->opencl;
-  for (const binary::Operand operand : m.parsed.operands(n).subspan(4)) {
+  for (const binary::Operand operand : m.operands(n).subspan(4)) {
     if (letters.empty()) break;
     const char letter = letters[0];
     if (letters.substr(1) != "*") letters.remove_prefix(1);

@@ -1,4 +1,6 @@
 // Decorations: their targets, repeats, and pairs that exclude each other.
+#include <array>
+
 #include "validate/rules.hpp"
 
 namespace spry::validation {
@@ -81,7 +83,7 @@ constexpr uint32_t targets_of(Decoration decoration) {
 }
 
 Target target_of(const Node& n) {
-  if (n.is_variable()) return kVariable;
+  if (usually(n.op == Op::Variable) || n.is_variable()) return kVariable;
   if (n.role == Role::Function) return kFunction;
   if (n.role == Role::Type) {
     const Type& type = *n.summary;
@@ -97,7 +99,7 @@ Target target_of(const Node& n) {
   return n.is_constant() ? kConstant : kOther;
 }
 
-std::string describe(uint32_t targets) {
+[[gnu::cold]] std::string describe(uint32_t targets) {
   constexpr const char* kNames[] = {"a structure's member",
                                     "a variable",
                                     "a pointer parameter",
@@ -122,30 +124,73 @@ constexpr std::pair<Decoration, Decoration> kExclusive[] = {{Block, BufferBlock}
                                                             {Offset, OffsetIdEXT},
                                                             {ArrayStride, ArrayStrideIdEXT}};
 
+constexpr std::pair<Decoration, uint32_t Decorations::*> kFields[] = {
+    {Offset, &Decorations::offset},
+    {ArrayStride, &Decorations::array_stride},
+    {MatrixStride, &Decorations::matrix_stride},
+    {Location, &Decorations::location},
+    {Component, &Decorations::component},
+    {Index, &Decorations::index},
+    {Stream, &Decorations::stream}};
+
+/// What the tables above say of one decoration.
+struct Row {
+  uint32_t targets = 0;
+  uint64_t excludes = 0;  // as in Decorations::present
+  uint32_t Decorations::*field = &Decorations::other;
+};
+
+[[gnu::noinline]] constexpr Row row_of(Decoration decoration) {
+  Row row = {targets_of(decoration)};
+  for (const auto& [first, second] : kExclusive) {
+    if (decoration == second) row.excludes = Decorations::bit(first);
+  }
+  for (const auto& [kept, field] : kFields) {
+    if (decoration == kept) row.field = field;
+  }
+  return row;
+}
+
+constexpr auto kCoreRows = [] {
+  std::array<Row, 48> rows;
+  for (uint32_t number = 0; number < rows.size(); ++number)
+    rows[number] = row_of(Decoration(number));
+  return rows;
+}();
+
+[[gnu::cold]] bool fail_exclusion(Module& m, const Applied& a) {
+  const auto* pair = std::find_if(std::begin(kExclusive), std::end(kExclusive),
+                                  [&](const auto& each) { return each.second == a.decoration; });
+  return m.fail(*a.source, pair->first, " and ", pair->second, " exclude each other");
+}
+
 class Indexer {
  public:
   explicit Indexer(Module& module) : m(module) {}
 
   void run() {
-    const auto annotations = slice(m.nodes, m.annotations);
-    for (const Node& n : annotations) {
-      if (is_any(n.op, Op::Decorate, Op::DecorateId, Op::DecorateString)) {
-        apply(n, m.def(n, 1), kWhole, n, 2);
-      } else if (is_any(n.op, Op::MemberDecorate, Op::MemberDecorateString,
-                        Op::MemberDecorateIdEXT)) {
-        apply(n, m.def(n, 1), n.word(2), n, 3);
-      } else if (n.op != Op::DecorationGroup) {
-        has_groups_ = true;
+    bool has_groups = false;
+    for (const Node& n : slice(m.nodes, m.annotations)) {
+      const bool whole = is_any(n.op, Op::Decorate, Op::DecorateId, Op::DecorateString);
+      const bool of_member =
+          is_any(n.op, Op::MemberDecorate, Op::MemberDecorateString, Op::MemberDecorateIdEXT);
+      if (usually(whole | of_member)) {
+        apply(n, m.def(n, 1), whole ? kWhole : n.data[2], n, whole ? 2 : 3);
+      } else {
+        has_groups |= n.op != Op::DecorationGroup;
       }
     }
-    if (!has_groups_) return;
+    if (has_groups) expand_groups();
+  }
+
+ private:
+  [[gnu::cold]] void expand_groups() {
     collect_groups();
-    for (const Node& n : annotations) {
+    for (const Node& n : slice(m.nodes, m.annotations)) {
       if (is_any(n.op, Op::GroupDecorate, Op::GroupMemberDecorate)) expand(n);
     }
   }
 
- private:
   /// Keeps one decoration of each kind for each group, which bounds the cost of expanding it.
   void collect_groups() {
     const auto key = [](const Applied& a) { return std::pair(a.target, a.decoration); };
@@ -183,58 +228,54 @@ class Indexer {
   }
 
   Decorations& record_for(const Node& target, uint32_t member) {
-    uint32_t& first = member == kWhole ? m.nodes[m.index(target)].decorations
-                                       : m.types[m.index(*target.summary)].first_member;
+    uint32_t& first = member == kWhole
+                          ? m.nodes[m.index(target)].decorations
+                          : m.types[size_t(target.summary - m.types.data())].first_member;
     if (!first) {
       first = uint32_t(m.decorations.size());
-      m.decorations.resize(m.decorations.size() + (member == kWhole ? 1 : target.size - 2u));
+      for (uint32_t left = member == kWhole ? 1 : target.size - 2u; left; --left)
+        m.decorations.emplace_back();
     }
     return m.decorations[first + (member == kWhole ? 0 : member)];
   }
 
   /// The decoration and its operands are those of `source`, from `word` on.
   void apply(const Node& n, const Node& target, uint32_t member, const Node& source, size_t word) {
-    if (!target.result) return;  // the sweep reports it
-    if ((member != kWhole || word == 3) && !check_member(n, target, member)) return;
+    if (rarely(!target.result)) return;  // the sweep reports it
+    if (((member != kWhole) | (word == 3)) && !check_member(n, target, member)) return;
     const auto decoration = Decoration(source.word(word));
     const uint32_t value = source.word(word + 1);
     m.applied.push_back({&n, &target, member, decoration, value});
     const uint64_t bit = Decorations::bit(decoration);
-    if (!bit) return;
+    if (rarely(!bit)) return;
     Decorations& record = record_for(target, member);
-    if ((record.present & bit) && decoration != FuncParamAttr) m.applied.back().repeated = true;
+    m.applied.back().repeated = ((record.present & bit) != 0) & (decoration != FuncParamAttr);
     record.present |= bit;
-    switch (decoration) {
-      case Offset: record.offset = value; break;
-      case ArrayStride: record.array_stride = value; break;
-      case MatrixStride: record.matrix_stride = value; break;
-      case Location: record.location = value; break;
-      case Component: record.component = value; break;
-      case Index: record.index = value; break;
-      case Stream: record.stream = value; break;
-      case BuiltIn: record.built_in = spry::BuiltIn(value); break;
-      case LinkageAttributes: record.linkage = LinkageType(source.word(source.size - 1u)); break;
-      default: break;
+    const auto number = uint32_t(decoration);
+    record.*(usually(number < kCoreRows.size()) ? kCoreRows[number].field : &Decorations::other) =
+        value;
+    if (decoration == BuiltIn) {
+      record.built_in = spry::BuiltIn(value);
+      m.built_ins.push_back(uint32_t(m.applied.size() - 1));
     }
+    if (rarely(decoration == LinkageAttributes))
+      record.linkage = LinkageType(source.word(source.size - 1u));
   }
 
   Module& m;
-  bool has_groups_ = false;
   std::vector<Applied> grouped_;
 };
 
-bool check_opcode(Module& m, const Applied& a) {
+[[gnu::cold]] bool check_opcode(Module& m, const Applied& a) {
   const Node& n = *a.source;
   if (is_any(n.op, Op::GroupDecorate, Op::GroupMemberDecorate)) return true;
   const size_t first = a.member == kWhole ? 2 : 3;
-  const bool takes_ids =
-      n.operand_count > first && grammar::is_id(m.parsed.operands(n)[first].kind);
+  const bool takes_ids = m.is_id(n, first + 1);
   if (takes_ids != is_any(n.op, Op::DecorateId, Op::MemberDecorateIdEXT)) {
     return m.fail(n, "OpDecorateId is for the decorations whose operands are ids, which need it");
   }
   if (is_any(n.op, Op::DecorateString, Op::MemberDecorateString) &&
-      (n.operand_count == first ||
-       m.parsed.operands(n)[first].kind != grammar::OperandKind::LiteralString)) {
+      (n.operand_count <= first || m.operands(n)[first].kind != OperandKind::LiteralString)) {
     return m.fail(n, n.op, " is for the decorations whose operands are strings");
   }
   for (size_t word = first + 1; takes_ids && word < n.size; ++word) {
@@ -284,7 +325,7 @@ bool check_vulkan_storage(Module& m, const Applied& a, StorageClass storage) {
   }
 }
 
-bool check_component(Module& m, const Applied& a) {
+[[gnu::cold]] bool check_component(Module& m, const Applied& a) {
   const Node& n = *a.source;
   const Type& whole = *a.target->summary;
   if (a.member == kWhole && !is_any(whole.storage, StorageClass::Input, StorageClass::Output)) {
@@ -293,7 +334,7 @@ bool check_component(Module& m, const Applied& a) {
   if (!m.vulkan) return true;
   const Type& data = a.member == kWhole ? *whole.element : m.member(whole, a.member);
   const Type& type = *data.innermost;
-  if (!type.is(kNumber, kScalarOrVector) || (data.holds & kHoldsRuntimeArray)) {
+  if (!type.is(kNumber, kScalarOrVector) || data.contains(kHoldsRuntimeArray)) {
     return m.fail(n, Vuid{"Component-10583"}, "Component is for scalars, vectors and their arrays");
   }
   if (a.value > 3) return m.fail(n, Vuid{"Component-04920"}, "the component is at most 3");
@@ -326,7 +367,7 @@ bool check_access_limit(Module& m, const Applied& a) {
                                             : "");
 }
 
-bool check_fast_math(Module& m, const Applied& a) {
+[[gnu::cold]] bool check_fast_math(Module& m, const Applied& a) {
   using enum spry::FPFastMathMode;
   const auto both = uint32_t(AllowContract | AllowReassoc);
   return !has_bit(a.value, AllowTransform) || (a.value & both) == both ||
@@ -370,30 +411,45 @@ bool check_meaning(Module& m, const Applied& a) {
       if (m.vulkan && a.value > uint32_t(spry::FPRoundingMode::RTZ)) {
         return m.fail(n, Vuid{"FPRoundingMode-04675"}, "the rounding mode must be RTE or RTZ");
       }
-      return target.op == Op::FConvert || !m.has(Capability::Shader) ||
+      return target.op == Op::FConvert || !m.is_shader() ||
              m.fail(n, "in a shader, FPRoundingMode is for OpFConvert");
     default: return true;
   }
 }
 
+/// The commonest decorations, in the places where no further rule has anything to say.
+bool is_routine(const Applied& a, const Decorations& all, StorageClass storage) {
+  using enum StorageClass;
+  const bool is_free = is_any(a.decoration, Block, Offset, ArrayStride, MatrixStride, RowMajor,
+                              ColMajor, Decoration::BuiltIn);
+  const bool in_interface = is_any(storage, Input, Output);
+  const bool is_resource = is_any(storage, UniformConstant, StorageClass::Uniform, StorageBuffer);
+  const bool is_built_in = all.has(Decoration::BuiltIn);
+  const bool binds = is_any(a.decoration, Binding, DescriptorSet);
+  return is_free | (binds & is_resource) |
+         ((a.decoration == Location) & in_interface & !is_built_in);
+}
+
 bool check_applied(Module& m, const Applied& a) {
   const Node& n = *a.source;
   const Node& target = *a.target;
-  if (!check_opcode(m, a)) return false;
-  if (target.op == Op::DecorationGroup) return true;
-  const bool whole = a.member == kWhole;
-  if (!(targets_of(a.decoration) & (whole ? target_of(target) : kMember))) {
-    return m.fail(n, a.decoration, " goes on ", describe(targets_of(a.decoration)));
+  // With its target as its only id, a plain OpDecorate or OpMemberDecorate is the right opcode.
+  if (!(n.plain & (n.ids == 2) & is_any(n.op, Op::Decorate, Op::MemberDecorate)) &&
+      !check_opcode(m, a)) {
+    return false;
   }
+  if (rarely(target.op == Op::DecorationGroup)) return true;
+  const bool whole = a.member == kWhole;
+  const Target sort = whole ? target_of(target) : kMember;
+  const auto number = uint32_t(a.decoration);
+  const Row row = usually(number < kCoreRows.size()) ? kCoreRows[number] : row_of(a.decoration);
+  if (!(row.targets & sort)) return m.fail(n, a.decoration, " goes on ", describe(row.targets));
   if (a.repeated) return m.fail(n, target, " has ", a.decoration, " more than once");
   const Decorations& all =
       whole ? m.decorations_of(target) : m.decorations_of(*target.summary, a.member);
-  for (const auto& [first, second] : kExclusive) {
-    if (a.decoration != second || !all.has(first)) continue;
-    return m.fail(n, first, " and ", second, " exclude each other");
-  }
-  if (m.vulkan && whole && (target_of(target) & kObject) &&
-      !check_vulkan_storage(m, a, target.result_type().storage)) {
+  if (all.present & row.excludes) return fail_exclusion(m, a);
+  if (usually(is_routine(a, all, target.result_type().storage))) return true;
+  if (m.vulkan && (sort & kObject) && !check_vulkan_storage(m, a, target.result_type().storage)) {
     return false;
   }
   return check_meaning(m, a);

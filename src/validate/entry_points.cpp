@@ -9,23 +9,37 @@ namespace {
 
 using enum StorageClass;
 
-uint32_t traits_of(const Module& m, const EntryPoint& entry) {
-  using enum ExecutionMode;
-  const auto lacks = [&](auto... modes) { return (!m.mode(entry, modes) && ...); };
-  uint32_t traits = entry.stage;
-  if ((entry.stage & kWorkgroupStages) &&
-      lacks(DerivativeGroupQuadsKHR, DerivativeGroupLinearKHR)) {
-    traits |= kLacksDerivativeGroup;
-  }
-  if (lacks(PixelInterlockOrderedEXT, PixelInterlockUnorderedEXT, SampleInterlockOrderedEXT,
-            SampleInterlockUnorderedEXT, ShadingRateInterlockOrderedEXT,
-            ShadingRateInterlockUnorderedEXT)) {
-    traits |= kLacksInterlock;
-  }
-  return lacks(FPFastMathDefault) ? traits : traits | kHasFastMathDefault;
+constexpr uint32_t kMaxCopiedShortcut = 32;
+
+Range modes_of(const Module& m, uint32_t function) {
+  if (usually(m.modes.size() <= 1)) return {0, !m.modes.empty() && m.modes[0]->word(1) == function};
+  const auto from = [&](uint64_t id) {
+    return uint32_t(std::partition_point(m.modes.begin(), m.modes.end(),
+                                         [&](const Node* mode) { return mode->word(1) < id; }) -
+                    m.modes.begin());
+  };
+  return {from(function), from(uint64_t{function} + 1)};
 }
 
-bool check_interpolation(Module& m, const EntryPoint& entry, const Node& variable) {
+uint32_t traits_of(const Module& m, const EntryPoint& entry) {
+  using enum ExecutionMode;
+  uint32_t traits = entry.stage | kLacksInterlock;
+  if (entry.stage & kWorkgroupStages) traits |= kLacksDerivativeGroup;
+  if (usually(!(entry.mode_filter & kSharedModeBits))) return traits;
+  if (m.has_mode(entry, DerivativeGroupQuadsKHR, DerivativeGroupLinearKHR))
+    traits &= ~kLacksDerivativeGroup;
+  if (m.has_mode(entry, PixelInterlockOrderedEXT, PixelInterlockUnorderedEXT,
+                 SampleInterlockOrderedEXT, SampleInterlockUnorderedEXT,
+                 ShadingRateInterlockOrderedEXT, ShadingRateInterlockUnorderedEXT)) {
+    traits &= ~kLacksInterlock;
+  }
+  if (m.has_mode(entry, FPFastMathDefault)) traits |= kHasFastMathDefault;
+  if (m.has_mode(entry, MaximallyReconvergesKHR)) traits |= kReconverges;
+  return traits;
+}
+
+[[gnu::noinline]] bool check_interpolation(Module& m, const EntryPoint& entry,
+                                           const Node& variable) {
   using enum Decoration;
   const bool input = variable.result_type().storage == Input;
   const Decorations& own = m.decorations_of(variable);
@@ -41,10 +55,20 @@ bool check_interpolation(Module& m, const EntryPoint& entry, const Node& variabl
     }
     if (!data.is_array()) return m.fail(variable, Vuid{"Input-06778"}, "this must be an array");
   }
+  if (entry.stage != kFragment || !input) return true;
   const bool needs_flat =
       data.is(kInt, kScalarOrVector) || (data.is(kFloat, kScalarOrVector) && data.width == 64);
-  return entry.stage != kFragment || !input || !needs_flat || own.has(Flat) ||
+  return !needs_flat || own.has(Flat) ||
          m.fail(variable, Vuid{"Flat-04744"}, "an integer or 64-bit Fragment input must be Flat");
+}
+
+bool may_interpolate_wrongly(const Module& m, const EntryPoint& entry, const Node& variable) {
+  using enum Decoration;
+  const Type& data = m.data_type(variable);
+  const bool decorated =
+      m.decorations_of(variable).has(Flat, NoPerspective, Sample, Centroid, PerVertexKHR);
+  return decorated |
+         ((entry.stage == kFragment) & (((data.kind & kInt) != 0) | (data.width == 64)));
 }
 
 bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variable) {
@@ -55,16 +79,32 @@ bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variab
                   " holds built-ins, so it must be decorated Block");
   }
   const bool output = variable.result_type().storage == Output;
-  if (entry.stage == kMeshExt && output && !data.is_array())
+  if (rarely(entry.stage == kMeshExt) && output && !data.is_array())
     return m.fail(variable, "a MeshEXT output must be an array");
   return !m.decorations_of(variable).has(Decoration::PerPrimitiveEXT) ||
          entry.stage != (output ? kFragment : kMeshExt) ||
          m.fail(variable, "PerPrimitiveEXT is for mesh outputs and Fragment inputs");
 }
 
+/// `seen` has a bit for each of these storage classes that has had its variable.
+[[gnu::noinline]] void check_single(Module& m, const EntryPoint& entry, StorageClass storage,
+                                    uint32_t& seen) {
+  if (storage == PushConstant && m.has(Capability::PushConstantBanksNV)) return;
+  const std::pair<StorageClass, const char*> singles[] = {
+      {PushConstant, m.version >= 0x10400 ? "OpVariable-06673" : "OpEntryPoint-06674"},
+      {IncomingRayPayloadKHR, "IncomingRayPayloadKHR-04700"},
+      {HitAttributeKHR, "HitAttributeKHR-04702"},
+      {IncomingCallableDataKHR, "IncomingCallableDataKHR-04706"}};
+  for (uint32_t i = 0; i < std::size(singles); ++i) {
+    if (singles[i].first != storage || !(std::exchange(seen, seen | 1u << i) >> i & 1)) continue;
+    m.fail(*entry.node, Vuid{singles[i].second}, "an entry point has at most one variable in ",
+           storage);
+  }
+}
+
 /// With explicit layout, Workgroup blocks overlay each other.
-void check_workgroup_blocks(Module& m, const EntryPoint& entry,
-                            std::span<const Node* const> interface) {
+[[gnu::cold]] void check_workgroup_blocks(Module& m, const EntryPoint& entry,
+                                          std::span<const Node* const> interface) {
   uint32_t plain = 0, blocks = 0, aliased = 0;
   for (const Node* variable : interface) {
     if (variable->op != Op::Variable || variable->result_type().storage != Workgroup) continue;
@@ -72,10 +112,11 @@ void check_workgroup_blocks(Module& m, const EntryPoint& entry,
     ++(block ? blocks : plain);
     aliased += block && m.decorations_of(*variable).has(Decoration::Aliased);
   }
-  if (blocks && plain) m.fail(*entry.node, "either all Workgroup variables are blocks or none is");
+  if (!blocks) return;
+  if (plain) m.fail(*entry.node, "either all Workgroup variables are blocks or none is");
   if (blocks > 1 && aliased != blocks)
     m.fail(*entry.node, "several Workgroup blocks must be Aliased");
-  if (blocks && m.version >= 0x10400 && !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR)) {
+  if (m.version >= 0x10400 && !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR)) {
     m.fail(*entry.node, "a Workgroup block needs the capability WorkgroupMemoryExplicitLayoutKHR");
   }
 }
@@ -86,15 +127,14 @@ void EntryPointChecker::collect() {
   const auto key = [](const Node* mode) {
     return std::tuple(mode->word(1), mode->word(2), mode->word(3), mode);
   };
-  std::sort(m.modes.begin(), m.modes.end(),
-            [&](const Node* a, const Node* b) { return key(a) < key(b); });
+  sort_few(m.modes, [&](const Node* a, const Node* b) { return key(a) < key(b); });
   for (EntryPoint& entry : m.entry_points) {
-    const auto from = [&](uint64_t id) {
-      return uint32_t(std::partition_point(m.modes.begin(), m.modes.end(),
-                                           [&](const Node* mode) { return mode->word(1) < id; }) -
-                      m.modes.begin());
-    };
-    entry.modes = {from(entry.function->result), from(uint64_t{entry.function->result} + 1)};
+    entry.function = &m.def(entry.function_id);
+    entry.modes = modes_of(m, entry.function_id);
+    if (!m.spend(entry, entry.modes.size())) entry.modes = {};
+    for (const Node* mode : slice(m.modes, entry.modes)) {
+      entry.mode_filter |= filter_bit(ExecutionMode(mode->word(2)));
+    }
     if (entry.function->role == Role::Function)
       m.functions[entry.function->function].is_entry_point = true;
   }
@@ -122,22 +162,23 @@ void EntryPointChecker::check_names() {
 }
 
 void EntryPointChecker::check() {
-  if (m.entry_points.empty() && !m.has(Capability::Linkage, Capability::GraphARM)) {
+  if (rarely(m.entry_points.empty()) && !m.has(Capability::Linkage, Capability::GraphARM)) {
     m.fail(kNoNode, "a module needs an OpEntryPoint, or the capability Linkage");
   }
   collect();
-  check_names();
+  if (m.entry_points.size() > 1) check_names();
   check_modes(m);
   marks_.assign(m.nodes.size(), {});
   number_ = 0;
   for (const EntryPoint& entry : m.entry_points) {
-    if (!check_function(entry)) continue;
+    if (rarely(!check_function(entry))) continue;
     ++number_;
     traits_ = traits_of(m, entry);
     check_interface(entry);
     walk_calls(entry);
-    check_workgroup_blocks(m, entry, variables_);
-    if (m.vulkan) check_vulkan_interface(entry);
+    if (!m.spend(entry, 0)) return;
+    if (rarely(m.has_workgroup_blocks)) check_workgroup_blocks(m, entry, variables_);
+    if (usually(m.vulkan)) check_vulkan_interface(entry);
   }
 }
 
@@ -146,7 +187,7 @@ bool EntryPointChecker::check_function(const EntryPoint& entry) {
   const Node& function = *entry.function;
   if (function.role != Role::Function) return m.fail(n, function, " must be a function");
   if (function.result_type().op != Op::TypeVoid ||
-      (entry.stage != kKernel && m.type(function, 4).count)) {
+      (rarely(m.type(function, 4).count) && entry.stage != kKernel)) {
     return m.fail(n, Vuid{"None-04633"}, "an entry point returns void and has no parameters");
   }
   if (m.functions[function.function].is_called) return m.fail(n, "an entry point cannot be called");
@@ -161,12 +202,12 @@ void EntryPointChecker::check_interface(const EntryPoint& entry) {
   for (const uint32_t id : entry.interface) {
     const Node& variable = m.def(id);
     const StorageClass storage = variable.result_type().storage;
-    if (!variable.is_variable() || variable.function) {
+    if (const bool is_variable = variable.is_variable(); !is_variable | (variable.function != 0)) {
       m.fail(n, variable, " is in the interface, so it must be a global variable");
-    } else if (m.version < 0x10400 && !is_any(storage, Input, Output)) {
+    } else if (rarely(m.version < 0x10400) && !is_any(storage, Input, Output)) {
       m.fail(n, "before SPIR-V 1.4, the interface has only Input and Output variables: not ",
              variable);
-    } else if (std::exchange(marks(variable).listed, number_) != number_) {
+    } else if (usually(std::exchange(marks(variable).listed, number_) != number_)) {
       variables_.push_back(&variable);
       payloads += storage == TaskPayloadWorkgroupEXT;
       if (is_any(storage, Input, Output)) check_stage_variable(m, entry, variable);
@@ -174,15 +215,12 @@ void EntryPointChecker::check_interface(const EntryPoint& entry) {
       m.fail(n, variable, " is in the interface twice");
     }
   }
-  listed_ = variables_.size();
   if (payloads > 1) m.fail(n, "an entry point has at most one task payload");
 }
 
-void EntryPointChecker::visit(const EntryPoint& entry, const FunctionInfo& function) {
-  marks(*function.node) = {number_, number_};  // a function is listed while it is on the stack
-  calls_.emplace_back(&function, function.references.begin);
-  if (m.mode(entry, ExecutionMode::MaximallyReconvergesKHR))
-    control_flow_.check_reconvergence(function);
+void EntryPointChecker::check_restrictions(const EntryPoint& entry, const FunctionInfo& function) {
+  if (traits_ & ~function.traits & kReconverges) control_flow_.check_reconvergence(function);
+  if (usually(!(function.forbidden & traits_))) return;
   for (const Restriction& rule : slice(m.restrictions, function.restrictions)) {
     if (rule.forbidden & entry.stage) {
       m.fail(*rule.node, Vuid{rule.vuid}, rule.what, " is for ",
@@ -194,24 +232,62 @@ void EntryPointChecker::visit(const EntryPoint& entry, const FunctionInfo& funct
   }
 }
 
+/// A function is walked in full only by an entry point that brings it a new trait. The others
+/// only need its variables, and take its shortcut.
+void EntryPointChecker::enter(const EntryPoint& entry, FunctionInfo& function) {
+  // A function is listed while it is on the stack.
+  marks(*function.node).listed = marks(*function.node).reached = number_;
+  const bool is_first = function.traits == 0;
+  Range rest = function.shortcut;
+  if (usually(traits_ & ~function.traits)) {
+    check_restrictions(entry, function);
+    function.traits |= traits_;
+    rest = function.references;
+  }
+  m.shared_steps += rest.size();
+  calls_.push_back({&function, rest, is_first});
+}
+
+/// Callees with few variables and functions to name are left out, and those are named instead.
+void EntryPointChecker::make_shortcut(FunctionInfo& function) {
+  const auto begin = uint32_t(m.references.size());
+  const auto add = [&](const Node* named) {
+    if (std::exchange(marks(*named).shortcut, function.node->function) != function.node->function) {
+      m.references.push_back(named);
+    }
+  };
+  for (uint32_t i = function.references.begin; i < function.references.end; ++i) {
+    const Node* named = m.references[i];
+    const bool is_done = named->role == Role::Function && marks(*named).listed != number_;
+    const Range inner = m.functions[named->function].shortcut;
+    if (!is_done || inner.size() > kMaxCopiedShortcut) {
+      add(named);
+      continue;
+    }
+    for (uint32_t k = inner.begin; k < inner.end; ++k) add(m.references[k]);
+  }
+  function.shortcut = {begin, uint32_t(m.references.size())};
+}
+
 void EntryPointChecker::walk_calls(const EntryPoint& entry) {
-  visit(entry, m.functions[entry.function->function]);
+  enter(entry, m.functions[entry.function->function]);
   while (!calls_.empty()) {
-    auto& [caller, next] = calls_.back();
-    if (next == caller->references.end) {
-      marks(*caller->node).listed = 0;
+    Call& call = calls_.back();
+    if (call.rest.size() == 0) {
+      if (rarely(m.entry_points.size() > 1) && call.is_first) make_shortcut(*call.function);
+      marks(*call.function->node).listed = 0;
       calls_.pop_back();
       continue;
     }
-    const Node& named = *m.references[next++];
+    const Node& named = *m.references[call.rest.begin++];
     Marks& seen = marks(named);
-    if (named.role == Role::Function) {
+    if (rarely(named.role == Role::Function)) {
       if (seen.reached != number_) {
-        visit(entry, m.functions[named.function]);
+        enter(entry, m.functions[named.function]);
       } else if (seen.listed == number_ && m.vulkan) {
         m.fail(named, Vuid{"None-04634"}, "the function is recursive");
       }
-    } else if (std::exchange(seen.reached, number_) != number_ && seen.listed != number_) {
+    } else if (std::exchange(seen.reached, number_) != number_ && rarely(seen.listed != number_)) {
       variables_.push_back(&named);
       if (m.version >= 0x10400 || is_any(named.result_type().storage, Input, Output)) {
         m.fail(*entry.node, "the entry point uses ", named, ", so its interface must list it");
@@ -221,33 +297,25 @@ void EntryPointChecker::walk_calls(const EntryPoint& entry) {
 }
 
 void EntryPointChecker::check_vulkan_interface(const EntryPoint& entry) {
-  struct Single {
-    StorageClass storage;
-    const char* vuid;
-    bool seen = false;
-  };
-  Single singles[] = {
-      {PushConstant, m.version >= 0x10400 ? "OpVariable-06673" : "OpEntryPoint-06674"},
-      {IncomingRayPayloadKHR, "IncomingRayPayloadKHR-04700"},
-      {HitAttributeKHR, "HitAttributeKHR-04702"},
-      {IncomingCallableDataKHR, "IncomingCallableDataKHR-04706"}};
+  uint32_t singles = 0;
+  locations_.begin();
   BuiltInSet built_ins;
   for (const Node* variable : variables_) {
     const StorageClass storage = variable->result_type().storage;
 
     if (is_any(storage, Input, Output)) {
-      check_interpolation(m, entry, *variable);
-      check_built_ins(m, entry, *variable, marks(*variable).reached == number_, built_ins);
-
-    } else if (storage != PushConstant || !m.has(Capability::PushConstantBanksNV)) {
-      for (Single& single : singles) {
-        if (single.storage != storage || !std::exchange(single.seen, true)) continue;
-        m.fail(*entry.node, Vuid{single.vuid}, "an entry point has at most one variable in ",
-               storage);
-      }
+      const Type& data = *m.data_type(*variable).innermost;
+      if (!m.spend(entry, data.count * data.is_struct())) return;
+      if (rarely(may_interpolate_wrongly(m, entry, *variable)))
+        check_interpolation(m, entry, *variable);
+      if (!m.built_ins.empty())
+        check_built_ins(m, entry, *variable, marks(*variable).reached == number_, built_ins);
+      if (usually(marks(*variable).listed == number_)) locations_.add_variable(entry, *variable);
+    } else if (rarely((storage == PushConstant) | (storage > StorageBuffer))) {
+      check_single(m, entry, storage, singles);
     }
   }
-  locations_.check(entry, std::span(variables_).first(listed_));
+  locations_.finish();
 }
 
 }  // namespace spry::validation

@@ -10,7 +10,15 @@ namespace spry::validation {
 class LocationChecker {
  public:
   explicit LocationChecker(Module& module) : m(module) {}
-  void check(const EntryPoint& entry, std::span<const Node* const> interface);
+  void begin() {
+    runs_.clear();
+    taken_ = 0;
+    may_overlap_ = false;
+  }
+  bool add_variable(const EntryPoint& entry, const Node& variable);
+  void finish() {
+    if (rarely(may_overlap_)) find_overlaps();
+  }
 
  private:
   /// A run of locations, so that an array costs the same whatever its length.
@@ -21,11 +29,15 @@ class LocationChecker {
     const Node* variable;
   };
 
-  bool add_variable(const EntryPoint& entry, const Node& variable);
   void add(const Node& variable, const Type& type, const Decorations& place);
 
+  void find_overlaps();
+
   Module& m;
-  std::vector<Run> runs_;
+  List<Run> runs_;
+  // Most interfaces take a few whole locations: a bit for each of 32 inputs and 32 outputs.
+  uint64_t taken_ = 0;
+  bool may_overlap_ = false;
 };
 
 class EntryPointChecker {
@@ -39,14 +51,23 @@ class EntryPointChecker {
   struct Marks {
     uint32_t listed = 0;
     uint32_t reached = 0;
+    uint32_t shortcut = 0;  // the last function whose shortcut names it
+  };
+
+  struct Call {
+    FunctionInfo* function;
+    Range rest;     // the references that are still to follow
+    bool is_first;  // no entry point has reached the function before
   };
 
   void collect();
-  void check_names();
+  [[gnu::cold]] void check_names();
   bool check_function(const EntryPoint& entry);
   void check_interface(const EntryPoint& entry);
   void walk_calls(const EntryPoint& entry);
-  void visit(const EntryPoint& entry, const FunctionInfo& function);
+  void enter(const EntryPoint& entry, FunctionInfo& function);
+  void check_restrictions(const EntryPoint& entry, const FunctionInfo& function);
+  void make_shortcut(FunctionInfo& function);
   void check_vulkan_interface(const EntryPoint& entry);
   Marks& marks(const Node& node) { return marks_[m.index(node)]; }
 
@@ -55,11 +76,9 @@ class EntryPointChecker {
   LocationChecker locations_;
   uint32_t number_ = 0;  // of the current entry point, from 1
   uint32_t traits_ = 0;  // its Stage bits
-  std::vector<Marks> marks_;
-  std::vector<const Node*> variables_;  // those that it lists, and then the others that it uses
-  size_t listed_ = 0;
-  std::vector<std::pair<const FunctionInfo*, uint32_t>>
-      calls_;  // with the next reference to follow
+  List<Marks> marks_;
+  List<const Node*> variables_;  // those that it lists, and then the others that it uses
+  List<Call> calls_;
   std::vector<std::pair<ExecutionModel, std::pair<std::string_view, const Node*>>> names_;
 };
 

@@ -44,7 +44,7 @@ constexpr Signature kRows[] = {
 // clang-format on
 constexpr SignatureIndex<82> kIndex(kRows);
 
-bool check_interpolant(Module& m, const Node& n) {
+[[gnu::cold]] bool check_interpolant(Module& m, const Node& n) {
   if (!m.has(Capability::InterpolationFunction)) {
     return m.fail(n, "this needs the capability InterpolationFunction");
   }
@@ -156,7 +156,7 @@ bool check_pointer(Module& m, const Node& n, size_t word, Access access) {
          m.fail(n, m.def(n, word), " cannot point into ", storage);
 }
 
-bool check(Module& m, const Node& n) {
+[[gnu::noinline]] bool check(Module& m, const Node& n) {
   const Type& result = n.result_type();
   const Type& x = m.type_of(n, 5);
   const auto op = grammar::OpenClOp(n.word(4));

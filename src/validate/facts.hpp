@@ -5,13 +5,14 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "binary/parsed_module.hpp"
+#include "binary/words.hpp"
+#include "validate/digest.hpp"
 
 namespace spry::validation {
 
 template <class T, class... Choices>
 constexpr bool is_any(T value, Choices... choices) {
-  return ((value == choices) || ...);
+  return (int{value == choices} | ...) != 0;  // with no branch for each
 }
 
 template <class Mask>
@@ -87,6 +88,7 @@ enum Stage : uint32_t {
   kLacksDerivativeGroup = 1 << 17,
   kLacksInterlock = 1 << 18,
   kHasFastMathDefault = 1 << 19,
+  kReconverges = 1 << 20,
 
   kTessellation = kTessControl | kTessEvaluation,
   kMesh = kMeshNv | kMeshExt,
@@ -99,7 +101,7 @@ enum Stage : uint32_t {
 
 constexpr uint32_t stage_of(ExecutionModel model) {
   const auto number = uint32_t(model);
-  if (model <= ExecutionModel::Kernel) return 1u << number;
+  if (usually(model <= ExecutionModel::Kernel)) return 1u << number;
   if (model <= ExecutionModel::MeshNV)
     return kTaskNv << (number - uint32_t(ExecutionModel::TaskNV));
   if (model <= ExecutionModel::CallableKHR) {
@@ -118,6 +120,7 @@ struct Decorations {
   uint32_t component = 0;
   uint32_t index = 0;
   uint32_t stream = 0;
+  uint32_t other = 0;  // takes the operands that no rule asks for
   BuiltIn built_in = {};
   LinkageType linkage = {};
 
@@ -128,7 +131,7 @@ struct Decorations {
       Decoration::OffsetIdEXT,      Decoration::ArrayStrideIdEXT, Decoration::PassthroughNV,
       Decoration::ExplicitInterpAMD};
   static constexpr uint64_t bit(Decoration decoration) {
-    if (uint32_t(decoration) < 48) return uint64_t{1} << uint32_t(decoration);
+    if (usually(uint32_t(decoration) < 48)) return uint64_t{1} << uint32_t(decoration);
     uint64_t next = uint64_t{1} << 48;
     for (const Decoration extended : kExtended) {
       if (extended == decoration) return next;
@@ -140,7 +143,7 @@ struct Decorations {
   /// Whether any of them is present.
   template <class... Each>
   bool has(Each... decorations) const {
-    return (present & (bit(decorations) | ...)) != 0;
+    return rarely((present & (bit(decorations) | ...)) != 0);
   }
   bool imported() const {
     return has(Decoration::LinkageAttributes) && linkage == LinkageType::Import;
@@ -165,6 +168,7 @@ struct Type {
   uint8_t kind = 0;
   uint8_t form = 0;
   uint8_t largest_scalar = 0;  // in bytes
+  uint8_t doubts = 0;          // about the uses of its values
   uint32_t width = 0;          // of `scalar`, in bits
   uint32_t count = 0;          // of components, columns, elements or members; zero if unknown
   uint32_t holds = 0;
@@ -178,11 +182,13 @@ struct Type {
   explicit operator bool() const { return op != Op::Nop; }
 
   bool is(uint32_t kinds, uint32_t forms = kScalar) const {
-    return (kind & kinds) && (form & forms);
+    return ((kind & kinds) != 0) & ((form & forms) != 0);
   }
   bool is32(uint32_t kinds, uint32_t forms = kScalar) const {
     return is(kinds, forms) && width == 32;
   }
+  /// Whether it has any of these `Holds` bits.
+  bool contains(uint32_t bits) const { return rarely((holds & bits) != 0); }
   bool is_pointer() const { return is_any(op, Op::TypePointer, Op::TypeUntypedPointerKHR); }
   bool is_array() const { return is_any(op, Op::TypeArray, Op::TypeRuntimeArray); }
   bool is_struct() const { return op == Op::TypeStruct; }
@@ -190,36 +196,58 @@ struct Type {
   bool may_count(uint32_t wanted) const { return count == wanted || count == 0 || wanted == 0; }
 };
 
-/// What an instruction's result is.
-enum class Role : uint8_t { Value, Type, Label, Function, NonSemantic, Other };
+/// An instruction.
+struct Node {
+  constexpr Node() = default;
+  Node(const uint32_t* first, const OpcodeDigest& row)
+      : data(first),
+        op(binary::opcode_of(*first)),
+        size(uint16_t(binary::length_of(*first))),
+        role(row.role),
+        has_type(row.result_at == 2),
+        doubts(kNoValue | kNoDataType | kNoFunctionType | kNoLabel) {}
 
-struct Node : binary::Instruction {
-  constexpr Node() : binary::Instruction() {}
-  Node(const binary::Instruction& inst, const grammar::InstructionInfo& about, Role its_role)
-      : binary::Instruction(inst), info(&about), role(its_role) {}
-
+  const uint32_t* data = nullptr;
   /// A value's type, a function's return type, or the type that the instruction declares.
   const Type* summary = &kNoType;
-  const grammar::InstructionInfo* info = nullptr;
-  uint32_t function = 0;     // in Module::functions; zero outside of any
-  uint32_t block = 0;        // in Module::blocks; zero outside of any
-  uint32_t decorations = 0;  // in Module::decorations
-  Role role = Role::Other;
-  // The sweep notes these as it goes.
-  mutable bool watched = false;  // some rule restricts or records the uses of this value
-  mutable bool broken = false;   // it, or a type that it names, has an error
-  mutable bool forward_pointer = false;
-  mutable bool into_matrix = false;     // it points to a column or a component of a matrix
   mutable const Node* base = &kNoNode;  // where the chains and copies behind a pointer begin
+  Op op = Op::Nop;
+  uint32_t result = 0;         // zero if it has none
+  uint32_t ids = 0;            // bit i if word i is an IdRef, other than the set of an OpExtInst
+  uint32_t function = 0;       // in Module::functions; zero outside of any
+  uint32_t block = 0;          // in Module::blocks; zero outside of any
+  uint32_t decorations = 0;    // in Module::decorations
+  uint32_t first_operand = 0;  // in Module::decoded
+  uint16_t operand_count = 0;  // zero if it is plain
+  uint16_t size = 0;
+  Role role = Role::Other;
+  bool has_type = false;
+  bool plain = true;  // in the sense of digest.hpp. Then `ids` has all of its id operands.
+  grammar::ExtSet ext_set = grammar::ExtSet::Unknown;  // of an OpExtInst or an OpExtInstImport
+  // The sweep notes these as it goes.
+  mutable uint8_t doubts = kAllDoubts;
+  mutable bool broken = false;  // it, or a type that it names, has an error
+  mutable bool forward_pointer = false;
+  mutable bool into_matrix = false;  // it points to a column or a component of a matrix
 
+  binary::Words words() const { return {data, size}; }
+  /// Word `i`, counting the opcode's as 0. Zero past the end, which is never an id.
+  uint32_t word(size_t i) const {
+    if (usually(i < size)) return data[i];
+    return 0;
+  }
+  OpClass op_class() const { return digest(op).op_class; }
   const Type& result_type() const { return *summary; }
   bool is_variable() const { return is_any(op, Op::Variable, Op::UntypedVariableKHR); }
   bool is_constant() const {
-    return role == Role::Value && (info->op_class == grammar::OpClass::ConstantCreation ||
+    return role == Role::Value && (usually(op_class() == OpClass::ConstantCreation) ||
                                    op == Op::ConstantFunctionPointerINTEL);
   }
   bool is_undefined() const { return is_any(op, Op::Undef, Op::PoisonKHR); }
-  bool is_spec_constant() const { return is_constant() && info->name.starts_with("OpSpec"); }
+  bool is_spec_constant() const {
+    return !is_any(op, Op::Constant, Op::ConstantComposite) && is_constant() &&
+           grammar::name(op).starts_with("OpSpec");
+  }
 };
 
 /// A range of positions in one of the module's arrays.
@@ -241,6 +269,9 @@ struct FunctionInfo {
   Range references;  // the functions and global variables that it names
   Range restrictions;
   uint32_t forbidden = 0;  // the Stage bits that its restrictions rule out
+  // For the walks from entry points.
+  uint32_t traits = 0;  // the Stage bits of those that have reached it
+  Range shortcut;       // like `references`, but with those of callees in place of them
   bool is_entry_point = false;
   bool is_called = false;
 };
@@ -261,12 +292,21 @@ struct Restriction {
 
 struct EntryPoint {
   const Node* node;
-  const Node* function;
   ExecutionModel model;
   uint32_t stage;
+  uint32_t function_id;
   binary::Words interface;
-  Range modes;  // in Module::modes
+  const Node* function = &kNoNode;
+  Range modes;               // in Module::modes
+  uint64_t mode_filter = 0;  // the `filter_bit` of each
 };
+
+/// Each core mode has a bit of its own. The others share these, which can only show their absence.
+inline constexpr uint64_t kSharedModeBits = ~uint64_t{0} << 40;
+constexpr uint64_t filter_bit(ExecutionMode mode) {
+  const auto number = uint32_t(mode);
+  return uint64_t{1} << (usually(number < 40) ? number : 40 + number % 24);
+}
 
 /// One decoration on one target, after groups are expanded.
 struct Applied {

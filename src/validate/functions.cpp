@@ -8,28 +8,6 @@ namespace {
 
 const Type& signature_of(const Module& m, const Node& function) { return m.type(function, 4); }
 
-bool check_function(Module& m, const Node& n) {
-  const Type& type = signature_of(m, n);
-  if (type.op != Op::TypeFunction) return m.fail(n, m.def(n, 4), " must be a function type");
-  if (*type.element != n.result_type()) {
-    return m.fail(n, "the result type must be the function type's, ", *type.element);
-  }
-  uint32_t count = 0;
-  for (const Node* next = &n + 1; !is_any(next->op, Op::Label, Op::FunctionEnd); ++next) {
-    if (next->op != Op::FunctionParameter) continue;
-    const Type& wanted = m.type(*type.node, size_t{3} + count++);
-    if (wanted && next->result_type() != wanted) {
-      return m.fail(*next, "the function's type gives this parameter the type ", wanted);
-    }
-  }
-  if (count != type.count) {
-    return m.fail(n, "the function has ", count, " parameters, but its type has ", type.count);
-  }
-  const bool defined = m.functions[n.function].blocks.size() != 0;
-  return defined != m.decorations_of(n).imported() ||
-         m.fail(n, "a function has either a body or Import linkage");
-}
-
 bool check_pointer_argument(Module& m, const Node& n, const Node& argument) {
   using enum StorageClass;
   const StorageClass storage = argument.result_type().storage;
@@ -47,7 +25,7 @@ bool check_pointer_argument(Module& m, const Node& n, const Node& argument) {
          m.fail(n, "the pointer ", argument, " must be a variable or a parameter");
 }
 
-bool check_call(Module& m, const Node& n) {
+[[gnu::noinline]] bool check_call(Module& m, const Node& n) {
   const Node& callee = m.def(n, 3);
   if (callee.role != Role::Function) return m.fail(n, callee, " must be a function");
   m.functions[callee.function].is_called = true;
@@ -66,7 +44,7 @@ bool check_call(Module& m, const Node& n) {
     const Type& wanted = m.type(*type.node, 3 + i);
     if (given != wanted &&
         !(m.options.before_hlsl_legalization && given.is_pointer() && wanted.is_pointer() &&
-          logically_match(*given.element, *wanted.element))) {
+          logically_match(m, *given.element, *wanted.element))) {
       return m.fail(n, "argument ", i, " must have type ", wanted, ", not ", given);
     }
     if (logical && given.is_pointer() && !check_pointer_argument(m, n, m.def(n, 4 + i)))
@@ -75,7 +53,7 @@ bool check_call(Module& m, const Node& n) {
   return true;
 }
 
-bool check_phi(Module& m, const Node& n) {
+[[gnu::noinline]] bool check_phi(Module& m, const Node& n) {
   const Type& result = n.result_type();
   if (result.op == Op::TypeVoid) return m.fail(n, "the result must not be void");
   if (is_any(result.op, Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage) &&
@@ -89,7 +67,7 @@ bool check_phi(Module& m, const Node& n) {
   return true;
 }
 
-bool check_loop_merge(Module& m, const Node& n) {
+[[gnu::noinline]] bool check_loop_merge(Module& m, const Node& n) {
   using enum LoopControl;
   if (m.def(n, 1).block == n.block) return m.fail(n, "a loop header cannot be its own merge block");
   if (n.word(1) == n.word(2)) return m.fail(n, "the merge block and continue target must differ");
@@ -102,9 +80,33 @@ bool check_loop_merge(Module& m, const Node& n) {
          m.fail(n, "IterationMultiple must be greater than zero");
 }
 
+}  // namespace
+
+bool check_function(Module& m, const Node& n) {
+  const Type& type = signature_of(m, n);
+  if (type.op != Op::TypeFunction) return m.fail(n, m.def(n, 4), " must be a function type");
+  if (*type.element != n.result_type()) {
+    return m.fail(n, "the result type must be the function type's, ", *type.element);
+  }
+  uint32_t count = 0;
+  for (const Node* next = &n + 1; rarely(!is_any(next->op, Op::Label, Op::FunctionEnd)); ++next) {
+    if (next->op != Op::FunctionParameter) continue;
+    const Type& wanted = m.type(*type.node, size_t{3} + count++);
+    if (wanted && next->result_type() != wanted) {
+      return m.fail(*next, "the function's type gives this parameter the type ", wanted);
+    }
+  }
+  if (count != type.count) {
+    return m.fail(n, "the function has ", count, " parameters, but its type has ", type.count);
+  }
+  const bool defined = m.functions[n.function].blocks.size() != 0;
+  return defined != m.decorations_of(n).imported() ||
+         m.fail(n, "a function has either a body or Import linkage");
+}
+
 bool check_return(Module& m, const Node& n) {
   const Type& wanted = m.functions[n.function].node->result_type();
-  if (n.op == Op::Return) {
+  if (usually(n.op == Op::Return)) {
     return wanted.op == Op::TypeVoid || m.fail(n, "the function must return a ", wanted);
   }
   if (wanted.op == Op::TypeVoid) return m.fail(n, "the function returns no value");
@@ -116,15 +118,10 @@ bool check_return(Module& m, const Node& n) {
          m.fail(n, "returning a logical pointer needs a VariablePointers capability");
 }
 
-}  // namespace
-
 bool check_flow(Module& m, const Node& n) {
   switch (n.op) {
-    case Op::Function: return check_function(m, n);
     case Op::FunctionCall: return check_call(m, n);
     case Op::Phi: return check_phi(m, n);
-    case Op::Return:
-    case Op::ReturnValue: return check_return(m, n);
     case Op::LoopMerge: return check_loop_merge(m, n);
     case Op::BranchConditional:
       if (!is_any(n.size, 4, 6)) return m.fail(n, "there are either two branch weights or none");
@@ -138,7 +135,7 @@ bool check_flow(Module& m, const Node& n) {
       return m.type_of(n, 1).storage == StorageClass::Function ||
              m.fail(n, "the pointer must be into Function");
     case Op::AbortKHR:
-      return logically_match(m.type(n, 1), m.type_of(n, 2)) ||
+      return logically_match(m, m.type(n, 1), m.type_of(n, 2)) ||
              m.fail(n, "the message must logically match the message type");
     default: return true;
   }

@@ -31,7 +31,7 @@ void Graph::find_predecessors() {
   first_source_.assign(size_t{size()} + 2, 0);
   for (const uint32_t target : targets_) ++first_source_[target + 2];
   for (uint32_t v = 0; v < size(); ++v) first_source_[v + 2] += first_source_[v + 1];
-  sources_.resize(targets_.size());
+  sources_.assign(targets_.size(), 0);
   for (uint32_t v = 0; v < size(); ++v) {
     for (const uint32_t target : successors(v)) sources_[first_source_[target + 1]++] = v;
   }
@@ -60,9 +60,9 @@ void Graph::search(uint32_t root) {
   }
 }
 
-/// The vertex with the lowest semidominator on the linked path up from `v`, which it compresses.
+/// The vertex with the lowest semidominator on the path up from the linked `v`, which it
+/// compresses.
 uint32_t Graph::lowest_semidominator(uint32_t v) {
-  if (vertices_[v].ancestor == kNone) return v;
   for (uint32_t at = v; vertices_[vertices_[at].ancestor].ancestor != kNone;
        at = vertices_[at].ancestor) {
     path_.push_back(at);
@@ -81,10 +81,17 @@ void Graph::find_dominators() {
     const uint32_t v = preorder_[i];
     Vertex& vertex = vertices_[v];
     for (const uint32_t source : predecessors(v)) {
-      if (!reachable(source)) continue;
-      vertex.semi = std::min(vertex.semi, vertices_[lowest_semidominator(source)].semi);
+      // A source that is not linked yet is its own lowest. An unreachable one has no number.
+      const Vertex& from = vertices_[source];
+      const uint32_t lowest =
+          from.ancestor == kNone ? from.preorder : vertices_[lowest_semidominator(source)].semi;
+      vertex.semi = std::min(vertex.semi, lowest);
     }
-    vertex.next_in_bucket = std::exchange(vertices_[preorder_[vertex.semi]].bucket, v);
+    if (preorder_[vertex.semi] == vertex.parent) {
+      vertex.dominator = vertex.parent;
+    } else {
+      vertex.next_in_bucket = std::exchange(vertices_[preorder_[vertex.semi]].bucket, v);
+    }
     vertex.ancestor = vertex.parent;
     for (uint32_t w = std::exchange(vertices_[vertex.parent].bucket, kNone); w != kNone;
          w = vertices_[w].next_in_bucket) {

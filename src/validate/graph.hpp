@@ -3,7 +3,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
+
+#include "validate/list.hpp"
 
 namespace spry::validation {
 
@@ -65,9 +66,9 @@ class Graph {
   uint32_t lowest_semidominator(uint32_t v);
   void number_tree();
 
-  std::vector<uint32_t> first_target_, targets_, first_source_, sources_;
-  std::vector<uint32_t> preorder_, postorder_, path_;
-  std::vector<Vertex> vertices_;
+  List<uint32_t> first_target_, targets_, first_source_, sources_;
+  List<uint32_t> preorder_, postorder_, path_;
+  List<Vertex> vertices_;
   uint32_t reachable_ = 0;  // how many
 };
 

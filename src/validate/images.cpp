@@ -90,7 +90,7 @@ bool check_vulkan_type(Module& m, const Node& n, const Image& image) {
          m.fail(n, Vuid{"Image-04965"}, "the format does not match the sampled type ", type);
 }
 
-bool check_type(Module& m, const Node& n) {
+bool check_image_type(Module& m, const Node& n) {
   const Image image(*n.summary);
   const Type& type = image.sampled_type;
   if (type.op != Op::TypeVoid && !type.is(kNumber)) {
@@ -257,11 +257,11 @@ class TexelAccess {
     for (uint32_t rest = mask; rest; rest &= rest - 1) {
       const uint32_t bit = rest & (0 - rest);
       if (!takes(Operands(bit), mask)) {
-        return m.fail(n, "the ", Part(grammar::OperandKind::ImageOperands, bit),
+        return m.fail(n, "the ", Part(OperandKind::ImageOperands, bit),
                       " operand does not go with this instruction, image and other operands");
       }
       if (!check_operand(Operands(bit), word)) return false;
-      word += grammar::find(grammar::OperandKind::ImageOperands, bit)->parameters.size();
+      word += grammar::find(OperandKind::ImageOperands, bit)->parameters.size();
     }
     return true;
   }
@@ -289,7 +289,7 @@ class TexelAccess {
     }
   }
 
-  bool check_extension(bool sign) {
+  bool check_extending(bool sign) {
     if (!texel_->is(sign ? kInt : kUnsigned, kScalarOrVector)) {
       return m.fail(
           n, sign ? "SignExtend needs an integer texel" : "ZeroExtend needs an unsigned texel");
@@ -327,7 +327,7 @@ class TexelAccess {
       case MakeTexelAvailable:
       case MakeTexelVisible: return check_memory_scope(m, n, word);
       case SignExtend:
-      case ZeroExtend: return check_extension(operand == SignExtend);
+      case ZeroExtend: return check_extending(operand == SignExtend);
       default: return true;
     }
   }
@@ -339,7 +339,7 @@ class TexelAccess {
   const Type* texel_ = nullptr;
 };
 
-bool check_texel_pointer(Module& m, const Node& n) {
+[[gnu::cold]] bool check_texel_pointer(Module& m, const Node& n) {
   using enum ImageFormat;
   const bool untyped = n.op != Op::ImageTexelPointer;
   const Type& result = n.result_type();
@@ -374,6 +374,7 @@ bool check_texel_pointer(Module& m, const Node& n) {
 }
 
 bool check_combine(Module& m, const Node& n) {
+  n.doubts |= kRestricted;
   if (!expect_result(m, n, of_type(Op::TypeSampledImage)) ||
       !expect(m, n, 3, of_type(Op::TypeImage), "the image") ||
       !expect(m, n, 4, of_type(Op::TypeSampler), "the sampler")) {
@@ -432,9 +433,16 @@ void needs_derivatives(Module& m, const Node& n) {
            "outside of Fragment, a derivative needs a DerivativeGroup execution mode");
 }
 
+bool check_derivative(Module& m, const Node& n) {
+  needs_derivatives(m, n);
+  return n.result_type().width == 32 ||
+         (n.result_type().width == 16 && m.has_extension("SPV_AMD_gpu_shader_half_float")) ||
+         m.fail(n, "the components must have 32 bits");
+}
+
 bool check_image(Module& m, const Node& n) {
   switch (n.op) {
-    case Op::TypeImage: return check_type(m, n);
+    case Op::TypeImage: return check_image_type(m, n);
     case Op::TypeSampledImage: return check_sampled_type(m, n);
     case Op::ImageTexelPointer:
     case Op::UntypedImageTexelPointerEXT: return check_texel_pointer(m, n);
@@ -453,7 +461,7 @@ bool check_image(Module& m, const Node& n) {
   }
   const uint32_t traits = traits_of(n.op);
   if (!traits && (n.op < Op::ImageQueryFormat || n.op > Op::ImageQuerySamples)) return true;
-  const size_t word = n.type ? 3 : 1;
+  const size_t word = n.has_type ? 3 : 1;
   const bool combined = (traits & (kSample | kGather)) || n.op == Op::ImageQueryLod;
   if (!expect(m, n, word, of_type(combined ? Op::TypeSampledImage : Op::TypeImage), "the image")) {
     return false;

@@ -30,40 +30,44 @@ void LocationChecker::add(const Node& variable, const Type& type, const Decorati
   const uint32_t space = output | (own.has(Patch) || place.has(Patch)) << 1 |
                          (own.index != 0) << 2 | (own.stream | place.stream) << 3;
   const uint64_t begin = place.location;
+  const uint64_t end = begin + type.locations;
+  const uint64_t bits = ((uint64_t{1} << end % 32) - (uint64_t{1} << begin % 32)) << 32 * output;
+  may_overlap_ |= (space > 1) | (end >= 32) | (end == begin) | ((taken_ & bits) != 0);
+  taken_ |= bits;
   const Type& leaf = *type.innermost;
   const uint32_t size =
       leaf.form & kScalarOrVector ? std::min(leaf.count, 4u) * (leaf.width == 64 ? 2 : 1) : 4;
-  if (size == 6 && leaf == type) {
+  if (rarely(size == 6) && leaf == type) {
     runs_.push_back({space, begin, begin + 1, 0xf, &variable});
     runs_.push_back({space, begin + 1, begin + 2, 0x3, &variable});
     return;
   }
-  runs_.push_back(
-      {space, begin, begin + type.locations, ((1u << size) - 1) << place.component % 4, &variable});
+  runs_.push_back({space, begin, end, ((1u << size) - 1) << place.component % 4, &variable});
 }
 
 bool LocationChecker::add_variable(const EntryPoint& entry, const Node& variable) {
+  if (rarely(entry.stage > kFragment)) return true;
   const Decorations& own = m.decorations_of(variable);
   const Type* type = &m.data_type(variable);
   if (own.has(BuiltIn) || m.decorations_of(*type->innermost, 0).has(BuiltIn)) return true;
-  if (type->holds & kHoldsPhysicalPointer) {
+  if (type->contains(kHoldsPhysicalPointer)) {
     return m.fail(variable, Vuid{"Input-09557"},
                   "an input or output cannot hold a physical pointer");
   }
-  if (type->is_array() && is_arrayed(m, entry, variable)) type = type->element;
-  if (type->holds & (kHoldsOpaque | kHoldsDescriptor | kHoldsLogicalPointer | kHoldsBool)) {
+  if (rarely(type->is_array()) && is_arrayed(m, entry, variable)) type = type->element;
+  if (type->contains(kHoldsOpaque | kHoldsDescriptor | kHoldsLogicalPointer | kHoldsBool)) {
     return m.fail(variable, *type, " cannot be assigned a location");
   }
   const bool located = own.has(Location);
   if (own.has(Index) && entry.stage != kFragment) {
     return m.fail(variable, "Index is for Fragment outputs");
   }
-  if (!located && !m.decorations_of(*type).has(Decoration::Block)) {
+  if (rarely(!located) && !m.decorations_of(*type).has(Decoration::Block)) {
     return m.fail(variable, Vuid{type->is_struct() ? "Location-04917" : "Location-04916"},
                   "an input or output needs a Location");
   }
-  if (located) add(variable, *type, own);
-  for (uint32_t i = 0; type->is_struct() && i < type->count; ++i) {
+  if (usually(located)) add(variable, *type, own);
+  for (uint32_t i = 0; rarely(type->is_struct()) && i < type->count; ++i) {
     const Decorations& member = m.decorations_of(*type, i);
     if (located == member.has(Location)) {
       return m.fail(variable, Vuid{located ? "Location-04918" : "Location-04919"},
@@ -74,14 +78,7 @@ bool LocationChecker::add_variable(const EntryPoint& entry, const Node& variable
   return true;
 }
 
-void LocationChecker::check(const EntryPoint& entry, std::span<const Node* const> interface) {
-  if (entry.stage > kFragment) return;
-  runs_.clear();
-  for (const Node* variable : interface) {
-    if (is_any(variable->result_type().storage, StorageClass::Input, StorageClass::Output)) {
-      add_variable(entry, *variable);
-    }
-  }
+void LocationChecker::find_overlaps() {
   std::sort(runs_.begin(), runs_.end(), [](const Run& a, const Run& b) {
     return std::tie(a.space, a.begin, a.variable) < std::tie(b.space, b.begin, b.variable);
   });

@@ -9,8 +9,8 @@ namespace {
 using enum StorageClass;
 
 /// Whether two structures have the same members at the same offsets. It compares one level.
-bool same_layout(const Module& m, const Type& a, const Type& b) {
-  if (!a.is_struct() || !logically_match(a, b)) return false;
+[[gnu::cold]] bool same_layout(Module& m, const Type& a, const Type& b) {
+  if (!a.is_struct() || !logically_match(m, a, b)) return false;
   for (uint32_t i = 0; i < a.count; ++i) {
     const Decorations &x = m.decorations_of(a, i), &y = m.decorations_of(b, i);
     if (x.has(Decoration::Offset) && y.has(Decoration::Offset) && x.offset != y.offset)
@@ -19,8 +19,14 @@ bool same_layout(const Module& m, const Type& a, const Type& b) {
   return true;
 }
 
+/// Whether `data` is numerical or Boolean, and `pointer` is a logical pointer to it.
+bool is_plain_access(const Type& pointer, const Type& data) {
+  return (pointer.op == Op::TypePointer) & (*pointer.element == data) & (data.kind != 0) &
+         (pointer.storage != PhysicalStorageBuffer);
+}
+
 bool check_narrow_access(Module& m, const Node& n, const Type& data) {
-  return !(data.holds & m.storage_only) || data.form ||
+  return !data.contains(m.storage_only) || data.form ||
          m.fail(n, "8- or 16-bit data is moved as a scalar, a vector or a matrix");
 }
 
@@ -29,7 +35,7 @@ bool is_heap(const Module& m, const Node& variable, BuiltIn heap) {
          m.decorations_of(variable).built_in == heap;
 }
 
-bool check_descriptor_source(Module& m, const Node& n) {
+[[gnu::noinline]] bool check_descriptor_source(Module& m, const Node& n) {
   const Node& base = *m.def(n, 3).base;
   const Op op = n.result_type().op;
   if (!m.has(Capability::DescriptorHeapEXT) || !base.is_variable() ||
@@ -44,24 +50,6 @@ bool check_descriptor_source(Module& m, const Node& n) {
                      : op == Op::TypeImage ? "Result-11337"
                                            : "Result-11339"},
                 base, " must have a binding, or be the ", heap);
-}
-
-bool check_load(Module& m, const Node& n) {
-  const Type& result = n.result_type();
-  const Type& pointer = m.type_of(n, 3);
-  if (!pointer.is_pointer()) return m.fail(n, m.def(n, 3), " must be a pointer");
-  if (*pointer.element != result && pointer.op == Op::TypePointer) {
-    return m.fail(n, "the result type must be ", *pointer.element, ", which ", m.def(n, 3),
-                  " points to");
-  }
-  if ((result.holds & kHoldsRuntimeArray) && !m.options.before_hlsl_legalization) {
-    return m.fail(n, "a runtime array cannot be loaded");
-  }
-  if (pointer.storage == Output && m.vulkan)
-    m.forbid(n, kMeshExt, "reading an output", Vuid{"MeshEXT-07107"});
-  if ((result.holds & kHoldsDescriptor) && m.vulkan && !check_descriptor_source(m, n)) return false;
-  return lay_out(m, n, result, pointer) && check_narrow_access(m, n, result) &&
-         check_memory_operands(m, n, 4, pointer, kRead);
 }
 
 bool check_writable(Module& m, const Node& n, const Node& target) {
@@ -79,28 +67,6 @@ bool check_writable(Module& m, const Node& n, const Node& target) {
          m.fail(n, Vuid{"Uniform-06925"}, base, " is a uniform block, which is read-only");
 }
 
-bool check_store(Module& m, const Node& n) {
-  const Type& pointer = m.type_of(n, 1);
-  const Type& object = m.type_of(n, 2);
-  if (!pointer.is_pointer()) return m.fail(n, m.def(n, 1), " must be a pointer");
-  if (object.op == Op::TypeVoid) return m.fail(n, "void cannot be stored");
-  if (*pointer.element != object && pointer.op == Op::TypePointer &&
-      !(m.options.relax_struct_store && same_layout(m, *pointer.element, object))) {
-    return m.fail(n, m.def(n, 1), " points to ", *pointer.element, ", but ", m.def(n, 2),
-                  " has type ", object);
-  }
-  if ((object.holds & kHoldsDescriptor) && m.vulkan && !m.options.before_hlsl_legalization &&
-      !m.has(Capability::BindlessTextureNV)) {
-    return m.fail(n, Vuid{"OpTypeImage-06924"},
-                  "images, samplers and acceleration structures cannot be stored");
-  }
-  if (m.def(n, 2).into_matrix && is_logical(m, object) && !m.options.relax_logical_pointer) {
-    return m.fail(n, "a variable pointer must not point into a matrix");
-  }
-  return lay_out(m, n, object, pointer) && check_writable(m, n, m.def(n, 1)) &&
-         check_narrow_access(m, n, object) && check_memory_operands(m, n, 3, pointer, kWrite);
-}
-
 /// In bytes.
 uint32_t smallest_access(const Module& m, StorageClass storage) {
   return allows_narrow(m, storage, 8) ? 1 : allows_narrow(m, storage, 16) ? 2 : 4;
@@ -111,14 +77,14 @@ bool check_copy_size(Module& m, const Node& n) {
   if (size && (*size == 0 || (m.type_of(n, 3).kind == kSigned && int64_t(*size) < 0))) {
     return m.fail(n, "the size must be positive");
   }
-  if (!size || !m.has(Capability::Shader)) return true;
+  if (!size || !m.is_shader()) return true;
   const uint32_t unit = std::max(smallest_access(m, m.type_of(n, 1).storage),
                                  smallest_access(m, m.type_of(n, 2).storage));
   return *size % unit == 0 ||
          m.fail(n, Vuid{"VUID-RuntimeSpirv-Size-11165"}, "the size must be a multiple of ", unit);
 }
 
-bool check_copy(Module& m, const Node& n) {
+[[gnu::cold]] bool check_copy(Module& m, const Node& n) {
   const Type& target = m.type_of(n, 1);
   const Type& source = m.type_of(n, 2);
   if (n.op == Op::CopyMemory) {
@@ -126,7 +92,7 @@ bool check_copy(Module& m, const Node& n) {
     if (!data || data.op == Op::TypeVoid || (*source.element && *source.element != data)) {
       return m.fail(n, "both pointers must point to the same type, which is not void");
     }
-    if (data.holds & m.storage_only) return m.fail(n, "8- or 16-bit data cannot be copied");
+    if (data.contains(m.storage_only)) return m.fail(n, "8- or 16-bit data cannot be copied");
   } else if (!check_copy_size(m, n)) {
     return false;
   }
@@ -142,7 +108,7 @@ bool check_copy(Module& m, const Node& n) {
          check_memory_operands(m, n, second, source, kRead);
 }
 
-bool check_array_length(Module& m, const Node& n) {
+[[gnu::cold]] bool check_array_length(Module& m, const Node& n) {
   const bool untyped = n.op == Op::UntypedArrayLengthKHR;
   const Type& pointer = m.type_of(n, untyped ? 4 : 3);
   const Type& structure = untyped ? m.type(n, 3) : *pointer.element;
@@ -173,28 +139,27 @@ size_t memory_operand_words(uint32_t mask) {
                                               AliasScopeINTELMask | NoAliasINTELMask)));
 }
 
-bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& pointer, int access) {
+bool check_memory_mask(Module& m, const Node& n, size_t word, const Type& pointer, int access) {
   using enum MemoryAccess;
   const uint32_t mask = n.word(word);
   const bool physical = pointer.storage == PhysicalStorageBuffer;
-  if (!mask && !physical) return true;
   if (has_bit(mask, Aligned)) {
     const uint32_t alignment = n.word(++word);
     if (!std::has_single_bit(alignment)) return m.fail(n, "the alignment must be a power of two");
     const Type& data = *pointer.element ? *pointer.element
-                       : n.type         ? n.result_type()
+                       : n.has_type     ? n.result_type()
                                         : m.type_of(n, 2);
     if (physical && m.vulkan && n.op != Op::CopyMemorySized && alignment < data.largest_scalar) {
       return m.fail(n, Vuid{"PhysicalStorageBuffer64-06314"}, "the alignment must be at least ",
                     data.largest_scalar, ", the size of the largest scalar");
     }
-  } else if (physical && n.info->op_class == grammar::OpClass::Memory) {
+  } else if (physical && n.op_class() == OpClass::Memory) {
     return m.fail(n, Vuid{"PhysicalStorageBuffer64-04708"},
                   "an access to PhysicalStorageBuffer needs the Aligned operand");
   }
   for (const MemoryAccess bit : {MakePointerAvailable, MakePointerVisible}) {
     if (!has_bit(mask, bit)) continue;
-    const Part name(grammar::OperandKind::MemoryAccess, uint32_t(bit));
+    const Part name(OperandKind::MemoryAccess, uint32_t(bit));
     if (!(access & (bit == MakePointerAvailable ? kWrite : kRead))) {
       return m.fail(n, name, " is not for a ", access == kRead ? "read" : "write");
     }
@@ -207,11 +172,58 @@ bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& po
          m.fail(n, "NonPrivatePointer is not for a pointer into ", pointer.storage);
 }
 
+bool check_load(Module& m, const Node& n) {
+  const Type& result = n.result_type();
+  const Type& pointer = m.type_of(n, 3);
+  const bool is_plain = is_plain_access(pointer, result);
+  if (usually(is_plain & (n.size == 4) & (pointer.storage != Output))) {
+    return true;
+  }
+  if (result.is_pointer() && !check_pointer_result(m, n)) return false;
+  if (!pointer.is_pointer()) return m.fail(n, m.def(n, 3), " must be a pointer");
+  if (*pointer.element != result && pointer.op == Op::TypePointer) {
+    return m.fail(n, "the result type must be ", *pointer.element, ", which ", m.def(n, 3),
+                  " points to");
+  }
+  if (result.contains(kHoldsRuntimeArray) && !m.options.before_hlsl_legalization) {
+    return m.fail(n, "a runtime array cannot be loaded");
+  }
+  if (pointer.storage == Output && m.vulkan)
+    m.forbid(n, kMeshExt, "reading an output", Vuid{"MeshEXT-07107"});
+  if (result.contains(kHoldsDescriptor) && m.vulkan && !check_descriptor_source(m, n)) return false;
+  return (pointer.op == Op::TypePointer || lay_out(m, n, result, pointer)) &&
+         check_narrow_access(m, n, result) && check_memory_operands(m, n, 4, pointer, kRead);
+}
+
+bool check_store(Module& m, const Node& n) {
+  const Type& pointer = m.type_of(n, 1);
+  const Type& object = m.type_of(n, 2);
+  const bool is_plain = is_plain_access(pointer, object);
+  const bool is_writable =
+      is_any(pointer.storage, Function, Private, Output, Workgroup, StorageBuffer);
+  if (usually(is_plain & is_writable & (n.size == 3))) return true;
+  if (!pointer.is_pointer()) return m.fail(n, m.def(n, 1), " must be a pointer");
+  if (object.op == Op::TypeVoid) return m.fail(n, "void cannot be stored");
+  if (*pointer.element != object && pointer.op == Op::TypePointer &&
+      !(m.options.relax_struct_store && same_layout(m, *pointer.element, object))) {
+    return m.fail(n, m.def(n, 1), " points to ", *pointer.element, ", but ", m.def(n, 2),
+                  " has type ", object);
+  }
+  if (object.contains(kHoldsDescriptor) && m.vulkan && !m.options.before_hlsl_legalization &&
+      !m.has(Capability::BindlessTextureNV)) {
+    return m.fail(n, Vuid{"OpTypeImage-06924"},
+                  "images, samplers and acceleration structures cannot be stored");
+  }
+  if (m.def(n, 2).into_matrix && is_logical(m, object) && !m.options.relax_logical_pointer) {
+    return m.fail(n, "a variable pointer must not point into a matrix");
+  }
+  return (pointer.op == Op::TypePointer || lay_out(m, n, object, pointer)) &&
+         check_writable(m, n, m.def(n, 1)) && check_narrow_access(m, n, object) &&
+         check_memory_operands(m, n, 3, pointer, kWrite);
+}
+
 bool check_memory(Module& m, const Node& n) {
   switch (n.op) {
-    case Op::Load: return check_load(m, n);
-    case Op::Store: return check_store(m, n);
-    case Op::Variable:
     case Op::UntypedVariableKHR: return check_variable(m, n);
     case Op::CopyMemory:
     case Op::CopyMemorySized: return check_copy(m, n);

@@ -63,11 +63,24 @@ constexpr uint32_t stages_of(ExecutionMode mode) {
   }
 }
 
+constexpr auto kStagesOfCoreModes = [] {
+  std::array<uint32_t, 40> all = {};
+  for (uint32_t mode = 0; mode < all.size(); ++mode) all[mode] = stages_of(ExecutionMode(mode));
+  return all;
+}();
+
+constexpr uint64_t filter_of(std::initializer_list<ExecutionMode> modes) {
+  uint64_t filter = 0;
+  for (const ExecutionMode mode : modes) filter |= filter_bit(mode);
+  return filter;
+}
+
 /// Modes of which a stage has at most one, or exactly one.
 struct Choice {
   uint32_t stages;
   bool required;
   std::initializer_list<ExecutionMode> modes;
+  uint64_t filter = filter_of(modes);
 };
 
 constexpr Choice kChoices[] = {
@@ -99,21 +112,29 @@ constexpr Choice kChoices[] = {
     {kCompute, false, {LocalSizeId, TileShadingRateQCOM}},
 };
 
-bool check_choice(Module& m, const EntryPoint& entry, const Choice& choice) {
-  const auto count =
-      std::count_if(choice.modes.begin(), choice.modes.end(),
-                    [&](ExecutionMode mode) { return m.mode(entry, mode) != nullptr; });
+[[gnu::noinline]] bool check_choice(Module& m, const EntryPoint& entry, const Choice& choice) {
+  uint32_t count = 0;
+  for (const ExecutionMode mode : choice.modes) count += m.has_mode(entry, mode);
   if (count == 1 || (count == 0 && !choice.required)) return true;
   std::string list;
   for (const ExecutionMode mode : choice.modes) {
     list.append(list.empty() ? "" : ", ")
-        .append(grammar::name(grammar::OperandKind::ExecutionMode, uint32_t(mode)));
+        .append(grammar::name(OperandKind::ExecutionMode, uint32_t(mode)));
   }
   return m.fail(*entry.node, "a ", Stages{entry.stage}, " entry point has ",
                 choice.required ? "exactly" : "at most", " one of the modes ", list);
 }
 
-bool check_fast_math_default(Module& m, const Node& n) {
+void check_choices(Module& m, const EntryPoint& entry) {
+  for (const Choice& choice : kChoices) {
+    const uint64_t present = entry.mode_filter & choice.filter;
+    const bool in_doubt =
+        ((present & ((present - 1) | kSharedModeBits)) != 0) | (choice.required & !present);
+    if (rarely(in_doubt & ((choice.stages & entry.stage) != 0))) check_choice(m, entry, choice);
+  }
+}
+
+[[gnu::cold]] bool check_fast_math_default(Module& m, const Node& n) {
   using enum FPFastMathMode;
   if (!m.type(n, 3).is(kAnyFloat)) return m.fail(n, m.def(n, 3), " must be a float scalar type");
   if (!m.type_of(n, 4).is32(kInt) || !m.integer(n, 4)) {
@@ -135,33 +156,33 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
   if (function.role != Role::Function || !m.functions[function.function].is_entry_point) {
     return m.fail(n, function, " must be an entry point");
   }
-  const bool takes_ids = n.operand_count > 2 && grammar::is_id(m.parsed.operands(n)[2].kind);
+  const bool takes_ids = m.is_id(n, 3);
   if (takes_ids != (n.op == Op::ExecutionModeId)) {
     return m.fail(n, "OpExecutionModeId is for the modes whose operands are ids, which need it");
   }
   const bool per_type = (mode >= DenormPreserve && mode <= RoundingModeRTZ) ||
                         (mode >= RoundingModeRTPINTEL && mode <= FloatingPointModeIEEEINTEL) ||
                         mode == FPFastMathDefault;
-  if (previous.word(1) == n.word(1) && previous.word(2) == n.word(2) &&
-      (!per_type || previous.word(3) == n.word(3))) {
+  if (rarely(previous.op != Op::Nop) && previous.word(1) == n.word(1) &&
+      previous.word(2) == n.word(2) && (!per_type || previous.word(3) == n.word(3))) {
     return m.fail(n, "the entry point has ", mode, " more than once");
   }
-  if (mode == FPFastMathDefault) return check_fast_math_default(m, n);
-  for (size_t word = 3; takes_ids && word < n.size; ++word) {
+  if (rarely(mode == FPFastMathDefault)) return check_fast_math_default(m, n);
+  for (size_t word = 3; rarely(takes_ids) && word < n.size; ++word) {
     if (m.def(n, word).is_constant() || m.def(n, word).role == Role::Other) continue;
     return m.fail(n, m.def(n, word), " must be a constant");
   }
-  if (mode == LocalSizeId && !m.options.allow_localsizeid) {
+  if (rarely(mode == LocalSizeId) && !m.options.allow_localsizeid) {
     return m.fail(n, "LocalSizeId needs Vulkan 1.3, or --allow-localsizeid");
   }
-  return !m.vulkan || !is_any(mode, OriginLowerLeft, PixelCenterInteger) ||
+  return usually(!is_any(mode, OriginLowerLeft, PixelCenterInteger)) || !m.vulkan ||
          m.fail(
              n,
              Vuid{mode == OriginLowerLeft ? "OriginLowerLeft-04653" : "PixelCenterInteger-04654"},
              "Vulkan has no ", mode);
 }
 
-bool check_local_size(Module& m, const EntryPoint& entry, bool has_built_in) {
+[[gnu::noinline]] bool check_local_size(Module& m, const EntryPoint& entry, bool has_built_in) {
   const Node* n = m.mode(entry, LocalSize) ? m.mode(entry, LocalSize) : m.mode(entry, LocalSizeId);
   if (!n) {
     return !m.vulkan || entry.stage == kKernel || has_built_in ||
@@ -184,23 +205,24 @@ bool check_local_size(Module& m, const EntryPoint& entry, bool has_built_in) {
 void check_entry_point(Module& m, const EntryPoint& entry, bool has_size_built_in) {
   for (const Node* n : slice(m.modes, entry.modes)) {
     const auto mode = ExecutionMode(n->word(2));
-    if (!(stages_of(mode) & entry.stage)) {
-      m.fail(*n, mode, " is for ", Stages{stages_of(mode)}, ", not ", Stages{entry.stage});
+    const bool is_core = size_t(mode) < kStagesOfCoreModes.size();
+    const uint32_t stages = usually(is_core) ? kStagesOfCoreModes[size_t(mode)] : stages_of(mode);
+    if (!(stages & entry.stage)) {
+      m.fail(*n, mode, " is for ", Stages{stages}, ", not ", Stages{entry.stage});
     }
-    if (m.vulkan && entry.stage == kMeshExt && is_any(mode, OutputVertices, OutputPrimitivesEXT) &&
-        !n->word(3)) {
+    if (rarely(entry.stage == kMeshExt) && m.vulkan &&
+        is_any(mode, OutputVertices, OutputPrimitivesEXT) && !n->word(3)) {
       m.fail(*n, Vuid{mode == OutputVertices ? "MeshEXT-07330" : "MeshEXT-07331"}, mode,
              " must not be zero");
     }
-    if (is_any(mode, ContractionOff, SignedZeroInfNanPreserve) &&
+    if (rarely(is_any(mode, ContractionOff, SignedZeroInfNanPreserve)) &&
         m.mode(entry, FPFastMathDefault)) {
       m.fail(*n, mode, " and FPFastMathDefault exclude each other");
     }
   }
-  for (const Choice& choice : kChoices) {
-    if (choice.stages & entry.stage) check_choice(m, entry, choice);
-  }
-  if (entry.stage & (kWorkgroupStages | kKernel)) check_local_size(m, entry, has_size_built_in);
+  if (entry.stage != kVertex) check_choices(m, entry);
+  if (rarely(entry.stage & (kWorkgroupStages | kKernel)))
+    check_local_size(m, entry, has_size_built_in);
 }
 
 }  // namespace
@@ -211,10 +233,10 @@ void check_modes(Module& m) {
     check_mode(m, *mode, *previous);
     previous = mode;
   }
-  const bool has_size_built_in =
-      std::any_of(m.applied.begin(), m.applied.end(), [](const Applied& a) {
-        return a.decoration == Decoration::BuiltIn && BuiltIn(a.value) == BuiltIn::WorkgroupSize;
-      });
+  bool has_size_built_in = false;
+  for (const uint32_t position : m.built_ins) {
+    has_size_built_in |= BuiltIn(m.applied[position].value) == BuiltIn::WorkgroupSize;
+  }
   for (const EntryPoint& entry : m.entry_points) check_entry_point(m, entry, has_size_built_in);
 }
 

@@ -10,8 +10,7 @@ namespace {
 using Api = Environment::Api;
 
 void append_stages(std::string& out, uint32_t stages) {
-  for (const grammar::Enumerant& model :
-       grammar::info(grammar::OperandKind::ExecutionModel).enumerants) {
+  for (const grammar::Enumerant& model : grammar::info(OperandKind::ExecutionModel).enumerants) {
     const uint32_t stage = stage_of(ExecutionModel(model.value));
     if (!(stages & stage)) continue;
     stages &= ~stage;
@@ -41,37 +40,43 @@ Module::Module(ValidatorOptions given)
 
 void Module::reset() {
   static_cast<Summary&>(*this) = {};
-  nodes.assign(1, kNoNode);
-  types.assign(1, kNoType);
-  blocks.assign(1, {});
-  functions.assign(1, {});
-  decorations.assign(1, {});
+  capabilities.reset();
+  const auto restart = [](auto& all) {
+    all.clear();
+    all.emplace_back();
+  };
+  restart(nodes);
+  restart(types);
+  restart(blocks);
+  restart(functions);
+  restart(decorations);
+  if (rarely(!sparse_definitions.empty())) sparse_definitions = {};
+  decoded.clear();
   extensions.clear();
   applied.clear();
+  built_ins.clear();
   entry_points.clear();
   modes.clear();
   variables.clear();
+  buffers.clear();
   laid_out.clear();
   variable_pointers.clear();
   references.clear();
   crossings.clear();
   restrictions.clear();
-  findings.clear();
+  if (rarely(!findings.empty())) findings.clear();
 }
 
-std::optional<uint64_t> Module::integer(const Node& constant) const {
-  if (!is_any(constant.op, Op::Constant, Op::ConstantNull)) return std::nullopt;
-  const Type& type = constant.result_type();
-  if (!type.is(kInt)) return std::nullopt;
-  if (type.width > 32) return constant.word(3) | uint64_t{constant.word(4)} << 32;
-  return type.kind == kSigned ? uint64_t(int32_t(constant.word(3))) : constant.word(3);
+const Node& Module::sparse_def(uint32_t id) const {
+  const auto found = sparse_definitions.find(id);
+  return found == sparse_definitions.end() ? kNoNode : *found->second;
 }
 
 bool Module::has_extension(std::string_view name) const {
   return std::binary_search(extensions.begin(), extensions.end(), name);
 }
 
-const Node* Module::mode(const EntryPoint& entry, ExecutionMode wanted) const {
+const Node* Module::find_mode(const EntryPoint& entry, ExecutionMode wanted) const {
   const std::span<const Node* const> own = slice(modes, entry.modes);
   const auto found = std::partition_point(
       own.begin(), own.end(), [&](const Node* node) { return node->word(2) < uint32_t(wanted); });

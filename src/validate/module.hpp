@@ -1,16 +1,18 @@
 // The module under validation: the facts that rules read, and the way that they report.
 #pragma once
 
-#include <array>
 #include <bitset>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
+#include "binary/operands.hpp"
 #include "spry/validator.hpp"
 #include "validate/facts.hpp"
+#include "validate/list.hpp"
 
 namespace spry::validation {
 
@@ -28,7 +30,7 @@ struct Stages {
 struct Part {
   enum class Tag : uint8_t { Text, Number, Id, Enumerant, Stages, Vuid };
   Tag tag = Tag::Text;
-  grammar::OperandKind kind = {};
+  OperandKind kind = {};
   const char* text = nullptr;
   uint64_t number = 0;  // or the length of the text
 
@@ -41,13 +43,13 @@ struct Part {
   Part(const Type& type) : Part(*type.node) {}
   Part(Vuid vuid) : tag(Tag::Vuid), text(vuid.text) {}
   Part(Stages stages) : tag(Tag::Stages), number(stages.bits) {}
-  Part(grammar::OperandKind of, uint32_t value) : tag(Tag::Enumerant), kind(of), number(value) {}
+  Part(OperandKind of, uint32_t value) : tag(Tag::Enumerant), kind(of), number(value) {}
   Part(Op op) : Part(grammar::name(op)) {}
-  Part(BuiltIn value) : Part(grammar::OperandKind::BuiltIn, uint32_t(value)) {}
-  Part(Capability value) : Part(grammar::OperandKind::Capability, uint32_t(value)) {}
-  Part(Decoration value) : Part(grammar::OperandKind::Decoration, uint32_t(value)) {}
-  Part(ExecutionMode value) : Part(grammar::OperandKind::ExecutionMode, uint32_t(value)) {}
-  Part(StorageClass value) : Part(grammar::OperandKind::StorageClass, uint32_t(value)) {}
+  Part(BuiltIn value) : Part(OperandKind::BuiltIn, uint32_t(value)) {}
+  Part(Capability value) : Part(OperandKind::Capability, uint32_t(value)) {}
+  Part(Decoration value) : Part(OperandKind::Decoration, uint32_t(value)) {}
+  Part(ExecutionMode value) : Part(OperandKind::ExecutionMode, uint32_t(value)) {}
+  Part(StorageClass value) : Part(OperandKind::StorageClass, uint32_t(value)) {}
 };
 
 /// An error, before it has names and a source line. Ids in the message are written "%12".
@@ -59,18 +61,22 @@ struct Finding {
 
 /// What is reset for each run.
 struct Summary {
-  std::bitset<8192> capabilities;
-  /// For each kind of operand, a bit for each value below 64 that was found to be available.
-  std::array<uint64_t, size_t(grammar::OperandKind::IdResultType)> available = {};
   uint32_t version = 0;
+  uint32_t bound = 0;
+  uint32_t dense_ids = 0;  // the size of `definitions`
+  /// The bits of a Gate that stand in this module's way.
+  Gate shut_gates = ~Gate{0};
   AddressingModel addressing = {};
   MemoryModel memory_model = {};
   /// The kHolds bits of the narrow types that may be stored but not computed with.
   uint32_t storage_only = 0;
   uint32_t local_variables = 0;  // of the current function
-  Range annotations;             // in `nodes`
+  uint64_t shared_steps = 0;
+  Range annotations;  // in `nodes`
   /// False once an id or a type is wrong. Rules about the whole module then have nothing to go on.
   bool sound = true;
+  bool has_workgroup_blocks = false;
+  bool has_logical_classes = false;
   bool truncated = false;
 };
 
@@ -86,52 +92,81 @@ class Module : public Summary {
   const uint32_t vulkan_version;  // times ten
 
   // Position zero of these five stands for "none".
-  std::vector<Node> nodes;
-  std::vector<Type> types;  // in the order of their declarations
-  std::vector<BasicBlock> blocks;
-  std::vector<FunctionInfo> functions;
-  std::vector<Decorations> decorations;
+  List<Node> nodes;
+  List<Type> types;  // in the order of their declarations
+  List<BasicBlock> blocks;
+  List<FunctionInfo> functions;
+  List<Decorations> decorations;
 
-  binary::ParsedModule parsed;
-  std::vector<std::string_view> extensions;  // sorted
-  std::vector<Applied> applied;
-  std::vector<EntryPoint> entry_points;
-  std::vector<const Node*> modes;      // sorted by entry point
-  std::vector<const Node*> variables;  // the global ones
+  // By id. Ids beyond the module's length in words go in the map, so that memory follows the
+  // module's size and not its claimed bound.
+  List<const Node*> definitions;
+  std::unordered_map<uint32_t, const Node*> sparse_definitions;
+  std::bitset<8192> capabilities;
+  List<binary::Operand> decoded;
+  List<std::string_view> extensions;  // sorted
+  List<const Type*> type_table;       // open addressing, at most half full
+  List<Applied> applied;
+  List<uint32_t> built_ins;  // in `applied`
+  List<EntryPoint> entry_points;
+  List<const Node*> modes;    // sorted by entry point
+  List<const Node*> buffers;  // the variables in Uniform, StorageBuffer, PushConstant or Workgroup
+  List<const Node*> variables;  // the global ones
   /// Types that instructions lay over memory through an untyped or a physical pointer.
-  std::vector<std::pair<const Type*, StorageClass>> laid_out;
-  std::vector<const Node*> variable_pointers;
-  std::vector<const Node*> references;
-  std::vector<Crossing> crossings;  // of the current function
-  std::vector<Restriction> restrictions;
+  List<std::pair<const Type*, StorageClass>> laid_out;
+  List<const Node*> variable_pointers;
+  List<const Node*> references;
+  List<Crossing> crossings;  // of the current function
+  List<Restriction> restrictions;
   std::vector<Finding> findings;
 
   std::span<const Node> instructions() const { return std::span(nodes).subspan(1); }
   uint32_t index(const Node& node) const { return uint32_t(&node - nodes.data()); }
   uint32_t index(const Type& type) const { return type ? uint32_t(&type - types.data()) : 0; }
 
-  const Node& def(uint32_t id) const { return nodes[parsed.position(id)]; }
+  /// Empty for a plain instruction. One with a scope, an OpSwitch and debug information never are.
+  std::span<const binary::Operand> operands(const Node& node) const {
+    return {decoded.data() + node.first_operand, node.operand_count};
+  }
+  /// Whether the operand that begins at `word` is an id. Those before it must take a word each.
+  bool is_id(const Node& node, size_t word) const {
+    if (usually(node.plain)) return node.ids >> word & 1;
+    return word <= node.operand_count && grammar::is_id(operands(node)[word - 1].kind);
+  }
+
+  const Node& def(uint32_t id) const { return id < dense_ids ? *definitions[id] : sparse_def(id); }
   /// The definition of the id in a word of `node`.
   const Node& def(const Node& node, size_t word) const { return def(node.word(word)); }
-  /// The type that a word of `node` names.
-  const Type& type(const Node& node, size_t word) const {
-    const Node& found = def(node, word);
-    return found.role == Role::Type ? *found.summary : kNoType;
+  const Type& type_with_id(uint32_t id) const {
+    const Node& found = def(id);
+    if (usually(found.role == Role::Type)) return *found.summary;
+    return kNoType;
   }
+  /// The type that a word of `node` names.
+  const Type& type(const Node& node, size_t word) const { return type_with_id(node.word(word)); }
   /// The type of the value that a word of `node` names.
   const Type& type_of(const Node& node, size_t word) const {
     const Node& found = def(node, word);
-    return found.role == Role::Value ? *found.summary : kNoType;
+    if (usually(found.role == Role::Value)) return *found.summary;
+    return kNoType;
   }
   const Type& member(const Type& structure, uint32_t i) const {
     return type(*structure.node, size_t{2} + i);
   }
   /// What a variable holds; an untyped one may not say.
   const Type& data_type(const Node& variable) const {
-    return variable.op == Op::Variable ? *variable.summary->element : type(variable, 4);
+    if (usually(variable.op == Op::Variable)) return *variable.summary->element;
+    return type(variable, 4);
   }
   /// The value of an integer constant that cannot be specialized. A signed one is sign-extended.
-  std::optional<uint64_t> integer(const Node& constant) const;
+  std::optional<uint64_t> integer(const Node& constant) const {
+    const Type& type = constant.result_type();
+    if (rarely(!is_any(constant.op, Op::Constant, Op::ConstantNull)) || rarely(!type.is(kInt)))
+      return std::nullopt;
+    if (rarely(type.width > 32)) return constant.word(3) | uint64_t{constant.word(4)} << 32;
+    const uint32_t bits = constant.word(3);
+    return type.kind == kSigned ? uint64_t(int32_t(bits)) : bits;
+  }
   std::optional<uint64_t> integer(const Node& node, size_t word) const {
     return integer(def(node, word));
   }
@@ -141,7 +176,7 @@ class Module : public Summary {
   }
   const Decorations& decorations_of(const Type& type) const { return decorations_of(*type.node); }
   const Decorations& decorations_of(const Type& structure, uint32_t member) const {
-    return decorations[structure.first_member ? structure.first_member + member : 0];
+    return decorations[structure.first_member + member * (structure.first_member != 0)];
   }
 
   /// Whether a type is a block, or an array of blocks.
@@ -152,23 +187,44 @@ class Module : public Summary {
   /// Whether any of them is declared.
   template <class... Each>
   bool has(Each... wanted) const {
-    return (capabilities[size_t(wanted)] || ...);
+    return rarely((int{capabilities[size_t(wanted)]} | ...) != 0);
   }
+  bool is_shader() const { return usually(capabilities[size_t(Capability::Shader)]); }
   bool has_extension(std::string_view name) const;
   /// The instruction that gives the entry point this mode, or null.
-  const Node* mode(const EntryPoint& entry, ExecutionMode wanted) const;
+  const Node* mode(const EntryPoint& entry, ExecutionMode wanted) const {
+    if (rarely(entry.mode_filter & filter_bit(wanted))) return find_mode(entry, wanted);
+    return nullptr;
+  }
+  /// Whether the entry point has any of them.
+  template <class... Each>
+  bool has_mode(const EntryPoint& entry, Each... wanted) const {
+    if (rarely(entry.mode_filter & (filter_bit(wanted) | ...))) {
+      return (find_mode(entry, wanted) || ...);
+    }
+    return false;
+  }
 
   /// Reports that `node` breaks a rule, unless it has an error already. Always false.
   template <class... Parts>
-  bool fail(const Node& node, const Parts&... parts) {
+  [[gnu::always_inline]] bool fail(const Node& node, const Parts&... parts) {
     report(node, {Part(parts)...});
     return false;
   }
   /// The same for an error that leaves the module unsound.
   template <class... Parts>
-  bool fail_hard(const Node& node, const Parts&... parts) {
+  [[gnu::always_inline]] bool fail_hard(const Node& node, const Parts&... parts) {
     sound = false;
     return fail(node, parts...);
+  }
+
+  /// Entry points may share functions, variables and modes, and then each looks at them again.
+  /// This counts such steps, and fails once there are more than the module's size allows.
+  bool spend(const EntryPoint& entry, uint32_t steps) {
+    shared_steps += steps;
+    return shared_steps <= kFreeSteps + kStepsPerInstruction * nodes.size() ||
+           fail(*entry.node, "the entry points share too many variables, functions and modes:",
+                " split the module");
   }
 
   /// Notes that the function of `node` must not be reached from these kinds of entry point.
@@ -178,11 +234,22 @@ class Module : public Summary {
   }
 
  private:
+  static constexpr uint64_t kFreeSteps = 1 << 26;
+  static constexpr uint64_t kStepsPerInstruction = 64;
+
+  [[gnu::cold, gnu::pure]] const Node& sparse_def(uint32_t id) const;
+  const Node* find_mode(const EntryPoint& entry, ExecutionMode wanted) const;
   [[gnu::cold]] void report(const Node& node, std::initializer_list<Part> parts);
 };
 
+/// For lists that mostly have one element or none.
+template <class T, class Less = std::less<>>
+void sort_few(List<T>& all, Less less = {}) {
+  if (rarely(all.size() > 1)) std::sort(all.begin(), all.end(), less);
+}
+
 template <class T>
-std::span<const T> slice(const std::vector<T>& all, Range range) {
+std::span<const T> slice(const List<T>& all, Range range) {
   return {all.data() + range.begin, range.size()};
 }
 

@@ -1,15 +1,13 @@
-// The rules about any use of an id: it is defined, early enough, and of a sort that fits there.
+#include "validate/operands.hpp"
+
 #include "validate/rules.hpp"
 
 namespace spry::validation {
 namespace {
 
-using grammar::OpClass;
-using grammar::OperandKind;
-
 /// Whether the instruction only says something about its operands, whatever they are.
 bool describes(const Node& n) {
-  return is_any(n.info->op_class, OpClass::Debug, OpClass::Annotation, OpClass::ModeSetting) ||
+  return is_any(n.op_class(), OpClass::Debug, OpClass::Annotation, OpClass::ModeSetting) ||
          n.role == Role::NonSemantic || grammar::is_debug_info(n.ext_set) ||
          is_any(n.op, Op::ConditionalEntryPointINTEL, Op::ConditionalCapabilityINTEL,
                 Op::ConditionalExtensionINTEL);
@@ -40,20 +38,12 @@ bool takes_type(const Node& n, size_t word) {
 }
 
 bool takes_label(const Node& n, size_t word) {
-  switch (n.op) {
-    case Op::Branch:
-    case Op::SelectionMerge:
-    case Op::LoopMerge: return true;
-    case Op::BranchConditional:
-    case Op::Switch: return word > 1;
-    case Op::Phi: return word % 2 == 0;
-    default: return false;
-  }
+  return label_words(n.op) >> (word < 32 ? word : 30 + word % 2) & 1;
 }
 
 bool takes_function(const Node& n, size_t word) {
   if (n.op == Op::FunctionCall) return word == 3;
-  return n.info->op_class == OpClass::DeviceSideEnqueue ||
+  return n.op_class() == OpClass::DeviceSideEnqueue ||
          is_any(n.op, Op::CooperativeMatrixPerElementOpNV, Op::CooperativeMatrixReduceNV,
                 Op::CooperativeMatrixLoadTensorNV, Op::ConstantFunctionPointerINTEL,
                 Op::TaskSequenceCreateALTERA);
@@ -78,7 +68,7 @@ bool may_refer_forward(const Node& n, size_t word, const Node& def) {
     case Op::GroupMemberDecorate: return word > 1;
     case Op::Line:
     case Op::Source: return false;
-    default: return describes(n) || n.info->op_class == OpClass::Graph;
+    default: return describes(n) || n.op_class() == OpClass::Graph;
   }
 }
 
@@ -87,10 +77,15 @@ bool may_use_storage_only(Op op) {
   return is_any(op, Op::Store, Op::CopyObject, Op::FConvert, Op::UConvert, Op::SConvert);
 }
 
+void note_first_use(Module& m, const Node& n, const Node& variable) {
+  variable.doubts &= ~kUnreferenced;
+  m.references.push_back(&variable);
+  restrict_to_stages(m, n, variable.result_type().storage);
+}
+
 bool check_watched_use(Module& m, const Node& n, const Node& def) {
   const Type& type = def.result_type();
-  const bool accesses = is_any(n.op, Op::Load, Op::Store, Op::AccessChain);
-  if (!accesses && describes(n)) return true;
+  if (describes(n)) return true;
   if (def.op == Op::SampledImage) {
     if (is_any(n.op, Op::Phi, Op::Select, Op::ReturnValue, Op::FunctionCall, Op::CompositeConstruct,
                Op::CompositeInsert)) {
@@ -102,20 +97,17 @@ bool check_watched_use(Module& m, const Node& n, const Node& def) {
     }
   }
   if (type.is_pointer()) {
-    if (def.is_variable() && !def.function && n.function) {
-      m.references.push_back(&def);
-      restrict_to_stages(m, n, type.storage);
-    }
-    return accesses || check_pointer_use(m, n, def);
+    if ((def.doubts & kUnreferenced) && n.function) note_first_use(m, n, def);
+    return check_pointer_use(m, n, def);
   }
-  if ((type.holds & m.storage_only) && !may_use_storage_only(n.op)) {
+  if (type.contains(m.storage_only) && !may_use_storage_only(n.op)) {
     return m.fail(n, def, " has an 8- or 16-bit type that may only be stored, copied or converted;",
                   " more needs the capability Int8, Int16 or Float16");
   }
   if (def.is_constant() && m.vulkan && m.decorations_of(def).has(Decoration::BuiltIn)) {
     m.only_in(n, kWorkgroupStages, "WorkgroupSize", Vuid{"VUID-WorkgroupSize-WorkgroupSize-04425"});
   }
-  if (m.decorations_of(def).has(Decoration::FPRoundingMode) && m.has(Capability::Shader) &&
+  if (m.decorations_of(def).has(Decoration::FPRoundingMode) && m.is_shader() &&
       n.op != Op::FConvert) {
     using enum StorageClass;
     const Type& pointer = m.type_of(n, 1);
@@ -130,31 +122,29 @@ bool check_watched_use(Module& m, const Node& n, const Node& def) {
   return true;
 }
 
-inline bool check_value_use(Module& m, const Node& n, const Node& def) {
-  if (def.function && def.block != n.block && n.function) {
-    if (def.function != n.function) {
-      return m.fail_hard(n, def, " is defined in another function");
-    }
-    // The first block dominates all, and a phi's operands are used in its predecessors.
-    if (def.block > m.functions[n.function].blocks.begin && n.op != Op::Phi) {
-      m.crossings.push_back({&n, &def});
-    }
+bool check_value_use(Module& m, const Node& n, const Node& def) {
+  if (def.function && n.function && def.block != n.block) {
+    if (def.function != n.function) return m.fail_hard(n, def, " is defined in another function");
+    note_crossing(m, n, def);
   }
   // A phi may come before the sweep has looked at its operand.
-  return !(def.watched || n.op == Op::Phi) || check_watched_use(m, n, def);
+  const bool watched = (def.doubts & (kIsPointer | kRestricted)) || n.op == Op::Phi;
+  return !watched || check_watched_use(m, n, def);
 }
 
-/// Any use but that of a value that is defined earlier.
-[[gnu::noinline]] bool check_other_use(Module& m, const Node& n, size_t word, const Node& def) {
+[[gnu::noinline]] bool check_any_use(Module& m, const Node& n, size_t word, const Node& def) {
   if (!def.result) return m.fail_hard(n, "%", n.word(word), " is not defined");
   if (&def >= &n && !may_refer_forward(n, word, def)) {
     return m.fail_hard(n, def, " is used before its definition");
   }
-  if (def.role == Role::Value) return check_value_use(m, n, def);
-  if (def.role == Role::Type && def.broken) {
+  if (def.role != Role::Label && takes_label(n, word)) {
+    return m.fail_hard(n, def, " must be a label");
+  }
+  if (def.summary->node->broken && def.role != Role::Function) {  // one error is enough for a type
     n.broken = true;
     return false;
   }
+  if (def.role == Role::Value) return check_value_use(m, n, def);
   if (describes(n)) {
     return !n.function || !def.function || def.role == Role::Function || check_value_use(m, n, def);
   }
@@ -182,66 +172,49 @@ inline bool check_value_use(Module& m, const Node& n, const Node& def) {
   }
 }
 
-bool check_labels(Module& m, const Node& n) {
-  for (const binary::Operand operand : m.parsed.operands(n)) {
-    if (operand.kind != OperandKind::IdRef || !takes_label(n, operand.offset)) continue;
-    const Node& def = m.def(n, operand.offset);
-    if (def.role != Role::Label) return m.fail_hard(n, def, " must be a label");
-  }
-  return true;
-}
-
-bool check_result_type(Module& m, const Node& n) {
-  const Type& type = n.result_type();
-  if (!type) {
-    const Node& def = m.def(n.type);
-    if (!def.result) return m.fail_hard(n, "%", n.type, " is not defined");
-    return m.fail_hard(
-        n, "the result type ", def,
-        def.role == Role::Type ? " is used before its definition" : " is not a type");
-  }
-  if (type.op == Op::TypeFunction)
-    return m.fail_hard(n, "the result type must not be a function type");
-  if (type.node->broken) {
-    n.broken = true;
-    return false;
-  }
-  n.watched = type.is_pointer() || (type.holds & m.storage_only) || n.op == Op::SampledImage;
-  if (!n.decorations) return true;
-  const Decorations& own = m.decorations_of(n);
-  n.watched |= own.has(Decoration::FPRoundingMode, Decoration::BuiltIn);
-  if (own.has(Decoration::NoContraction)) {
-    m.forbid(n, kHasFastMathDefault, "NoContraction does not go with the mode FPFastMathDefault");
-  }
-  return true;
-}
-
 }  // namespace
 
-bool check_operands(Module& m, const Node& n) {
-  if (n.type && !check_result_type(m, n)) return false;
-  const size_t results = size_t{n.type != 0} + size_t{n.result != 0};
-  const bool annotates =
-      is_any(n.op, Op::Name, Op::MemberName, Op::Decorate, Op::MemberDecorate, Op::EntryPoint);
-  bool ok = true;  // every id is looked at even after an error, since the graphs rely on them
-  for (const binary::Operand operand : m.parsed.operands(n).subspan(results)) {
+bool check_use(Module& m, const Node& n, size_t word, uint32_t doubts) {
+  const Node& def = m.def(n.data[word]);
+  if (rarely((doubts != kUnreferenced) | !n.function)) return check_any_use(m, n, word, def);
+  note_first_use(m, n, def);
+  return true;
+}
+
+bool check_decoded_operands(Module& m, const Node& n) {
+  bool ok = true;
+  for (const binary::Operand operand : m.operands(n).subspan(digest(n.op).result_at)) {
     const uint32_t word = n.data[operand.offset];
     if (grammar::is_id(operand.kind)) {
       const Node& def = m.def(word);
-      const bool plain = def.role == Role::Value && &def < &n;
-      if (plain && !def.watched && (def.block == n.block || !def.function)) continue;
-      if (annotates && def.result) continue;
-      ok &= plain ? check_value_use(m, n, def) : check_other_use(m, n, operand.offset, def);
-    } else if (size_t(operand.kind) < m.available.size()) {
-      if (word < 64 && (m.available[size_t(operand.kind)] >> word & 1)) continue;
+      if (!annotates(n.op) || !def.result) ok &= check_any_use(m, n, operand.offset, def);
+    } else if (operand.kind < OperandKind::IdResultType) {
       ok = ok && check_available(m, n, operand.kind, word);
     }
   }
-  if (n.info->op_class == OpClass::ControlFlow) ok &= check_labels(m, n);
-  const grammar::Availability& needs = n.info->availability;
-  return ok && ((needs.capabilities.empty() && needs.first_version == 0x10000 &&
-                 needs.last_version == grammar::kNoVersion) ||
-                check_available(m, n));
+  return ok && check_available(m, n);
+}
+
+bool fail_result_type(Module& m, const Node& n) {
+  const Node& def = m.def(n, 1);
+  if (!def.result) {
+    m.fail_hard(n, "%", n.word(1), " is not defined");
+  } else if (!n.result_type()) {
+    m.fail_hard(n, "the result type ", def,
+                def.role == Role::Type ? " is used before its definition" : " is not a type");
+  } else if (def.op == Op::TypeFunction) {
+    m.fail_hard(n, "the result type must not be a function type");
+  }
+  n.broken = true;
+  return false;
+}
+
+void note_decorated_value(Module& m, const Node& n) {
+  const Decorations& own = m.decorations_of(n);
+  if (own.has(Decoration::FPRoundingMode)) n.doubts |= kRestricted;
+  if (own.has(Decoration::NoContraction)) {
+    m.forbid(n, kHasFastMathDefault, "NoContraction does not go with the mode FPFastMathDefault");
+  }
 }
 
 }  // namespace spry::validation

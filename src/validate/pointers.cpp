@@ -17,8 +17,8 @@ bool has_element(Op op) {
                 Op::UntypedInBoundsPtrAccessChainKHR);
 }
 
-bool check_element_base(Module& m, const Node& n, const Type& base) {
-  if (m.has(Capability::Shader) && !is_untyped_chain(n.op) &&
+[[gnu::cold]] bool check_element_base(Module& m, const Node& n, const Type& base) {
+  if (m.is_shader() && !is_untyped_chain(n.op) &&
       (is_any(base.storage, Uniform, StorageBuffer, PhysicalStorageBuffer, PushConstant) ||
        (base.storage == Workgroup && m.has(Capability::WorkgroupMemoryExplicitLayoutKHR))) &&
       !m.decorations_of(base).has(Decoration::ArrayStride)) {
@@ -34,7 +34,7 @@ bool check_element_base(Module& m, const Node& n, const Type& base) {
                 base.storage, " needs a VariablePointers capability");
 }
 
-bool check_base_type(Module& m, const Node& n, const Type& type) {
+[[gnu::cold]] bool check_base_type(Module& m, const Node& n, const Type& type) {
   if (!type || type.is_pointer())
     return m.fail(n, "the base type must be a type, and not a pointer");
   const auto is_block_array = [&](const Type& t) { return t.is_array() && m.is_block(t); };
@@ -51,9 +51,9 @@ bool check_base_type(Module& m, const Node& n, const Type& type) {
 }
 
 /// `n` gives a logical pointer that is not known until it runs.
-bool check_variable_pointer(Module& m, const Node& n) {
+[[gnu::cold]] bool check_variable_pointer(Module& m, const Node& n) {
   const Type& pointee = *n.result_type().element;
-  if (pointee.holds & kHoldsMatrix)
+  if (pointee.contains(kHoldsMatrix))
     return m.fail(n, "a variable pointer must not point to a matrix, or to what holds one");
   if (pointee.is_array() && m.is_block(pointee))
     return m.fail(n, "a variable pointer must not point to an array of blocks");
@@ -97,13 +97,16 @@ bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer) {
 }
 
 bool check_chain(Module& m, const Node& n) {
+  // The sweep sends OpAccessChain straight here.
+  if (rarely(n.result_type().storage == PhysicalStorageBuffer) && n.op == Op::AccessChain)
+    check_pointer_result(m, n);
   const Type& result = n.result_type();
   const bool untyped = is_untyped_chain(n.op);
   const Op wanted = untyped ? Op::TypeUntypedPointerKHR : Op::TypePointer;
   if (result.op != wanted) return m.fail(n, "the result type must be an ", wanted);
   size_t word = untyped ? 4 : 3;
   const Type& base = m.type_of(n, word);
-  if (!(untyped ? base.is_pointer() : base.op == wanted)) {
+  if (rarely(base.op != Op::TypePointer) && !(untyped && base.is_pointer())) {
     return m.fail(n, "the base ", m.def(n, word), " must be a pointer");
   }
   n.base = m.def(n, word).base;
@@ -111,9 +114,12 @@ bool check_chain(Module& m, const Node& n) {
   if (base.storage != result.storage) {
     return m.fail(n, "the result must point into ", base.storage, ", as the base does");
   }
-  const Type* type = untyped ? &m.type(n, 3) : base.element;
-  if (untyped && !check_base_type(m, n, *type)) return false;
-  if (has_element(n.op)) {
+  const Type* type = base.element;
+  if (rarely(untyped)) {
+    type = &m.type(n, 3);
+    if (!check_base_type(m, n, *type)) return false;
+  }
+  if (rarely(has_element(n.op))) {
     if (!expect(m, n, ++word, patterns::kInteger, "the element")) return false;
     if (!check_element_base(m, n, base)) return false;
   }
@@ -131,7 +137,7 @@ bool check_chain(Module& m, const Node& n) {
       type = &m.member(*type, uint32_t(*value));
     } else if ((type->form & ~kScalar) || type->is_array() ||
                type->op == Op::TypeNodePayloadArrayAMDX) {
-      if (value && int64_t(*value) < 0 && index.result_type().kind == kSigned &&
+      if (rarely(int64_t(value.value_or(0)) < 0) && index.result_type().kind == kSigned &&
           is_logical(m, base)) {
         return m.fail(n, "the index ", index, " into a logical pointer must not be negative");
       }
@@ -141,7 +147,7 @@ bool check_chain(Module& m, const Node& n) {
       return m.fail(n, "there are too many indices: ", *type, " is not a composite");
     }
   }
-  return untyped || *result.element == *type ||
+  return usually(*result.element == *type) || untyped ||
          m.fail(n, "the indices select a ", *type, ", but the result points to ", *result.element);
 }
 
@@ -161,7 +167,7 @@ bool check_comparison(Module& m, const Node& n) {
 }
 
 bool check_pointer_result(Module& m, const Node& n) {
-  n.base = n.op == Op::CopyObject ? m.def(n, 3).base : &n;
+  if (n.op == Op::CopyObject) n.base = m.def(n, 3).base;
   const Type& pointer = n.result_type();
   n.into_matrix = n.op == Op::CopyObject && m.def(n, 3).into_matrix;
   if (pointer.storage == PhysicalStorageBuffer && pointer.element->innermost->is_struct())

@@ -49,9 +49,9 @@ class SourceFinder {
         error.source_line = at->word(2);
         return quote(at->word(1), source_of(at->word(1)), error);
       }
-      if (is_debug(*at, DebugOp::DebugLine) && is_debug(def(*at, 5), DebugOp::DebugSource)) {
-        error.source_line = def(*at, 6).word(3);
-        return quote(def(*at, 5).word(5), debug_source(def(*at, 5)), error);
+      if (is_debug(*at, DebugOp::DebugLine) && is_debug(m.def(*at, 5), DebugOp::DebugSource)) {
+        error.source_line = m.def(*at, 6).word(3);
+        return quote(m.def(*at, 5).word(5), debug_source(m.def(*at, 5)), error);
       }
       if (at->op == Op::NoLine || is_debug(*at, DebugOp::DebugNoLine) ||
           (at != &n && grammar::is_terminator(at->op))) {
@@ -61,14 +61,8 @@ class SourceFinder {
   }
 
  private:
-  /// After an error in the layout, only the first nodes exist.
-  const Node& def(uint32_t id) const {
-    return m.parsed.position(id) < m.nodes.size() ? m.def(id) : kNoNode;
-  }
-  const Node& def(const Node& n, size_t word) const { return def(n.word(word)); }
-
   std::string_view string(uint32_t id) const {
-    return def(id).op == Op::String ? binary::read_string(def(id).words().subspan(2)) : "";
+    return m.def(id).op == Op::String ? binary::read_string(m.def(id).words().subspan(2)) : "";
   }
 
   std::string source_of(uint32_t file) const {
@@ -112,17 +106,19 @@ class SourceFinder {
 
 }  // namespace
 
-Validation describe_findings(const Module& m) {
+Validation describe_findings(const Module& m, binary::Words words) {
+  binary::ParsedModule parsed;
+  if (const Result<void> encoding = parsed.parse(words); !encoding) return {{{encoding.error()}}};
   Validation result{.truncated = m.truncated};
-  text::InstructionPrinter printer(m.parsed);
+  text::InstructionPrinter printer(parsed);
   for (const Finding& finding : m.findings) {
     ValidationError& error = result.errors.emplace_back();
     error.message = with_names(finding.message, printer);
     error.vuid = finding.vuid;
     if (!finding.node) continue;
-    error.word_offset = m.parsed.offset(*finding.node);
-    error.instruction =
-        quotable(printer.print(m.parsed.instructions()[m.index(*finding.node) - 1]));
+    const binary::Instruction& inst = parsed.instructions()[m.index(*finding.node) - 1];
+    error.word_offset = parsed.offset(inst);
+    error.instruction = quotable(printer.print(inst));
     SourceFinder(m).locate(*finding.node, error);
   }
   std::stable_sort(result.errors.begin(), result.errors.end(),

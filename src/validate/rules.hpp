@@ -8,17 +8,17 @@ namespace spry::validation {
 // First the outline of the module.
 
 /// Makes the nodes, functions and blocks, and checks that each instruction is in its section.
-bool read_sections(Module& m);
+bool read_sections(Module& m, binary::Words words);
 void declare_capability(Module& m, Capability capability);
 void index_decorations(Module& m);
+void prepare_types(Module& m);
 
-// Then one sweep over the instructions.
+// Then one sweep over the instructions. For each, operands.hpp comes before these.
 
-/// Ids are defined, early enough and of the right sort; what is used is enabled.
-bool check_operands(Module& m, const Node& n);
 bool check_available(Module& m, const Node& n);
-bool check_available(Module& m, const Node& n, grammar::OperandKind kind, uint32_t value);
+bool check_available(Module& m, const Node& n, OperandKind kind, uint32_t value);
 
+// The tables of digest.cpp send each opcode to one of these.
 bool check_arithmetic(Module& m, const Node& n);
 bool check_atomic(Module& m, const Node& n);
 bool check_barrier(Module& m, const Node& n);
@@ -26,24 +26,35 @@ bool check_chain(Module& m, const Node& n);
 bool check_comparison(Module& m, const Node& n);
 bool check_composite(Module& m, const Node& n);
 bool check_constant(Module& m, const Node& n);
-bool check_cooperative(Module& m, const Node& n);
 bool check_conversion(Module& m, const Node& n);
+bool check_cooperative(Module& m, const Node& n);
 bool check_debug_info(Module& m, const Node& n);
-bool check_declaration(Module& m, const Node& n);
+bool check_derivative(Module& m, const Node& n);
 bool check_extended(Module& m, const Node& n);
+bool check_extension(Module& m, const Node& n);
 bool check_flow(Module& m, const Node& n);
+bool check_forward_pointer(Module& m, const Node& n);
+bool check_function(Module& m, const Node& n);
 bool check_group(Module& m, const Node& n);
 bool check_image(Module& m, const Node& n);
+bool check_import(Module& m, const Node& n);
+bool check_load(Module& m, const Node& n);
+bool check_member_name(Module& m, const Node& n);
 bool check_memory(Module& m, const Node& n);
+bool check_memory_model(Module& m, const Node& n);
+bool check_number(Module& m, const Node& n);
 bool check_pointer_result(Module& m, const Node& n);
 bool check_pointer_use(Module& m, const Node& n, const Node& pointer);
+bool check_return(Module& m, const Node& n);
+bool check_source(Module& m, const Node& n);
 bool check_special(Module& m, const Node& n);
+bool check_store(Module& m, const Node& n);
+bool check_type(Module& m, const Node& n);
 bool check_variable(Module& m, const Node& n);
 
 // Shared by several of those.
 
-bool client_allows(const Module& m, grammar::OperandKind kind, uint32_t value);
-bool check_storage_class(Module& m, const Node& n, StorageClass storage);
+bool client_allows(const Module& m, OperandKind kind, uint32_t value);
 /// Whether a storage capability allows 8- or 16-bit data there.
 bool allows_narrow(const Module& m, StorageClass storage, uint32_t width);
 void restrict_to_stages(Module& m, const Node& n, StorageClass storage);
@@ -52,18 +63,23 @@ bool check_execution_scope(Module& m, const Node& n, size_t word);
 bool check_memory_scope(Module& m, const Node& n, size_t word);
 size_t memory_operand_words(uint32_t mask);
 enum Access : uint8_t { kRead = 1, kWrite = 2 };
+bool check_memory_mask(Module& m, const Node& n, size_t word, const Type& pointer, int access);
 /// The memory operands that begin at `word`, which may be past the end, for an access of `pointer`.
-bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& pointer, int access);
+inline bool check_memory_operands(Module& m, const Node& n, size_t word, const Type& pointer,
+                                  int access) {
+  return (!n.word(word) && pointer.storage != StorageClass::PhysicalStorageBuffer) ||
+         check_memory_mask(m, n, word, pointer, access);
+}
 bool same_shape(const Module& m, const Type& a, const Type& b, bool ignore_use = false);
 bool is_access_chain(Op op);
 bool is_logical(const Module& m, const Type& pointer);
 /// Whether the capabilities allow variable pointers of this type.
 bool may_vary(const Module& m, const Type& pointer);
 /// An untyped pointer has no type whose layout could be checked, so each access gives one.
-bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer);
+[[gnu::cold]] bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer);
 /// Whether Vulkan lets a type in this storage class have offsets and strides.
 bool check_layout_is_allowed(Module& m, const Node& n, const Type& type, StorageClass storage);
-bool logically_match(const Type& a, const Type& b);
+bool logically_match(Module& m, const Type& a, const Type& b);
 void needs_derivatives(Module& m, const Node& n);
 
 // Last, the rules about the module as a whole.
@@ -80,7 +96,7 @@ struct BuiltInSet {
 void check_built_ins(Module& m, const EntryPoint& entry, const Node& variable, bool used,
                      BuiltInSet& seen);
 
-/// The findings, with friendly names and source lines.
-Validation describe_findings(const Module& m);
+/// The fault in the encoding of `words`, or else the findings with friendly names and source lines.
+[[gnu::cold]] Validation describe_findings(const Module& m, binary::Words words);
 
 }  // namespace spry::validation

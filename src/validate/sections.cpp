@@ -1,26 +1,11 @@
 // The logical layout of a module: the order of its sections, and the shape of functions and blocks.
+#include <cstring>
+
+#include "validate/decoder.hpp"
 #include "validate/rules.hpp"
 
 namespace spry::validation {
 namespace {
-
-using grammar::OpClass;
-
-enum class Section : uint8_t {
-  Capabilities,
-  Extensions,
-  Imports,
-  MemoryModel,
-  ImageAddressing,
-  EntryPoints,
-  Modes,
-  Sources,
-  Names,
-  Processes,
-  Annotations,
-  Declarations,
-  Functions,
-};
 
 constexpr const char* kSectionNames[] = {"capabilities",
                                          "extensions",
@@ -36,48 +21,6 @@ constexpr const char* kSectionNames[] = {"capabilities",
                                          "types, constants and global variables",
                                          "functions"};
 
-/// The first section that may hold the instruction.
-Section section_of(const Node& n) {
-  switch (n.op) {
-    case Op::Capability:
-    case Op::ConditionalCapabilityINTEL: return Section::Capabilities;
-    case Op::Extension:
-    case Op::ConditionalExtensionINTEL: return Section::Extensions;
-    case Op::ExtInstImport: return Section::Imports;
-    case Op::MemoryModel: return Section::MemoryModel;
-    case Op::SamplerImageAddressingModeNV: return Section::ImageAddressing;
-    case Op::EntryPoint:
-    case Op::ConditionalEntryPointINTEL: return Section::EntryPoints;
-    case Op::ExecutionMode:
-    case Op::ExecutionModeId: return Section::Modes;
-    case Op::String:
-    case Op::Source:
-    case Op::SourceContinued:
-    case Op::SourceExtension: return Section::Sources;
-    case Op::Name:
-    case Op::MemberName: return Section::Names;
-    case Op::ModuleProcessed: return Section::Processes;
-    case Op::TypeForwardPointer:
-    case Op::TypeStructContinuedINTEL:
-
-    case Op::ConstantStringAMDX:
-    case Op::SpecConstantStringAMDX:
-    case Op::ConstantFunctionPointerINTEL:
-    case Op::SpecConstantTargetINTEL:
-    case Op::SpecConstantArchitectureINTEL:
-    case Op::SpecConstantCapabilitiesINTEL:
-    case Op::AsmTargetINTEL:
-    case Op::AsmINTEL:
-    case Op::AliasDomainDeclINTEL:
-    case Op::AliasScopeDeclINTEL:
-    case Op::AliasScopeListDeclINTEL: return Section::Declarations;
-    default: break;
-  }
-  if (n.info->op_class == OpClass::Annotation) return Section::Annotations;
-  const bool declares = n.role == Role::Type || n.info->op_class == OpClass::ConstantCreation;
-  return declares ? Section::Declarations : Section::Functions;
-}
-
 /// The debug instructions that describe code, and not declarations.
 bool is_local_debug_info(const Node& n) {
   using enum grammar::ShaderDebugInfoOp;
@@ -87,67 +30,53 @@ bool is_local_debug_info(const Node& n) {
                 DebugFunctionDefinition);
 }
 
-Role role_of(const binary::Instruction& inst, const grammar::InstructionInfo& info) {
-  if (info.has_type) {
-    if (inst.op == Op::Function) return Role::Function;
-    return grammar::is_non_semantic(inst.ext_set) ? Role::NonSemantic : Role::Value;
+grammar::ExtSet imported_set(const Node& n) {
+  constexpr char kGlsl[] = "GLSL.std.450";
+  if (usually(n.size == 6) && usually(std::memcmp(n.data + 2, kGlsl, sizeof kGlsl) == 0)) {
+    return grammar::ExtSet::Glsl;
   }
-  if (inst.op == Op::Label) return Role::Label;
-  return grammar::is_type(info) ? Role::Type : Role::Other;
+  return grammar::ext_set(binary::read_string(n.words().subspan(2)));
 }
 
 class SectionReader {
  public:
   explicit SectionReader(Module& module) : m(module) {}
 
-  bool run() {
-    const std::span<const binary::Instruction> instructions = m.parsed.instructions();
-    // Nodes and types point at each other, so neither array may move.
-    m.nodes.reserve(instructions.size() + 1);
-    m.types.reserve(instructions.size() + 1);
-    for (const binary::Instruction& inst : instructions) {
-      Node& n = add_node(inst);
-      if (!(function_ ? in_function(n) : outside_functions(n))) return false;
+  bool run(binary::Words words) {
+    Decoder decoder(m);
+    if (!decoder.begin(words)) return m.fail(kNoNode, "the instructions' lengths are wrong");
+    const uint32_t* end = words.data() + words.size();
+    for (const uint32_t* at = &words[0] + binary::kHeaderWords; at != end;) {
+      const OpcodeDigest& row = digest(binary::opcode_of(*at));
+      Node* n = decoder.add_node(at, row);
+      if (!n) return m.fail(kNoNode, "an instruction's encoding is wrong");
+      at += n->size;
+      n->function = function_;
+      n->block = block_;
+      if (!(row.run & runs_) && !place(*n, row)) return false;
     }
+    if (rarely(section_ == Section::Annotations)) m.annotations.end = uint32_t(m.nodes.size());
     if (function_) return m.fail(*m.functions.back().node, "the function has no OpFunctionEnd");
     if (!has_memory_model_) return m.fail(kNoNode, "the module has no OpMemoryModel");
     if (m.has(Capability::BindlessTextureNV) && !has_image_addressing_) {
       return m.fail(kNoNode, "BindlessTextureNV needs an OpSamplerImageAddressingModeNV");
     }
-    std::sort(m.extensions.begin(), m.extensions.end());
+    sort_few(m.extensions);
     return true;
   }
 
  private:
-  /// How far a block has come: its variables or phis are first.
-  enum class Phase : uint8_t { Variables, Phis, Body };
-
-  Node& add_node(const binary::Instruction& inst) {
-    const grammar::InstructionInfo* info = grammar::find(inst.op);
-    const Role role = role_of(inst, *info);
-    const uint32_t type = m.parsed.position(inst.type);
-    const bool typed = type < m.nodes.size() && m.nodes[type].role == Role::Type;
-    Node& n = m.nodes.emplace_back(inst, *info, role);
-    n.summary = typed ? m.nodes[type].summary : &kNoType;
-    n.function = function_;
-    n.block = block_;
-    if (role == Role::Type) {
-      Type& declared = m.types.emplace_back();
-      declared.node = &n;
-      declared.op = n.op;
-      declared.innermost = &declared;
-      if (declared.is_pointer()) declared.storage = StorageClass(n.word(2));
-      n.summary = &declared;
-    }
-    return n;
+  /// Most instructions just go on with a run, and need not come here.
+  [[gnu::noinline]] bool place(Node& n, const OpcodeDigest& row) {
+    return function_ ? in_function(n, row.section) : outside_functions(n, row);
   }
 
-  bool outside_functions(Node& n) {
-    Section section = section_of(n);
-    if (section == Section::Functions && n.op != Op::Function) {
+  bool outside_functions(Node& n, const OpcodeDigest& row) {
+    Section section = row.section;
+    if (rarely((section == Section::Functions) & (n.op != Op::Function))) {
       // The bodies of ARM's graphs stand among the functions, and have no blocks.
       if (is_any(n.op, Op::GraphARM, Op::GraphEndARM)) in_graph_ = n.op == Op::GraphARM;
-      if (in_graph_ || n.info->op_class == OpClass::Graph) return true;
+      if (in_graph_ || n.op_class() == OpClass::Graph) return true;
       if (!may_be_global(n)) return m.fail(n, n.op, " must be in a block of a function");
       const bool between_functions =
           is_any(n.op, Op::Line, Op::NoLine) ||
@@ -159,18 +88,17 @@ class SectionReader {
       return m.fail(n, n.op, " belongs with the ", kSectionNames[size_t(section)],
                     ", which come before the ", kSectionNames[size_t(section_)]);
     }
-    if (section > Section::MemoryModel && !has_memory_model_) {
+    if ((section > Section::MemoryModel) & !has_memory_model_) {
       return m.fail(n, "an OpMemoryModel must come before ", n.op);
     }
-    if (section == Section::Annotations) {
-      if (section_ != section) m.annotations.begin = m.index(n);
-      m.annotations.end = m.index(n) + 1;
-    }
+    if (section == Section::Annotations) m.annotations.begin = m.index(n);
+    if (section_ == Section::Annotations) m.annotations.end = m.index(n);
     section_ = section;
-    return record(n);
+    runs_ = section == Section::Declarations ? kRunOfDeclarations | kRunOfVariables : row.run;
+    return (section >= Section::Sources && section != Section::Functions) || record(n);
   }
 
-  static bool may_be_global(const Node& n) {
+  [[gnu::noinline]] static bool may_be_global(const Node& n) {
     if (!grammar::is_ext_inst(n.op)) {
       return n.is_variable() || is_any(n.op, Op::Line, Op::NoLine, Op::Undef, Op::PoisonKHR,
                                        Op::ConstantPipeStorage, Op::ConditionalCopyObjectINTEL);
@@ -180,48 +108,49 @@ class SectionReader {
   }
 
   bool record(Node& n) {
-    switch (n.op) {
-      case Op::Capability:
-      case Op::ConditionalCapabilityINTEL:
-        declare_capability(m, Capability(n.word(n.size - 1u)));
+    switch (section_) {
+      case Section::Capabilities: declare_capability(m, Capability(n.word(n.size - 1u))); break;
+      case Section::Extensions:
+        m.extensions.push_back(
+            binary::read_string(n.words().subspan(n.op == Op::Extension ? 1 : 2)));
         break;
-      case Op::Extension: m.extensions.push_back(binary::read_string(n.words().subspan(1))); break;
-      case Op::ConditionalExtensionINTEL:
-        m.extensions.push_back(binary::read_string(n.words().subspan(2)));
-        break;
-      case Op::MemoryModel:
+      case Section::Imports: n.ext_set = imported_set(n); break;
+      case Section::MemoryModel:
         if (has_memory_model_) return m.fail(n, "a module has only one OpMemoryModel");
         has_memory_model_ = true;
         m.addressing = AddressingModel(n.word(1));
         m.memory_model = MemoryModel(n.word(2));
         break;
-      case Op::SamplerImageAddressingModeNV:
+      case Section::AddressingMode:
         if (has_image_addressing_) return m.fail(n, "a module has only one ", n.op);
         has_image_addressing_ = true;
         break;
-      case Op::Function: {
+      case Section::EntryPoints: record_entry_point(n); break;
+      case Section::ExecutionModes: m.modes.push_back(&n); break;
+      case Section::Functions:
+        if (rarely(n.op != Op::Function)) break;
         n.function = function_ = uint32_t(m.functions.size());
-        const auto next = uint32_t(m.blocks.size());
-        m.functions.push_back({&n, {next, next}});
+        m.functions.push_back({&n, {uint32_t(m.blocks.size()), uint32_t(m.blocks.size())}});
         break;
-      }
       default: break;
     }
     return true;
   }
 
-  bool in_function(Node& n) {
-    // Most instructions compute something in the middle of a block.
-    if (n.op >= Op::ImageTexelPointer && n.op < Op::Phi &&
-        n.info->op_class != OpClass::Annotation && block_ && !m.blocks.back().merge) {
-      phase_ = Phase::Body;
-      return true;
-    }
-    if (const Section section = section_of(n); section != Section::Functions) {
+  void record_entry_point(const Node& n) {
+    const binary::Words operands = n.words().subspan(n.op == Op::EntryPoint ? 1 : 2);
+    const auto model = ExecutionModel(operands[0]);
+    const binary::Words name = operands.subspan(2);
+    m.entry_points.push_back(
+        {&n, model, stage_of(model), operands[1], name.subspan(binary::string_words(name))});
+  }
+
+  bool in_function(Node& n, Section section) {
+    if (section != Section::Functions) {
       return m.fail(n, n.op, " belongs with the ", kSectionNames[size_t(section)],
                     ", outside of functions");
     }
-    if (grammar::is_debug_info(n.ext_set) && !is_local_debug_info(n)) {
+    if (rarely(grammar::is_debug_info(n.ext_set)) && !is_local_debug_info(n)) {
       return m.fail(n, "this debug instruction belongs with the global declarations");
     }
     return block_ ? in_block(n) : between_blocks(n);
@@ -237,13 +166,14 @@ class SectionReader {
         return !has_blocks || m.fail(n, "parameters come before the function's first block");
       case Op::Label:
         n.block = block_ = function.blocks.end++;
+        n.doubts &= ~kNoLabel;
         m.blocks.push_back({&n});
-        phase_ = has_blocks ? Phase::Phis : Phase::Variables;
+        runs_ = has_blocks ? kRunOfPhis : kRunOfVariables;
         has_definitions_ = true;
         return true;
       case Op::FunctionEnd:
         function_ = 0;
-        return has_blocks || !has_definitions_ ||
+        return usually(has_blocks) || !has_definitions_ ||
                m.fail(*function.node, "function declarations come before all definitions");
       default:
         return grammar::is_debug_info(n.ext_set) ||
@@ -253,10 +183,15 @@ class SectionReader {
 
   bool in_block(Node& n) {
     BasicBlock& block = m.blocks.back();
-    if (block.merge && !follows_merge(block.merge->op, n.op)) {
+    if (rarely(block.merge) && !follows_merge(block.merge->op, n.op)) {
       return m.fail(*block.merge, block.merge->op, " must be followed at once by ",
                     block.merge->op == Op::LoopMerge ? "OpBranch" : "OpSwitch",
                     " or OpBranchConditional");
+    }
+    if (usually(grammar::is_terminator(n.op))) {
+      block.terminator = &n;
+      block_ = runs_ = 0;
+      return true;
     }
     switch (n.op) {
       case Op::Label:
@@ -268,24 +203,24 @@ class SectionReader {
       case Op::NoLine: return true;
       case Op::Variable:
       case Op::UntypedVariableKHR:
-        return phase_ == Phase::Variables ||
+        return runs_ == kRunOfVariables ||
                m.fail(n, "a function's variables come first in its first block");
       case Op::Phi:
-        return phase_ == Phase::Phis ||
+        return runs_ == kRunOfPhis ||
                m.fail(n, "OpPhi comes first in its block, which is not the function's first");
       case Op::SelectionMerge:
-      case Op::LoopMerge: block.merge = &n; break;
+      case Op::LoopMerge:
+        block.merge = &n;
+        runs_ = 0;
+        return true;
       default:
         // The older debug sets may stand anywhere; the non-semantic one may precede variables.
-        if (grammar::is_debug_info(n.ext_set) &&
-            (n.role != Role::NonSemantic || phase_ == Phase::Variables)) {
+        if (rarely(grammar::is_debug_info(n.ext_set)) &&
+            (n.role != Role::NonSemantic || runs_ == kRunOfVariables)) {
           return true;
         }
-        if (!grammar::is_terminator(n.op)) break;
-        block.terminator = &n;
-        block_ = 0;
     }
-    phase_ = Phase::Body;
+    runs_ = kRunOfOperations;
     return true;
   }
 
@@ -295,7 +230,7 @@ class SectionReader {
 
   Module& m;
   Section section_ = Section::Capabilities;
-  Phase phase_ = Phase::Body;
+  uint32_t runs_ = 0;  // that may go on here. In a block, its variables or phis are the first.
   uint32_t function_ = 0;
   uint32_t block_ = 0;
   bool has_memory_model_ = false;
@@ -306,6 +241,6 @@ class SectionReader {
 
 }  // namespace
 
-bool read_sections(Module& m) { return SectionReader(m).run(); }
+bool read_sections(Module& m, binary::Words words) { return SectionReader(m).run(words); }
 
 }  // namespace spry::validation

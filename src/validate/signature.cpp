@@ -60,6 +60,18 @@ std::string describe_numerical(const Pattern& pattern) {
   return concat(out, " of %", id);
 }
 
+/// Most patterns ask for no more than a kind, a form, and ties that are easy to see.
+inline bool surely_matches(const Pattern& pattern, const Type& type, const Type& anchor) {
+  const uint32_t further = pattern.widths | pattern.count | pattern.elements | pattern.is_pointer |
+                           pattern.is_constant | uint32_t(pattern.op);
+  const bool of_kind = type.is(pattern.kinds, pattern.forms);
+  const bool same_count = (type.count == anchor.count) & (type.count != 0);
+  const uint32_t ties = Pattern::kSameType * (type == anchor) | Pattern::kSameCount * same_count |
+                        Pattern::kSameWidth * (type.width == anchor.width) |
+                        Pattern::kSameComponent * (type.scalar == anchor.scalar);
+  return (further == 0) & (of_kind | (pattern.kinds == 0)) & ((pattern.ties & ~ties) == 0);
+}
+
 bool fits(const Module& m, const Pattern& pattern, const Node& value, const Type& anchor) {
   return matches(m, pattern, value.summary, anchor) &&
          (!pattern.is_constant || value.is_constant());
@@ -109,28 +121,32 @@ bool expect(Module& m, const Node& n, size_t word, Pattern pattern, const char* 
 }
 
 bool check_signature(Module& m, const Node& n, const Signature& signature) {
-  if (signature.stages != kAllStages) m.only_in(n, signature.stages, "this instruction");
-  if (n.type && !matches(m, signature.result, n.summary, kNoType)) {
+  if (rarely(signature.stages != kAllStages)) m.only_in(n, signature.stages, "this instruction");
+  if (n.has_type && rarely(!surely_matches(signature.result, n.result_type(), kNoType)) &&
+      !matches(m, signature.result, n.summary, kNoType)) {
     return expect_result(m, n, signature.result);
   }
   const Type* types[Signature::kMaxOperands + 1];
   types[0] = n.summary;
   size_t done = 0;
-  const size_t skipped = grammar::is_ext_inst(n.op) ? 4 : 0;
-  for (const binary::Operand operand : m.parsed.operands(n).subspan(skipped)) {
-    if (operand.kind != grammar::OperandKind::IdRef) continue;
-    if (done == signature.operands.size()) break;
+  for (uint32_t rest = n.ids; rest && done < signature.operands.size(); rest &= rest - 1) {
     const Pattern& pattern = signature.operands.begin()[done];
-    const Node& value = m.def(n.data[operand.offset]);
+    const Node& value = m.def(n.data[std::countr_zero(rest)]);
     types[++done] = value.summary;
     const Type& anchor = *types[pattern.anchor];
-    if (pattern.ties == Pattern::kSameType && value.result_type() == anchor &&
-        !pattern.is_pointer) {
-      continue;
-    }
+    if (usually(surely_matches(pattern, value.result_type(), anchor))) continue;
     if (fits(m, pattern, value, anchor)) continue;
     return m.fail(n, "operand ", done, " must be ", describe(pattern, anchor), ", but ", value,
                   " has type ", value.result_type());
+  }
+  return true;
+}
+
+bool check_operation(Module& m, const Node& n) {
+  const Signature* signature = kCoreSignatures.find(uint32_t(n.op));
+  if (signature && !check_signature(m, n, *signature)) return false;
+  if (rarely(n.role == Role::Value && n.result_type().is_pointer())) {
+    return check_pointer_result(m, n);
   }
   return true;
 }

@@ -121,7 +121,9 @@ class SignatureIndex {
 
 bool matches(const Module& m, const Pattern& pattern, const Type* type, const Type& anchor);
 
-const Signature* core_signature(Op op);
+extern const SignatureIndex<grammar::kOpcodeBound> kCoreSignatures;
+/// Also the rules about any result that is a pointer.
+bool check_operation(Module& m, const Node& n);
 bool check_signature(Module& m, const Node& n, const Signature& signature);
 
 /// Checks one operand that no table describes. Ties are to the result type.

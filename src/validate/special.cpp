@@ -52,7 +52,7 @@ bool check_special(Module& m, const Node& n) {
   switch (n.op) {
     case Undef:
       if (result.op == TypeVoid) return m.fail(n, "the result must not be void");
-      return !(result.holds & m.storage_only) ||
+      return !result.contains(m.storage_only) ||
              m.fail(n, "an undefined ", result, " needs the capability Int8, Int16 or Float16");
     case BeginInvocationInterlockEXT:
     case EndInvocationInterlockEXT:

@@ -24,7 +24,7 @@ bool StructureChecker::check(const BlockNumbers& blocks, const Graph& flow) {
     }
   }
   for (const uint32_t block : order) {
-    if (places_[block].continue_target != kNone && places_[block].back_edge_block == kNone) {
+    if (places_[block].continue_target != kNone && !places_[block].has_back_edge) {
       return m.fail(label(block), "a loop header must be the target of a back edge");
     }
     if (terminator(block).op == Op::Switch && !check_case_order(block)) return false;
@@ -200,9 +200,9 @@ bool StructureChecker::check_back_edge(uint32_t from, uint32_t to) {
     return m.fail(terminator(from), "the back edge to ", label(to), " must come from the end of",
                   " the continue construct that begins at ", label(header.continue_target));
   }
-  const uint32_t other = std::exchange(header.back_edge_block, from);
-  return is_any(other, kNone, from) || m.fail(terminator(from), "the loop ", label(to),
-                                              " already has the back-edge block ", label(other));
+  // The blocks of the continue construct itself form a chain, so there is no second back edge.
+  header.has_back_edge = true;
+  return true;
 }
 
 bool StructureChecker::check_fall_through(uint32_t from, uint32_t to) {

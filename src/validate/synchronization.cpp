@@ -8,7 +8,6 @@ namespace spry::validation {
 namespace {
 
 using enum MemorySemantics;
-using grammar::OperandKind;
 
 constexpr auto kAcquires = Acquire | AcquireRelease;
 constexpr auto kReleases = Release | AcquireRelease;
@@ -19,7 +18,7 @@ constexpr auto kVulkanStorage = UniformMemory | WorkgroupMemory | ImageMemory | 
 bool check_control_word(Module& m, const Node& n, size_t word, const char* what) {
   const Node& value = m.def(n, word);
   if (!value.result_type().is32(kInt)) return m.fail(n, what, value, " must be a 32-bit integer");
-  if (!m.has(Capability::Shader) || m.integer(value)) return true;
+  if (!m.is_shader() || m.integer(value)) return true;
   return (value.is_constant() &&
           m.has(Capability::CooperativeMatrixNV, Capability::CooperativeMatrixKHR)) ||
          m.fail(n, what, value, " must be an OpConstant");
@@ -49,7 +48,7 @@ bool check_semantics(Module& m, const Node& n, size_t word, size_t scope_word) {
   if (std::popcount(bits & uint32_t(kOrders)) > 1) {
     return m.fail(n, Vuid{"MemorySemantics-10865"}, "the semantics have at most one memory order");
   }
-  if (has_bit(bits, UniformMemory) && !m.has(Capability::Shader)) {
+  if (has_bit(bits, UniformMemory) && !m.is_shader()) {
     return m.fail(n, "UniformMemory needs the capability Shader");
   }
   if (has_bit(bits, OutputMemory | MakeAvailable | MakeVisible | Volatile) &&
@@ -73,7 +72,7 @@ bool check_semantics(Module& m, const Node& n, size_t word, size_t scope_word) {
   if (has_bit(bits, MakeVisible) && !has_bit(bits, kAcquires)) {
     return m.fail(n, Vuid{"MemorySemantics-10873"}, "MakeVisible needs Acquire or AcquireRelease");
   }
-  if (has_bit(bits, Volatile) && n.info->op_class != grammar::OpClass::Atomic) {
+  if (has_bit(bits, Volatile) && n.op_class() != OpClass::Atomic) {
     return m.fail(n, Vuid{"MemorySemantics-13551"}, "only an atomic can be Volatile");
   }
   return !m.vulkan || check_vulkan_semantics(m, n, bits, scope_word);
@@ -108,7 +107,7 @@ bool check_atomic_storage(Module& m, const Node& n, StorageClass storage) {
   const bool in_vulkan = is_any(storage, Uniform, Workgroup, Image, StorageBuffer,
                                 PhysicalStorageBuffer, TaskPayloadWorkgroupEXT);
   bool allowed = in_vulkan || is_any(storage, CrossWorkgroup, Generic, AtomicCounter) ||
-                 (storage == Function && !m.has(Capability::Shader));
+                 (storage == Function && !m.is_shader());
   if (m.vulkan) allowed = in_vulkan;
   if (m.opencl) {
     allowed = is_any(storage, Function, Workgroup, CrossWorkgroup) ||
@@ -184,7 +183,7 @@ bool check_execution_scope(Module& m, const Node& n, size_t word) {
   const auto scope = Scope(m.integer(n, word).value_or(uint32_t(Scope::Subgroup)));
   if (scope == Scope::Subgroup) return true;
   const bool non_uniform =
-      n.info->op_class == grammar::OpClass::NonUniform || n.op == Op::GroupNonUniformRotateKHR;
+      n.op_class() == OpClass::NonUniform || n.op == Op::GroupNonUniformRotateKHR;
   if (non_uniform && m.vulkan_version >= 11) {
     return m.fail(n, Vuid{"None-04642"}, "the scope must be Subgroup");
   }
@@ -231,10 +230,10 @@ bool check_memory_scope(Module& m, const Node& n, size_t word) {
 }
 
 bool check_atomic(Module& m, const Node& n) {
-  const size_t word = n.type ? 3 : 1;
+  const size_t word = n.has_type ? 3 : 1;
   const Type& pointer = m.type_of(n, word);
   if (!is_any(n.op, Op::AtomicFlagTestAndSet, Op::AtomicFlagClear)) {
-    const Type& data = n.type ? n.result_type() : m.type_of(n, 4);
+    const Type& data = n.has_type ? n.result_type() : m.type_of(n, 4);
     if (pointer.op == Op::TypePointer && *pointer.element != data) {
       return m.fail(n, m.def(n, word), " must point to ", data, ", not ", *pointer.element);
     }
@@ -261,8 +260,8 @@ bool check_barrier(Module& m, const Node& n) {
 }
 
 bool check_group(Module& m, const Node& n) {
-  const std::span<const binary::Operand> operands = m.parsed.operands(n);
-  const size_t first = n.type ? 2 : 0;
+  const std::span<const binary::Operand> operands = m.operands(n);
+  const size_t first = n.has_type ? 2 : 0;
   if (operands.size() > first && operands[first].kind == OperandKind::IdScope &&
       !check_execution_scope(m, n, first + 1)) {
     return false;
@@ -280,7 +279,7 @@ bool check_group(Module& m, const Node& n) {
       return std::has_single_bit(m.integer(n, 6).value_or(1)) ||
              m.fail(n, "the cluster size must be a power of two");
     default:
-      return n.info->op_class != grammar::OpClass::NonUniform || operands.size() < 4 ||
+      return n.op_class() != OpClass::NonUniform || operands.size() < 4 ||
              operands[3].kind != OperandKind::GroupOperation || check_group_operation(m, n);
   }
 }

@@ -1,6 +1,6 @@
-#include "validate/types.hpp"
-
+// Checks type declarations and makes their summaries.
 #include <bit>
+#include <utility>
 
 #include "validate/rules.hpp"
 
@@ -51,7 +51,8 @@ bool check_int(Module& m, const Node& n, Type& type) {
                             : Holds{});
   if (n.word(3) > 1) return m.fail(n, "the signedness must be 0 or 1");
   if (n.word(3) && m.has(Kernel)) return m.fail(n, "with Kernel, the signedness must be 0");
-  if (width == 32 || (width && m.has(ArbitraryPrecisionIntegersALTERA))) return true;
+  if (usually(width == 32)) return true;
+  if (width && m.has(ArbitraryPrecisionIntegersALTERA)) return true;
   switch (width) {
     case 8:
       return m.has(Int8, StorageBuffer8BitAccess, StoragePushConstant8,
@@ -69,19 +70,19 @@ bool check_int(Module& m, const Node& n, Type& type) {
 
 bool check_float(Module& m, const Node& n, Type& type) {
   const uint32_t width = n.word(2);
-  if (n.size > 3) {
+  if (rarely(n.size > 3)) {
     const bool bfloat = FPEncoding(n.word(3)) == FPEncoding::BFloat16KHR;
     make_scalar(type, bfloat ? kBFloat : kFloat8, width, kHoldsEncodedFloat);
     return width == (bfloat ? 16 : 8) || m.fail(n, "this encoding has ", bfloat ? 16 : 8, " bits");
   }
   make_scalar(type, kFloat, width, width == 16 ? kHoldsFloat16 : Holds{});
+  if (usually(width == 32)) return true;
   switch (width) {
     case 16:
       return m.has(Float16, Float16Buffer) || has_16_bit_storage(m) ||
              m.has_extension("SPV_AMD_gpu_shader_half_float") ||
              m.has_extension("SPV_AMD_gpu_shader_half_float_fetch") ||
              m.fail(n, "16-bit floats need the capability Float16, or one for 16-bit storage");
-    case 32: return true;
     case 64: return m.has(Float64) || m.fail(n, "64-bit floats need the capability Float64");
     default: return m.fail(n, "a float without an encoding has 16, 32 or 64 bits");
   }
@@ -90,13 +91,15 @@ bool check_float(Module& m, const Node& n, Type& type) {
 bool check_vector(Module& m, const Node& n, Type& type) {
   const Type& component = m.type(n, 2);
   const bool by_id = n.op == Op::TypeVectorIdEXT;
-  const uint32_t count = by_id ? saturate(m.integer(n, 3).value_or(0)) : n.word(3);
-  if (component.form != kScalar && !(component.is_pointer() && m.has(MaskedGatherScatterINTEL))) {
+  const uint32_t count = rarely(by_id) ? saturate(m.integer(n, 3).value_or(0)) : n.word(3);
+  if (rarely(component.form != kScalar) &&
+      !(component.is_pointer() && m.has(MaskedGatherScatterINTEL))) {
     return m.fail(n, "the component type must be a scalar type, not ", m.def(n, 2));
   }
   make_numerical(type, kVector, component, count);
   type.locations = component.width == 64 && count > 2 ? 2 : 1;
-  if (count > 4 || by_id) type.holds |= count && count <= 4 ? Holds{} : kHoldsLongVector;
+  if (usually((count - 2 <= 2) & !by_id)) return true;
+  if (count > 4 || (by_id && !count)) type.holds |= kHoldsLongVector;
   if (by_id) {
     if (!m.def(n, 3).is_constant() || !m.type_of(n, 3).is(kInt) || m.integer(n, 3) == 0u) {
       return m.fail(n, "the component count must be a positive integer constant");
@@ -104,7 +107,7 @@ bool check_vector(Module& m, const Node& n, Type& type) {
     return m.has(LongVectorEXT) || component.is(kNumber) ||
            m.fail(n, "the component type must be numerical");
   }
-  if ((count >= 2 && count <= 4) || (count && m.has(LongVectorEXT, VectorAnyINTEL))) return true;
+  if (count && m.has(LongVectorEXT, VectorAnyINTEL)) return true;
   if (!is_any(count, 8u, 16u)) {
     return m.fail(n, Vuid{"None-12295"}, "a vector has 2, 3 or 4 components, not ", count);
   }
@@ -121,7 +124,7 @@ bool check_matrix(Module& m, const Node& n, Type& type) {
   return true;
 }
 
-bool check_cooperative_matrix(Module& m, const Node& n, Type& type) {
+[[gnu::cold]] bool check_cooperative_matrix(Module& m, const Node& n, Type& type) {
   const Type& component = m.type(n, 2);
   if (!component.is(kNumber)) return m.fail(n, "the component type must be a numerical scalar");
   make_numerical(type, kCooperativeMatrix, component, 0);
@@ -150,14 +153,14 @@ bool check_array(Module& m, const Node& n, Type& type) {
   type.element = &element;
   type.innermost = element.innermost;
   contain(type, element);
-  if (m.vulkan && element.op == Op::TypeRuntimeArray) {
+  if (rarely(element.op == Op::TypeRuntimeArray) && m.vulkan) {
     return m.fail(n, Vuid{"OpTypeRuntimeArray-04680"}, "the element must not be a runtime array");
   }
-  if (m.has(Shader) && element.is_struct() && m.is_block(element) &&
+  if (m.is_shader() && rarely(element.is_struct()) && m.is_block(element) &&
       m.decorations_of(n).has(Decoration::ArrayStride)) {
     return m.fail(n, "an array of blocks must not have an ArrayStride");
   }
-  if (n.op != Op::TypeArray) {
+  if (rarely(n.op != Op::TypeArray)) {
     type.holds |= kHoldsRuntimeArray | kHoldsNoNull;
     return true;
   }
@@ -179,27 +182,27 @@ bool check_member(Module& m, const Node& n, const Type& type, uint32_t i) {
   if (!member || member.op == Op::TypeVoid) {
     return m.fail(n, "member ", i, " must have a type other than void");
   }
-  if (member.is_struct() && m.decorations_of(member, 0).has(Decoration::BuiltIn)) {
+  if (rarely(member.is_struct()) && m.decorations_of(member, 0).has(Decoration::BuiltIn)) {
     return m.fail(n, member, " has built-in members, so it cannot be a member itself");
   }
   const bool block = m.decorations_of(n).has(Decoration::Block, Decoration::BufferBlock);
-  if (block && (member.holds & kHoldsBlock)) return m.fail(n, "a block must not contain a block");
+  if (member.contains(kHoldsBlock) && block) return m.fail(n, "a block must not contain a block");
   if (m.decorations_of(type, i).has(Decoration::BuiltIn) !=
       m.decorations_of(type, 0).has(Decoration::BuiltIn)) {
     return m.fail(n, "either all members are built-ins or none is");
   }
-  if (!m.vulkan) return true;
-  if (member.op == Op::TypeRuntimeArray && (i + 1 != type.count || !block)) {
+  if (rarely(!m.vulkan)) return true;
+  if (rarely(member.op == Op::TypeRuntimeArray) && (i + 1 != type.count || !block)) {
     return m.fail(n, Vuid{"OpTypeRuntimeArray-04680"},
                   "a runtime array must be the last member of a Block or BufferBlock");
   }
+  if (usually(!member.contains(kHoldsOpaque | kHoldsDescriptor))) return true;
   if (m.options.before_hlsl_legalization) return true;
   if (m.has(DescriptorHeapEXT, BindlessTextureNV)) {
-    return !(member.holds & kHoldsOpaque) ||
+    return !member.contains(kHoldsOpaque) ||
            m.fail(n, Vuid{"DescriptorHeapEXT-11482"}, "member ", i, " must not be opaque");
   }
-  return !(member.holds & (kHoldsOpaque | kHoldsDescriptor)) ||
-         m.fail(n, Vuid{"None-04667"}, "member ", i, " must not be opaque");
+  return m.fail(n, Vuid{"None-04667"}, "member ", i, " must not be opaque");
 }
 
 bool check_struct(Module& m, const Node& n, Type& type) {
@@ -212,17 +215,25 @@ bool check_struct(Module& m, const Node& n, Type& type) {
     if (!check_member(m, n, type, i)) return false;
     contain(type, m.member(type, i));
     type.locations = saturate(uint64_t{type.locations} + m.member(type, i).locations);
-    if (m.decorations_of(type, i).has(Offset, MatrixStride)) type.holds |= kHoldsLayout;
-    if (m.decorations_of(type, i).has(Invariant)) type.holds |= kHoldsInvariant;
+    const Decorations& own = m.decorations_of(type, i);
+    type.holds |=
+        own.has(Offset, MatrixStride) * kHoldsLayout | own.has(Invariant) * kHoldsInvariant;
   }
   if (m.decorations_of(n).has(Decoration::Block, BufferBlock)) type.holds |= kHoldsBlock;
   return ++type.depth <= m.options.limits.struct_depth ||
          m.fail(n, "structures nest at most ", m.options.limits.struct_depth, " deep");
 }
 
+bool check_storage_class(Module& m, const Node& n, StorageClass storage) {
+  using enum StorageClass;
+  return usually(!is_any(storage, CrossWorkgroup, Generic, AtomicCounter, CodeSectionINTEL,
+                         DeviceOnlyALTERA, HostOnlyALTERA)) ||
+         !m.vulkan || m.fail(n, Vuid{"None-04643"}, "Vulkan has no storage class ", storage);
+}
+
 bool check_pointer(Module& m, const Node& n, Type& type) {
   if (!check_storage_class(m, n, type.storage)) return false;
-  if (n.op == Op::TypeUntypedPointerKHR) {
+  if (rarely(n.op == Op::TypeUntypedPointerKHR)) {
     using enum StorageClass;
     if (!m.vulkan) return true;
     if (type.storage == Workgroup && !m.has(WorkgroupMemoryExplicitLayoutKHR)) {
@@ -237,26 +248,11 @@ bool check_pointer(Module& m, const Node& n, Type& type) {
   return *type.element || m.fail(n, "the pointee ", m.def(n, 3), " must be a type");
 }
 
-bool check_forward_pointer(Module& m, const Node& n) {
-  const Type& pointer = m.type(n, 1);
-  if (!pointer.is_pointer()) return m.fail(n, m.def(n, 1), " must be a pointer type");
-  pointer.node->forward_pointer = true;
-  if (pointer.storage != StorageClass(n.word(2))) {
-    return m.fail(n, "the storage class must be that of ", pointer, ": ", pointer.storage);
-  }
-  if (pointer.op == Op::TypePointer && !m.type(*pointer.node, 3).is_struct()) {
-    return m.fail(n, "a forward pointer must point to a structure");
-  }
-  return !m.vulkan || pointer.storage == StorageClass::PhysicalStorageBuffer ||
-         m.fail(n, Vuid{"OpTypeForwardPointer-04711"},
-                "the storage class must be PhysicalStorageBuffer");
-}
-
-bool check_function(Module& m, const Node& n, Type& type) {
+bool check_function_type(Module& m, const Node& n, Type& type) {
   type.element = &m.type(n, 2);
   type.count = n.size - 3u;
   if (!*type.element) return m.fail(n, "the return type ", m.def(n, 2), " must be a type");
-  for (size_t word = 3; word < n.size; ++word) {
+  for (size_t word = 3; rarely(word < n.size); ++word) {
     if (m.type(n, word) && m.type(n, word).op != Op::TypeVoid) continue;
     return m.fail(n, "parameter ", word - 3, " must have a type other than void");
   }
@@ -264,7 +260,7 @@ bool check_function(Module& m, const Node& n, Type& type) {
          m.fail(n, "a function has at most ", m.options.limits.function_args, " parameters");
 }
 
-bool check_tensor(Module& m, const Node& n, Type& type) {
+[[gnu::cold]] bool check_tensor(Module& m, const Node& n, Type& type) {
   type.element = &m.type(n, 2);
   if (type.element->form != kScalar) return m.fail(n, "the element type must be a scalar type");
   if (n.size > 3 &&
@@ -279,7 +275,7 @@ bool check_tensor(Module& m, const Node& n, Type& type) {
 }
 
 bool summarize(Module& m, const Node& n, Type& type) {
-  if (!type.is_pointer() && m.decorations_of(n).has(Decoration::ArrayStride)) {
+  if (m.decorations_of(n).has(Decoration::ArrayStride) && !type.is_pointer()) {
     type.holds |= kHoldsLayout;
   }
   switch (n.op) {
@@ -297,7 +293,7 @@ bool summarize(Module& m, const Node& n, Type& type) {
     case Op::TypeStruct: return check_struct(m, n, type);
     case Op::TypePointer:
     case Op::TypeUntypedPointerKHR: return check_pointer(m, n, type);
-    case Op::TypeFunction: type.holds |= kHoldsNoNull; return check_function(m, n, type);
+    case Op::TypeFunction: type.holds |= kHoldsNoNull; return check_function_type(m, n, type);
     case Op::TypeImage:
     case Op::TypeSampledImage:
       type.element = &m.type(n, 2);
@@ -325,26 +321,9 @@ bool summarize(Module& m, const Node& n, Type& type) {
   }
 }
 
-}  // namespace
-
-void TypeChecker::begin() {
-  table_.assign(std::bit_ceil(2 * m.types.size()), nullptr);
-  for (Type& type : m.types) {
-    // A structure may hold a pointer that is declared after it.
-    type.logical_class = uint32_t(&type - m.types.data());
-    if (!type.is_pointer()) continue;
-    const bool physical = type.storage == StorageClass::PhysicalStorageBuffer;
-    type.holds = physical ? kHoldsPhysicalPointer | kHoldsNoNull : kHoldsLogicalPointer;
-    type.largest_scalar = 8;
-    type.locations = 1;
-  }
-  if (!m.has(Shader)) return;
-  m.storage_only = (m.has(Int8) ? Holds{} : kHoldsInt8) | (m.has(Int16) ? Holds{} : kHoldsInt16) |
-                   (m.has(Float16) ? Holds{} : kHoldsFloat16);
-}
-
+/// The first type that was entered with the same key as `type`, which may be `type` itself.
 template <class Key>
-const Type& TypeChecker::intern(const Type& type, Key key) {
+const Type& intern(Module& m, const Type& type, Key key) {
   const Node& n = *type.node;
   uint64_t hash = n.data[0];
   for (size_t i = 2; i < n.size; ++i) hash = (hash ^ key(n, i)) * 0x9e3779b97f4a7c15 + (hash >> 32);
@@ -355,32 +334,73 @@ const Type& TypeChecker::intern(const Type& type, Key key) {
     return i == n.size;
   };
   for (size_t slot = size_t(hash ^ hash >> 32);; ++slot) {
-    const Type*& entry = table_[slot & (table_.size() - 1)];
-    if (!entry) entry = &type;
-    if (entry == &type || same(*entry->node)) return *entry;
+    const Type*& entry = m.type_table[slot & (m.type_table.size() - 1)];
+    if (usually(!entry)) return *(entry = &type);
+    if (same(*entry->node)) return *entry;
   }
 }
 
-bool TypeChecker::check(const Node& n) {
-  if (n.op == Op::TypeForwardPointer) return check_forward_pointer(m, n);
-  Type& type = m.types[m.index(*n.summary)];
-  if (!summarize(m, n, type)) return false;
-  if (type.op == Op::TypeArray || type.is_struct()) {
-    // Aggregates logically match if their parts do, and their lengths are the same id.
-    type.logical_class = intern(type, [&](const Node& node, size_t word) {
-                           const Type& part = m.type(node, word);
-                           return part ? part.logical_class : node.word(word);
-                         }).logical_class;
+bool check_is_unique(Module& m, const Node& n, const Type& type) {
+  if (is_any(n.op, Op::TypeArray, Op::TypeRuntimeArray, Op::TypeNodePayloadArrayAMDX,
+             Op::TypeStruct, Op::TypePointer, Op::TypeUntypedPointerKHR)) {
     return true;
   }
-  if (type.is_pointer() || is_any(n.op, Op::TypeRuntimeArray, Op::TypeNodePayloadArrayAMDX)) {
-    return true;
-  }
-  const Type& first = intern(type, [](const Node& node, size_t word) { return node.data[word]; });
-  return first == type || m.has_extension("SPV_VALIDATOR_ignore_type_decl_unique") ||
+  const Type& first =
+      intern(m, type, [](const Node& node, size_t word) { return node.data[word]; });
+  return usually(first == type) || m.has_extension("SPV_VALIDATOR_ignore_type_decl_unique") ||
          m.fail(n, "only aggregates and pointers may be declared twice, and this repeats ", first);
 }
 
-bool logically_match(const Type& a, const Type& b) { return a.logical_class == b.logical_class; }
+/// Aggregates logically match if their parts do, and their lengths are the same id.
+void find_logical_classes(Module& m) {
+  const auto key = [&](const Node& node, size_t word) {
+    const Type& part = m.type(node, word);
+    return part ? part.logical_class : node.word(word);
+  };
+  for (Type& type : m.types) type.logical_class = m.index(type);
+  for (Type& type : m.types) {
+    if ((type.op != Op::TypeArray && !type.is_struct()) || type.node->broken) continue;
+    type.logical_class = intern(m, type, key).logical_class;
+  }
+}
+
+}  // namespace
+
+void prepare_types(Module& m) {
+  m.type_table.assign(std::bit_ceil(2 * m.types.size()), nullptr);
+  if (!m.is_shader()) return;
+  m.storage_only = (m.has(Int8) ? Holds{} : kHoldsInt8) | (m.has(Int16) ? Holds{} : kHoldsInt16) |
+                   (m.has(Float16) ? Holds{} : kHoldsFloat16);
+}
+
+bool check_type(Module& m, const Node& n) {
+  Type& type = *(m.types.data() + (n.summary - m.types.data()));
+  if (rarely(!summarize(m, n, type)) || rarely(!check_is_unique(m, n, type)))
+    return m.sound = false;
+  type.doubts |= kRestricted * ((type.holds & m.storage_only) != 0);
+  n.doubts &= n.op == Op::TypeFunction ? ~kNoFunctionType : ~kNoDataType;
+  return true;
+}
+
+bool check_forward_pointer(Module& m, const Node& n) {
+  const Type& pointer = m.type(n, 1);
+  if (!pointer.is_pointer()) return m.fail_hard(n, m.def(n, 1), " must be a pointer type");
+  pointer.node->forward_pointer = true;
+  if (pointer.storage != StorageClass(n.word(2))) {
+    return m.fail_hard(n, "the storage class must be that of ", pointer, ": ", pointer.storage);
+  }
+  if (pointer.op == Op::TypePointer && !m.type(*pointer.node, 3).is_struct()) {
+    return m.fail_hard(n, "a forward pointer must point to a structure");
+  }
+  return !m.vulkan || pointer.storage == StorageClass::PhysicalStorageBuffer ||
+         m.fail_hard(n, Vuid{"OpTypeForwardPointer-04711"},
+                     "the storage class must be PhysicalStorageBuffer");
+}
+
+bool logically_match(Module& m, const Type& a, const Type& b) {
+  // Only instructions in functions ask, so the sweep has passed all types.
+  if (!std::exchange(m.has_logical_classes, true)) find_logical_classes(m);
+  return a.logical_class == b.logical_class;
+}
 
 }  // namespace spry::validation

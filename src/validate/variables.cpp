@@ -30,7 +30,8 @@ constexpr StageRule kStageRules[] = {
     {HitObjectAttributeEXT, kTracingStages, "a hit object attribute", nullptr},
 };
 
-bool check_initializer(Module& m, const Node& n, StorageClass storage, const Type& data) {
+[[gnu::noinline]] bool check_initializer(Module& m, const Node& n, StorageClass storage,
+                                         const Type& data) {
   const size_t word = n.op == Op::Variable ? 4 : 5;
   if (n.size <= word) return true;
   const Node& value = m.def(n, word);
@@ -50,9 +51,10 @@ bool check_initializer(Module& m, const Node& n, StorageClass storage, const Typ
   return !m.decorations_of(n).imported() || m.fail(n, "an imported variable has no initializer");
 }
 
-bool check_booleans(Module& m, const Node& n, StorageClass storage, const Type& data) {
+[[gnu::noinline]] bool check_booleans(Module& m, const Node& n, StorageClass storage,
+                                      const Type& data) {
   if (storage == Workgroup) {
-    return !(data.holds & kHoldsBlock) || !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) ||
+    return !data.contains(kHoldsBlock) || !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) ||
            m.fail(n, "a Boolean has no size, so it cannot be in a Block");
   }
   if (is_any(storage, CrossWorkgroup, Private, Function, UniformConstant, RayPayloadKHR,
@@ -70,7 +72,8 @@ bool check_booleans(Module& m, const Node& n, StorageClass storage, const Type& 
 }
 
 /// Without the full capability, a narrow type lives only where a storage capability lets it.
-bool check_narrow_storage(Module& m, const Node& n, StorageClass storage, const Type& data) {
+[[gnu::noinline]] bool check_narrow_storage(Module& m, const Node& n, StorageClass storage,
+                                            const Type& data) {
   const uint32_t narrow = data.holds & m.storage_only;
   const bool buffer =
       storage == Uniform && m.decorations_of(*data.innermost).has(Decoration::BufferBlock);
@@ -80,7 +83,8 @@ bool check_narrow_storage(Module& m, const Node& n, StorageClass storage, const 
          m.fail(n, "8- or 16-bit data in ", storage, " needs a further capability");
 }
 
-bool check_held_pointer(Module& m, const Node& n, StorageClass storage, const Type& data) {
+[[gnu::cold]] bool check_held_pointer(Module& m, const Node& n, StorageClass storage,
+                                      const Type& data) {
   if (m.options.relax_logical_pointer ||
       !is_any(m.addressing, AddressingModel::Logical, AddressingModel::PhysicalStorageBuffer64)) {
     return true;
@@ -98,7 +102,8 @@ bool check_held_pointer(Module& m, const Node& n, StorageClass storage, const Ty
          m.fail(n, "a variable that holds a logical pointer must be in Function or Private");
 }
 
-bool check_runtime_array(Module& m, const Node& n, StorageClass storage, const Type& data) {
+[[gnu::noinline]] bool check_runtime_array(Module& m, const Node& n, StorageClass storage,
+                                           const Type& data) {
   constexpr Vuid kVuid = {"OpTypeRuntimeArray-04680"};
   if (data.op == Op::TypeRuntimeArray) {
     if (!m.has(Capability::RuntimeDescriptorArray)) {
@@ -113,15 +118,15 @@ bool check_runtime_array(Module& m, const Node& n, StorageClass storage, const T
 }
 
 bool check_resource(Module& m, const Node& n, StorageClass storage, const Type& data) {
-  const Type& resource = data.is_array() ? *data.element : data;
+  const Type& resource = rarely(data.is_array()) ? *data.element : data;
   const Decorations& own = m.decorations_of(n);
   if (storage == UniformConstant) {
-    if (!data) {
+    if (rarely(!data)) {
       return own.has(Decoration::BuiltIn) ||
              m.fail(n, Vuid{"OpUntypedVariableKHR-11347"}, "without a data type it must be a heap");
     }
     return own.has(Decoration::BuiltIn) ||
-           ((resource.holds & kHoldsDescriptor) && !resource.is_array() && !resource.is_struct()) ||
+           (resource.contains(kHoldsDescriptor) && !resource.is_array() && !resource.is_struct()) ||
            m.fail(n, Vuid{"UniformConstant-04655"},
                   "a UniformConstant variable must be an image, a",
                   " sampler, an acceleration structure, a tensor, or an array of one of those");
@@ -143,14 +148,14 @@ bool check_resource(Module& m, const Node& n, StorageClass storage, const Type& 
 }
 
 bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const Type& data) {
-  if (!data && storage != UniformConstant) {
+  if (rarely(!data) && storage != UniformConstant) {
     return m.fail(n, Vuid{"OpUntypedVariableKHR-11167"}, "the variable needs a data type");
   }
   if (is_any(storage, UniformConstant, Uniform, StorageBuffer, PushConstant) &&
       !check_resource(m, n, storage, data)) {
     return false;
   }
-  if ((data.holds & kHoldsRuntimeArray) && !m.decorations_of(n).has(Decoration::BuiltIn) &&
+  if (data.contains(kHoldsRuntimeArray) && !m.decorations_of(n).has(Decoration::BuiltIn) &&
       !check_runtime_array(m, n, storage, data)) {
     return false;
   }
@@ -163,17 +168,52 @@ bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const
   }
   if (!check_layout_is_allowed(m, n, data, storage)) return false;
   if (is_any(storage, Input, Output)) {
-    if (data.holds & kHoldsEncodedFloat) {
+    if (data.contains(kHoldsEncodedFloat)) {
       return m.fail(n, Vuid{data.innermost->width == 8 ? "OpTypeFloat-10823" : "OpTypeFloat-10370"},
                     "floats with an encoding cannot be in ", storage);
     }
-  } else if ((data.holds & kHoldsInvariant) || m.decorations_of(n).has(Decoration::Invariant)) {
+  } else if (data.contains(kHoldsInvariant) || m.decorations_of(n).has(Decoration::Invariant)) {
     return m.fail(n, Vuid{"Invariant-04677"}, "only Input and Output variables may be Invariant");
   }
-  return !(data.holds & kHoldsLongVector) ||
+  return !data.contains(kHoldsLongVector) ||
          is_any(storage, Function, Private, Uniform, Workgroup, StorageBuffer, PushConstant,
                 ShaderRecordBufferKHR) ||
          m.fail(n, Vuid{"Type-12297"}, "a long vector cannot be in ", storage);
+}
+
+[[gnu::noinline]] bool check_contents(Module& m, const Node& n, StorageClass storage) {
+  if (is_any(storage, Generic, PhysicalStorageBuffer)) {
+    return m.fail(n, "no variable can be in ", storage);
+  }
+  const Type& data = m.data_type(n);
+  if (is_any(storage, Uniform, StorageBuffer, PushConstant, Workgroup)) m.buffers.push_back(&n);
+  m.has_workgroup_blocks |= (storage == Workgroup) & m.decorations_of(data).has(Decoration::Block);
+  if (rarely(!data) && (n.size > 4 || is_any(storage, Function, Private, Workgroup))) {
+    return m.fail(n, "the variable needs a data type");
+  }
+  if (rarely(n.op != Op::Variable) && storage == Workgroup &&
+      m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) &&
+      !(data.is_struct() && m.is_block(data))) {
+    return m.fail(n, "an untyped Workgroup variable must be a Block");
+  }
+  if (data.contains(kHoldsCooperativeMatrix) && !is_any(storage, Function, Private)) {
+    return m.fail(n, "a cooperative matrix must be in Function or Private");
+  }
+  return (usually(n.size == 4) || check_initializer(m, n, storage, data)) &&
+         (!data.contains(kHoldsBool) || check_booleans(m, n, storage, data)) &&
+         (!data.contains(kHoldsLogicalPointer) || check_held_pointer(m, n, storage, data)) &&
+         (!data.contains(m.storage_only) || check_narrow_storage(m, n, storage, data)) &&
+         (rarely(!m.vulkan) || check_vulkan_variable(m, n, storage, data));
+}
+
+/// Whether it is no resource, and holds only numbers, so that `check_contents` has nothing to say.
+bool is_plain_variable(const Module& m, const Node& n, const Type& pointer) {
+  constexpr uint32_t kNumbers = kHoldsInt8 | kHoldsInt16 | kHoldsFloat16 | kHoldsMatrix;
+  const Type& data = *pointer.element;
+  const bool holds_more = (data.op == Op::Nop) | ((data.holds & (~kNumbers | m.storage_only)) != 0);
+  const bool is_usual = is_any(pointer.storage, Function, Private, Input, Output);
+  const bool is_invariant = m.decorations_of(n).has(Decoration::Invariant);
+  return (n.size == 4) & is_usual & !holds_more & !is_invariant;
 }
 
 }  // namespace
@@ -197,33 +237,28 @@ bool allows_narrow(const Module& m, StorageClass storage, uint32_t width) {
   }
 }
 
-bool check_storage_class(Module& m, const Node& n, StorageClass storage) {
-  return !m.vulkan ||
-         !is_any(storage, CrossWorkgroup, Generic, AtomicCounter, CodeSectionINTEL,
-                 DeviceOnlyALTERA, HostOnlyALTERA) ||
-         m.fail(n, Vuid{"None-04643"}, "Vulkan has no storage class ", storage);
-}
-
 bool check_layout_is_allowed(Module& m, const Node& n, const Type& type, StorageClass storage) {
+  const bool in_buffer = is_any(storage, Uniform, StorageBuffer, PushConstant);
+  if (in_buffer || !type.contains(kHoldsLayout | kHoldsBlock)) return true;
   const bool forbidden = is_any(storage, Function, Private) ? m.version > 0x10400
                          : storage == Workgroup
                              ? !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR)
                              : storage == UniformConstant && !m.has(Capability::DescriptorHeapEXT);
-  return !forbidden || !(type.holds & (kHoldsLayout | kHoldsBlock)) ||
-         m.fail(n, Vuid{"None-10684"}, "a type in ", storage,
-                " must not be a block, or have offsets or strides");
+  return !forbidden || m.fail(n, Vuid{"None-10684"}, "a type in ", storage,
+                              " must not be a block, or have offsets or strides");
 }
 
 void restrict_to_stages(Module& m, const Node& n, StorageClass storage) {
   if (storage <= StorageBuffer && !is_any(storage, Output, Workgroup)) return;
   for (const StageRule& rule : kStageRules) {
-    if (rule.storage != storage) continue;
-    if (m.vulkan || !rule.vulkan_only) m.only_in(n, rule.stages, rule.what, {rule.vuid});
+    if (rarely(rule.storage != storage)) continue;
+    if (usually(m.vulkan) || !rule.vulkan_only) m.only_in(n, rule.stages, rule.what, {rule.vuid});
     return;
   }
 }
 
 bool check_variable(Module& m, const Node& n) {
+  n.doubts |= n.function ? 0 : kUnreferenced;
   const Type& pointer = n.result_type();
   const auto storage = StorageClass(n.word(3));
   const Op wanted = n.op == Op::Variable ? Op::TypePointer : Op::TypeUntypedPointerKHR;
@@ -241,26 +276,8 @@ bool check_variable(Module& m, const Node& n) {
                   n.function ? " local" : " global", " variables");
   }
   if (!n.function) m.variables.push_back(&n);
-  if (is_any(storage, Generic, PhysicalStorageBuffer)) {
-    return m.fail(n, "no variable can be in ", storage);
-  }
-  const Type& data = m.data_type(n);
-  if (!data && (n.size > 4 || is_any(storage, Function, Private, Workgroup))) {
-    return m.fail(n, "the variable needs a data type");
-  }
-  if (n.op != Op::Variable && storage == Workgroup &&
-      m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) &&
-      !(data.is_struct() && m.is_block(data))) {
-    return m.fail(n, "an untyped Workgroup variable must be a Block");
-  }
-  if ((data.holds & kHoldsCooperativeMatrix) && !is_any(storage, Function, Private)) {
-    return m.fail(n, "a cooperative matrix must be in Function or Private");
-  }
-  return check_initializer(m, n, storage, data) &&
-         (!(data.holds & kHoldsBool) || check_booleans(m, n, storage, data)) &&
-         (!(data.holds & kHoldsLogicalPointer) || check_held_pointer(m, n, storage, data)) &&
-         check_narrow_storage(m, n, storage, data) &&
-         (!m.vulkan || check_vulkan_variable(m, n, storage, data));
+  if (usually(is_plain_variable(m, n, pointer))) return true;
+  return check_contents(m, n, storage);
 }
 
 }  // namespace spry::validation

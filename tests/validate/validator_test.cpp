@@ -4,12 +4,15 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
+#include <random>
 
 #include "binary/words.hpp"
 #include "spry/text.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 #include "validate/comparison.hpp"
+#include "validate/decoder.hpp"
+#include "validate/rules.hpp"
 
 namespace spry::test {
 namespace {
@@ -65,10 +68,10 @@ TEST(Validator, StopsAtTheLimitOfErrors) {
 }
 
 TEST(Validator, ABrokenTypeIsOneError) {
-  EXPECT_EQ(
-      validate(module_with("%t = OpTypeVector %void 2 %a = OpTypeArray %t %u1", "%r = OpUndef %a"))
-          .errors.size(),
-      1u);
+  EXPECT_EQ(validate(module_with("%t = OpTypeVector %void 2 %a = OpTypeArray %t %u1",
+                                 "%r = OpUndef %a %x = OpCompositeExtract %uint %r 0 0"))
+                .errors.size(),
+            1u);
 }
 
 TEST(Validator, AnUnknownEnvironmentIsNotUsable) {
@@ -136,6 +139,105 @@ TEST(Validator, TakesDeepAndHugeThings) {
   EXPECT_EQ(validate(assembled(read_text(fixture("huge_arrays"))), {Environment("vulkan1.3")})
                 .to_string(),
             "");
+}
+
+/// Each entry point calls into a chain of functions, all of which store to the same variables. The
+/// last entry point is of `last_stage`, and lists the variables only if `last_lists` says so.
+Words sharing(int count, int variables, std::string_view last_stage, bool last_lists) {
+  std::string entries, globals, code, list, stores;
+  for (int i = 0; i < variables; ++i) {
+    append(globals, "%g", i, " = OpVariable %p Workgroup\n");
+    append(list, " %g", i);
+    append(stores, "OpStore %g", i, " %u1\n");
+  }
+  for (int i = 0; i < count; ++i) {
+    const bool last = i + 1 == count;
+    append(entries, "OpEntryPoint ", last ? last_stage : "GLCompute", " %e", i, " \"e", i, "\"",
+           !last || last_lists ? list : "", "\n");
+    append(code, "%e", i, " = OpFunction %void None %action %a", i, " = OpLabel %c", i,
+           " = OpFunctionCall %void %s0 OpReturn OpFunctionEnd\n");
+    append(code, "%s", i, " = OpFunction %void None %action %b", i, " = OpLabel ", stores,
+           last ? "" : concat("%d", i, " = OpFunctionCall %void %s", i + 1),
+           " OpReturn OpFunctionEnd\n");
+  }
+  return assembled(concat("OpCapability Shader OpMemoryModel Logical GLSL450\n", entries,
+                          "OpDecorate %size BuiltIn WorkgroupSize\n",
+                          read_text(source_path("tests/validate/rules/prelude.spvasm")),
+                          "%size = OpConstantComposite %uvec3 %u1 %u1 %u1\n",
+                          "%p = OpTypePointer Workgroup %uint\n", globals, code));
+}
+
+// Were each entry point to walk all that it reaches, these would pass the limit on steps.
+TEST(Validator, EntryPointsShareCode) {
+  Validator validator({Environment("vulkan1.3")});
+  EXPECT_EQ(validator.run(sharing(6000, 2, "GLCompute", true)).to_string(), "");
+  const Validation unlisted = validator.run(sharing(6000, 2, "GLCompute", false));
+  ASSERT_EQ(unlisted.errors.size(), 1u);
+  EXPECT_TRUE(has(unlisted.to_string(), "its interface must list it"));
+  EXPECT_TRUE(has(validator.run(sharing(6000, 2, "Vertex", true)).to_string(), "04645"));
+}
+
+TEST(Validator, RefusesEntryPointsThatShareTooMuch) {
+  EXPECT_EQ(validate(sharing(100, 40, "GLCompute", true)).to_string(), "");
+  EXPECT_TRUE(has(validate(sharing(100, 40, "GLCompute", false)).to_string(), "must list it"));
+  EXPECT_TRUE(has(validate(sharing(1400, 40, "GLCompute", true)).to_string(), "share too many"));
+}
+
+TEST(Validator, TakesIdsFarBeyondTheLength) {
+  const Words words = *assemble(
+      "OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450\n"
+      "%1 = OpTypeBool %2 = OpUndef %1");
+  const auto with_ids = [&](uint32_t type, uint32_t value, uint32_t used) {
+    Words copy = words;
+    copy[3] = 1000000;
+    copy.end()[-4] = type, copy.end()[-2] = used, copy.end()[-1] = value;
+    return validate(copy).to_string();
+  };
+  EXPECT_EQ(with_ids(999998, 999999, 999998), "");
+  EXPECT_TRUE(has(with_ids(999998, 999999, 999997), "not defined"));
+  EXPECT_TRUE(has(with_ids(999998, 999998, 999998), "defined twice"));
+  EXPECT_TRUE(has(with_ids(999998, 1000000, 999998), "below the bound"));
+  EXPECT_TRUE(has(with_ids(999998, 0, 999998), "above 0"));
+}
+
+// The digest is a short cut, so whatever it takes for plain must be so by the grammar.
+TEST(Digest, AgreesWithTheGrammar) {
+  using namespace validation;
+  std::mt19937 random(1);
+  Module m({});
+  size_t plain = 0;
+  for (uint32_t round = 0; round < 28; ++round) {
+    const Words header = {binary::kMagic, 0x10000 | round % 7 << 8, 0, 100, 0};
+    for (const grammar::InstructionInfo& info : grammar::core().instructions) {
+      for (uint32_t trial = 0; trial < (info.number < 100 ? 100 : 10); ++trial) {
+        Words words = header;
+        const auto size = uint32_t(1 + random() % (info.operands.size() + 3));
+        words.push_back(binary::first_word(Op(info.number), size));
+        for (uint32_t i = 1; i < size; ++i) words.push_back(random() % (random() % 2 ? 4 : 48));
+        m.reset();
+        m.version = header[1], m.bound = header[3];
+        Decoder decoder(m);
+        ASSERT_TRUE(decoder.begin(words));
+        if (round % 2) declare_capability(m, Capability::Geometry);
+        const Node* n = decoder.add_node(&words[header.size()], digest(Op(info.number)));
+        if (!n || !n->plain) continue;
+        ++plain;
+        uint32_t ids = 0;
+        const auto visit = [&](binary::Operand operand) {
+          if (operand.kind < OperandKind::IdResultType) {
+            EXPECT_TRUE(check_available(m, *n, operand.kind, n->data[operand.offset])) << info.name;
+          } else if (operand.kind > OperandKind::IdResult && grammar::is_id(operand.kind)) {
+            EXPECT_EQ(operand.kind, OperandKind::IdRef) << info.name;
+            ids |= 1u << operand.offset;
+          }
+        };
+        ASSERT_TRUE(binary::decode_operands(n->words(), {}, visit).ok()) << info.name;
+        ASSERT_EQ(ids, n->ids) << info.name;
+        ASSERT_TRUE(check_available(m, *n)) << info.name;
+      }
+    }
+  }
+  EXPECT_GT(plain, 10000u);
 }
 
 TEST(Command, GivesStatusAndMessages) {

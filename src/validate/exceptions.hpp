@@ -1,0 +1,24 @@
+// Where the capabilities that an enumerant needs are not those that the grammar lists.
+#pragma once
+
+#include "validate/facts.hpp"
+
+namespace spry::validation {
+
+constexpr bool needs_no_capability(OperandKind kind, uint32_t value) {
+  // A capability's list is of what it declares. Front ends put those built-ins in every block.
+  return kind == OperandKind::Capability ||
+         (kind == OperandKind::BuiltIn &&
+          is_any(BuiltIn(value), BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance));
+}
+
+/// The core capabilities that no version of Vulkan has.
+constexpr bool vulkan_lacks(Capability capability) {
+  using enum Capability;
+  return is_any(capability, Addresses, Linkage, Kernel, Vector16, Float16Buffer, ImageBasic,
+                ImageReadWrite, ImageMipmap, Pipes, Groups, DeviceEnqueue, LiteralSampler,
+                AtomicStorage, ImageRect, SampledRect, GenericPointer, SubgroupDispatch,
+                NamedBarrier, PipeStorage);
+}
+
+}  // namespace spry::validation
