@@ -8,16 +8,27 @@ namespace {
 
 using namespace ir;
 
-constexpr uint32_t kUnvisited = UINT32_MAX;  // in Block::index
-constexpr uint32_t kPlaced = 1;              // in Block::dom_begin, until the tree is numbered
+constexpr uint32_t kDropped = UINT32_MAX;  // in Block::index
 
-/// Block::targets, for a terminator whose arguments are resolved already.
-Insts resolved_targets(const Block* block) {
-  const Inst* branch = block->terminator();
-  const bool branches = branch->op >= Op::Branch && branch->op <= Op::Switch;
-  const size_t first = branch->op != Op::Branch;
-  return {branch->operands + first, branches ? branch->arg_count - first : 0};
-}
+/// A block's edges. To follow one in the IR takes five loads, each of which may miss the cache in a
+/// large function, so that is done once, in a loop whose turns do not wait for each other.
+struct Node {
+  Block* block = nullptr;
+  std::span<Node*> targets;
+  Node* merge = nullptr;
+  Node* continue_target = nullptr;
+  Node* construct = nullptr;
+  Node* exit_of = nullptr;  // the header whose merge block it is, or else whose continue target
+  uint32_t index = kDropped;
+  bool reachable = false;
+  bool has_phis = false;
+  bool is_placed = false;
+
+  /// For a header.
+  bool contains(const Node& other) const {
+    return index <= other.index && other.index < merge->index;
+  }
+};
 
 /// It makes one walk to find what is reachable, one to order the blocks, one in that order for the
 /// edges, constructs and dominators, and two to number the dominator tree.
@@ -32,28 +43,29 @@ class CfgBuilder {
       function_.structured = false;  // an invalid shader, which is safe to treat as a kernel
       analyze();
     }
-    for (Block* block : with_phis_) repair_phis(block);
+    for (const Node* node : order_) {
+      if (node->has_phis) repair_phis(node->block);
+    }
   }
 
  private:
   /// Fails if the function was taken for structured and is not.
   bool analyze() {
+    make_nodes();
     find_reachable();
     if (!link_headers()) return false;
     sort_blocks();
-    with_phis_.clear();
     function_.has_loops = false;
     function_.depth = 0;
     is_nested_ = true;
-    for (Block* block : blocks_) {
-      if (!find_dominator(block) && block->index > 0) return false;
-      if (function_.structured) place_successors(block);
-      link_successors(block);
-      if (block->insts.first->op == Op::Phi) with_phis_.push_back(block);
+    for (Node* node : order_) {
+      if (!find_dominator(node->block) && node->index > 0) return false;
+      if (function_.structured) place_successors(*node);
+      link_successors(*node);
     }
     number_dominator_tree();
     if (function_.structured)
-      return is_nested_ && std::all_of(blocks_.begin(), blocks_.end(), is_well_formed);
+      return is_nested_ && std::all_of(order_.begin(), order_.end(), is_well_formed);
     // Back edges matter to dominance only if the graph is irreducible.
     while (function_.has_loops && refine_dominators()) {
     }
@@ -61,55 +73,79 @@ class CfgBuilder {
     return true;
   }
 
-  void find_reachable() {
-    for (Block* block : blocks_) {
+  /// Block::index is still the place in the old list. Only dead code names a block that has none.
+  Node* node_of(const Inst* label) const {
+    return &nodes_[std::min<size_t>(label->block->index, nodes_.size() - 1)];
+  }
+
+  void make_nodes() {
+    nodes_ = {scratch_.uninitialized<Node>(blocks_.size()), blocks_.size()};
+    edges_ = 0;
+    for (size_t i = 0; i < nodes_.size(); ++i) {
+      Block* block = blocks_[i];
+      Node& node = nodes_[i] = {.block = block};
       block->idom = block->construct = block->loop = block->merge_of = block->continue_of = nullptr;
       block->preds = {block->few_preds, 0};
-      block->reachable = block->in_continue = false;
-      block->index = kUnvisited;
+      block->in_continue = false;
       block->depth = block->dom_begin = block->dom_end = 0;
+      if (!block->insts.last) continue;  // it has been absorbed
+      node.has_phis = block->insts.first->op == Op::Phi;
+      const Insts labels = block->targets();
+      node.targets = {scratch_.uninitialized<Node*>(labels.size()), labels.size()};
+      for (size_t j = 0; j < labels.size(); ++j) node.targets[j] = node_of(labels[j]);
+      edges_ += labels.size();
+      if (!block->merge) continue;
+      node.merge = node_of(block->merge->arg(0));
+      if (block->is_loop_header()) node.continue_target = node_of(block->merge->arg(1));
     }
+  }
+
+  void find_reachable() {
     headers_.clear();
-    headers_.reserve(blocks_.size());
-    edges_ = 0;
-    Block** const work = scratch_.uninitialized<Block*>(blocks_.size() + 1);
-    Block** top = work;
-    (*top++ = function_.entry())->reachable = true;
+    headers_.reserve(nodes_.size());
+    Node** const work = scratch_.uninitialized<Node*>(nodes_.size() + 1);
+    Node** top = work;
+    (*top++ = nodes_.data())->reachable = true;
     while (top != work) {
-      Block* block = *--top;
-      if (block->merge) headers_.push_back(block);
-      for (const Inst* label : block->targets()) {
-        *top = label->block;
-        top += !std::exchange(label->block->reachable, true);
-        ++edges_;
+      Node* node = *--top;
+      if (node->merge) headers_.push_back(node);
+      for (Node* target : node->targets) {
+        *top = target;
+        top += !std::exchange(target->reachable, true);
       }
     }
   }
 
   /// Leaves an unreachable block with just a branch to `target`, or OpUnreachable if that is null.
-  void make_stub(Block* block, Block* target) {
+  void make_stub(Node& node, Node* target) {
+    Block* block = node.block;
     block->insts = {};
     block->merge = nullptr;
-    block->insert(nullptr, target ? module_.make(Op::Branch, nullptr, {target->label})
+    block->insert(nullptr, target ? module_.make(Op::Branch, nullptr, {target->block->label})
                                   : module_.make(Op::Unreachable, nullptr));
+    node.targets = scratch_.array<Node*>(target != nullptr, target);
+    node.merge = node.continue_target = nullptr;
+    node.has_phis = false;
   }
 
   bool link_headers() {
-    for (Block* header : headers_) {
-      Block* merge = header->merge_block();
-      Block* target = header->is_loop_header() ? header->continue_target() : nullptr;
+    for (Node* header : headers_) {
+      Node* merge = header->merge;
+      Node* target = header->continue_target;
       if (!function_.structured && (!merge->reachable || (target && !target->reachable))) {
-        header->merge = nullptr;  // in a kernel it is only a hint
+        header->block->merge = nullptr;  // in a kernel it is only a hint
         continue;
       }
       if (function_.structured &&
-          (merge->merge_of || merge == target || (target && target->continue_of)))
+          (merge->block->merge_of || merge == target || (target && target->block->continue_of)))
         return false;
-      merge->merge_of = header;
-      if (!merge->reachable && !merge->continue_of) make_stub(merge, nullptr);
+      merge->block->merge_of = header->block;
+      merge->exit_of = header;
+      if (!merge->reachable && !merge->block->continue_of) make_stub(*merge, nullptr);
       if (!target) continue;
-      target->continue_of = header;
-      if (!target->reachable) make_stub(target, header);
+      target->block->continue_of = header->block;
+      if (!target->exit_of && target != header) target->exit_of = header;
+      if (!target->reachable) make_stub(*target, header);
     }
     return true;
   }
@@ -118,83 +154,86 @@ class CfgBuilder {
   /// after the rest of the construct.
   void sort_blocks() {
     struct Visit {
-      Block* block;
+      Node* node;
       bool is_done;
     };
     Visit* const stack = scratch_.uninitialized<Visit>(edges_ + 3 * size_t{headers_.size()} + 2);
     Visit* top = stack;
-    const auto push = [&](Block* block) {
-      *top = {block, false};
-      top += block->index == kUnvisited;
+    const auto push = [&](Node* node) {
+      *top = {node, false};
+      top += node->index == kDropped;
     };
-    Block** first = blocks_.end();
-    for (push(function_.entry()); top != stack;) {
-      Block* block = top[-1].block;
-      if (block->index != kUnvisited) {
-        if ((--top)->is_done) *--first = block;
+    Node** const end = scratch_.uninitialized<Node*>(nodes_.size()) + nodes_.size();
+    Node** first = end;
+    for (push(nodes_.data()); top != stack;) {
+      Node* node = top[-1].node;
+      if (node->index != kDropped) {
+        if ((--top)->is_done) *--first = node;
         continue;
       }
-      block->index = 0;
+      node->index = 0;
       top[-1].is_done = true;
-      for (const Inst* label : resolved_targets(block)) push(label->block);
-      if (!block->merge || !function_.structured) continue;
-      if (block->is_loop_header()) push(block->continue_target());
-      push(block->merge_block());
+      for (Node* target : node->targets) push(target);
+      if (!node->merge || !function_.structured) continue;
+      if (node->continue_target) push(node->continue_target);
+      push(node->merge);
     }
-    uint32_t count = 0;
-    for (Block* block : std::span(first, blocks_.end())) {
-      block->index = count;
-      blocks_[count++] = block;
+    order_ = {first, end};
+    blocks_.truncate(order_.size());
+    for (uint32_t i = 0; i < order_.size(); ++i) {
+      order_[i]->index = i;
+      blocks_[i] = order_[i]->block;
     }
-    blocks_.truncate(count);
+    for (const Node& node : nodes_) {
+      node.block->index = node.index;
+      node.block->reachable = node.reachable;
+    }
   }
 
   /// A header comes first and places its merge block and continue target. Any other block is where
   /// its first predecessor leads. Each edge must stay in its construct or take a structured exit.
-  void place_successors(Block* block) {
-    const auto place = [&](Block* later, Block* construct, Block* loop, bool in_continue) {
-      if (later->index <= block->index || std::exchange(later->dom_begin, kPlaced)) return;
+  void place_successors(Node& node) {
+    const auto place = [&](Node* later, Node* construct, Block* loop, bool in_continue) {
+      if (later->index <= node.index || std::exchange(later->is_placed, true)) return;
       later->construct = construct;
-      later->loop = loop;
-      later->in_continue = in_continue;
+      later->block->construct = construct ? construct->block : nullptr;
+      later->block->loop = loop;
+      later->block->in_continue = in_continue;
     };
-    if (!block->reachable && block->in_continue && !block->continue_of) lead_onwards(block);
+    Block* block = node.block;
+    if (!node.reachable && block->in_continue && !block->continue_of) lead_onwards(node);
     block->depth = block->construct ? block->construct->depth + 1 : 0;
     function_.depth = std::max(function_.depth, block->depth);
-    Block* inside = block->construct;
+    Node* inside = node.construct;
     Block* loop = block->loop;
-    if (block->merge) {
-      is_nested_ &= block->merge_block()->index > block->index;
-      place(block->merge_block(), inside, loop, block->in_continue);
-      inside = block;
-      if (block->is_loop_header()) place(block->continue_target(), block, loop = block, true);
+    if (node.merge) {
+      is_nested_ &= node.merge->index > node.index;
+      place(node.merge, inside, loop, block->in_continue);
+      inside = &node;
+      if (node.continue_target) place(node.continue_target, inside, loop = block, true);
     }
-    for (const Inst* label : resolved_targets(block)) {
-      Block* target = label->block;
-      if (is_back_edge(block, target)) {
-        is_nested_ &= target->is_loop_header() && loop_contains(target, block);
+    for (Node* target : node.targets) {
+      if (target->index <= node.index) {
+        is_nested_ &= target->continue_target && target->contains(node);
         continue;
       }
       place(target, inside, loop, block->in_continue || block->continue_of == block);
-      const Block* left = target->merge_of                ? target->merge_of
-                          : target->continue_of != target ? target->continue_of
-                                                          : nullptr;
-      is_nested_ &= left ? loop_contains(left, block) : target->construct == inside;
+      is_nested_ &= target->exit_of ? target->exit_of->contains(node) : target->construct == inside;
     }
   }
 
   /// Every path through a continue construct must end at the back edge, so an unreachable merge
   /// block there cannot hold OpUnreachable.
-  void lead_onwards(Block* stub) {
-    Block* around = stub->construct;
-    const bool is_last =
-        around->is_loop_header() && stub->index >= around->continue_target()->index;
-    make_stub(stub, is_last ? around : around->merge_block());
+  void lead_onwards(Node& stub) {
+    Node* around = stub.construct;
+    const bool is_last = around->continue_target && stub.index >= around->continue_target->index;
+    make_stub(stub, is_last ? around : around->merge);
   }
 
-  void link_successors(Block* block) {
-    for (const Inst* label : resolved_targets(block)) {
-      std::span<Block*>& preds = label->block->preds;
+  void link_successors(const Node& node) {
+    Block* block = node.block;
+    for (const Node* target : node.targets) {
+      std::span<Block*>& preds = target->block->preds;
       const size_t count = preds.size();
       // Blocks are visited in order, so a repeated edge is the one that was added last.
       if (count && preds.back() == block) continue;
@@ -205,7 +244,7 @@ class CfgBuilder {
       }
       room[count] = block;
       preds = {room, count + 1};
-      function_.has_loops |= is_back_edge(block, label->block);
+      function_.has_loops |= target->index <= node.index;
     }
   }
 
@@ -259,15 +298,15 @@ class CfgBuilder {
   }
 
   /// What structure asks of a block that only the finished graph can tell.
-  static bool is_well_formed(const Block* block) {
-    const Block* around = block->construct;
-    if (around && (!around->dominates(block) || !loop_contains(around, block))) return false;
-    if (!block->is_loop_header()) return true;
+  static bool is_well_formed(const Node* node) {
+    const Block* block = node->block;
+    const Node* around = node->construct;
+    if (around && (!around->block->dominates(block) || !around->contains(*node))) return false;
+    if (!node->continue_target) return true;
     const size_t count = block->preds.size();
     return count >= 1 && is_back_edge(block->preds[count - 1], block) &&
            (count == 1 || !is_back_edge(block->preds[count - 2], block)) &&
-           block->dominates(block->preds[count - 1]) &&
-           loop_contains(block, block->continue_target());
+           block->dominates(block->preds[count - 1]) && node->contains(*node->continue_target);
   }
 
   void repair_phis(Block* block) {
@@ -301,9 +340,10 @@ class CfgBuilder {
   Function& function_;
   Vec<Block*>& blocks_;
   Arena& scratch_;
-  Vec<Block*> headers_{scratch_};  // the reachable ones
-  Vec<Block*> with_phis_{scratch_};
-  size_t edges_ = 0;  // from reachable blocks
+  std::span<Node> nodes_;  // in the old order
+  std::span<Node*> order_;
+  Vec<Node*> headers_{scratch_};  // the reachable ones
+  size_t edges_ = 0;
   bool is_nested_ = true;
 };
 
@@ -312,7 +352,10 @@ class CfgBuilder {
 void update_cfg(Module& module, Function& function, Arena& scratch) {
   if (function.cfg_valid || !function.has_body()) return;
   if (Block* entry = function.entry(); entry->targets().empty()) {
-    for (Block* block : function.blocks) block->reachable = false;
+    for (Block* block : function.blocks) {
+      block->reachable = false;
+      block->index = kDropped;
+    }
     *entry = {.label = entry->label,
               .insts = entry->insts,
               .function = &function,

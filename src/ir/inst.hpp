@@ -246,6 +246,14 @@ struct Function {
   Block* entry() const { return blocks[0]; }
   bool has_body() const { return !blocks.empty(); }
   void invalidate_cfg() { cfg_valid = false; }
+
+  /// Adds a block at the end of the list; analysis::update_cfg puts it in order.
+  Block* adopt(Block* block) {
+    block->function = this;
+    block->index = blocks.size();
+    invalidate_cfg();
+    return blocks.push_back(block);
+  }
 };
 
 /// Takes an instruction out of its block.

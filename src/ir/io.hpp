@@ -1,7 +1,7 @@
 // From words to the IR and back.
 #pragma once
 
-#include <vector>
+#include <memory>
 
 #include "ir/module.hpp"
 #include "spry/result.hpp"
@@ -40,20 +40,17 @@ constexpr bool is_odd_rounding(ExecutionMode mode) {
 /// Keeps its buffers between uses.
 class Writer {
  public:
-  Writer() = default;
-  Writer(const Writer&) = delete;
-
   /// Writes in the host's byte order. Ids are numbered afresh unless `keep_ids` is set or the
   /// module holds something unknown. The result lasts until the next call.
   Result<binary::Words> write(Module& module, Arena& scratch, bool keep_ids = false);
 
-  /// A growing buffer that is not cleared as it grows.
+  /// A growing buffer. Its spare room is not cleared, and so takes no memory until it is used.
   struct Section {
-    std::vector<uint32_t> words;
+    std::unique_ptr<uint32_t[]> words;
     uint32_t* at = nullptr;
     uint32_t* end = nullptr;
 
-    binary::Words written() const { return {words.data(), size_t(at - words.data())}; }
+    binary::Words written() const { return {words.get(), at}; }
   };
 
  private:

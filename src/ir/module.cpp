@@ -113,11 +113,7 @@ Block* Module::add_block(Function& function, Inst* label) {
   }
   block->label = label;
   label->block = block;
-  block->function = &function;
-  block->index = function.blocks.size();
-  function.blocks.push_back(block);
-  function.invalidate_cfg();
-  return block;
+  return function.adopt(block);
 }
 
 Inst* Module::add_variable(Function& function, Inst* type, unsigned flags) {

@@ -95,7 +95,7 @@ class Module {
   /// Makes an instruction just before `position`, at the same source location.
   Inst* insert(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {});
 
-  /// An empty block at the end of the function's list; analysis::update_cfg puts it in order.
+  /// An empty block at the end of the function's list.
   Block* add_block(Function& function, Inst* label = nullptr);
   /// A new Function variable that holds a `type`.
   Inst* add_variable(Function& function, Inst* type, unsigned flags = 0);

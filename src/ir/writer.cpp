@@ -13,10 +13,12 @@ namespace {
 using Section = Writer::Section;
 
 [[gnu::noinline]] void enlarge(Section& section, size_t words) {
-  const size_t size = section.written().size();
-  section.words.resize(std::max<size_t>(2 * (size + words), 256));
-  section.at = section.words.data() + size;
-  section.end = section.words.data() + section.words.size();
+  const binary::Words old = section.written();
+  const size_t capacity = std::max<size_t>(2 * (old.size() + words), 256);
+  std::unique_ptr<uint32_t[]> room(new uint32_t[capacity]);
+  section.at = std::copy(old.begin(), old.end(), room.get());
+  section.end = room.get() + capacity;
+  section.words = std::move(room);
 }
 
 inline uint32_t* grow(Section& section, size_t words) {
@@ -262,7 +264,7 @@ class ModuleWriter {
 Result<binary::Words> Writer::write(Module& module, Arena& scratch, bool keep_ids) {
   const Arena::Scope scope(scratch);
   for (Section* section : {&head_, &names_, &decorations_, &body_})
-    section->at = section->words.data();
+    section->at = section->words.get();
   ModuleWriter writer(module, scratch, names_, decorations_, keep_ids || module.facts.has_unknown);
 
   grow(head_, binary::kHeaderWords);
@@ -280,13 +282,17 @@ Result<binary::Words> Writer::write(Module& module, Arena& scratch, bool keep_id
     return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words")};
   }
   if (writer.bound() > UINT32_MAX) return Error{"the result's ids do not fit in 32 bits"};
-  for (const Section* section : {&names_, &decorations_, &body_}) {
-    binary::copy_words(section->written(), grow(head_, section->written().size()));
-  }
   const uint32_t header[] = {binary::kMagic, module.header.version, module.header.generator,
                              uint32_t(writer.bound()), 0};
-  std::copy_n(header, binary::kHeaderWords, head_.words.data());
-  return head_.written();
+  std::copy_n(header, binary::kHeaderWords, head_.words.get());
+  // The body is by far the largest, so the others move in before it.
+  const binary::Words before[] = {head_.written(), names_.written(), decorations_.written()};
+  const size_t body_size = body_.written().size();
+  grow(body_, before[0].size() + before[1].size() + before[2].size());
+  uint32_t* at = body_.words.get();
+  std::copy_backward(at, at + body_size, body_.at);
+  for (const binary::Words words : before) at = std::copy(words.begin(), words.end(), at);
+  return body_.written();
 }
 
 }  // namespace spry::ir

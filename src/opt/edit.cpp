@@ -97,6 +97,7 @@ uint32_t size_of(const Block* block) {
 }
 
 Inst* Cloner::clone(Inst* inst) {
+  if (moves_) return inst;
   Inst* copy = module_.clone(inst);
   if (inst->op == Op::Phi) {
     phis_.push_back(copy);

@@ -1,6 +1,7 @@
 // Inlining. Callees are weighed bottom-up, by the size that they have with their own calls
 // inlined. The copying is top-down, into the functions that remain, so that it costs no more than
-// its result. A callee that is copied more than once is optimized first.
+// its result. A callee that is copied more than once is optimized first. Its last copy is not made,
+// but moved.
 #include <utility>
 
 #include "analysis/calls.hpp"
@@ -16,7 +17,8 @@ namespace {
 using namespace ir;
 
 struct Plan {
-  uint64_t size = 0;  // with its calls inlined
+  uint64_t size = 0;        // with its calls inlined
+  uint64_t calls_left = 0;  // at most, counting those in each copy of a caller
   bool inlined = false;
   bool needed = false;  // it remains as a function
   bool prepared = false;
@@ -45,6 +47,20 @@ const char* obstacle(const Function& function, const analysis::CallGraph::Node& 
   return nullptr;
 }
 
+template <class Keeps>
+void keep_functions(Module& module, Keeps keeps) {
+  uint32_t kept = 0;
+  for (Function* function : module.functions) {
+    if (keeps(function)) {
+      function->index = kept;
+      module.functions[kept++] = function;
+    } else {
+      forget_in_debug_info(module, function->inst);
+    }
+  }
+  module.functions.truncate(kept);
+}
+
 class Inliner {
  public:
   explicit Inliner(Context& context)
@@ -55,6 +71,7 @@ class Inliner {
 
   bool run() {
     for (Function* function : graph_.bottom_up) decide(*function);
+    count_calls();
     Vec<Function*> work(context_.scratch);
     for (Function* function : graph_.bottom_up) {
       if (graph_[function].is_root || !plan(function).inlined) work.push_back(function);
@@ -64,6 +81,8 @@ class Inliner {
       Function* caller = work.pop_back();
       if (caller->has_body() && !graph_[caller].callees.empty()) inline_into(*caller, work);
     }
+    // A function that has lost its body must go, and with it any that may call it.
+    if (moved_) keep_functions(module_, [&](const Function* kept) { return plan(kept).needed; });
     return changed_;
   }
 
@@ -91,6 +110,15 @@ class Inliner {
     if (!own.inlined)
       context_.remark(function.inst, "not inlined: that would add ", copies * own.size,
                       " instructions, which is over the budget");
+  }
+
+  void count_calls() {
+    for (const Function* caller : reversed(graph_.bottom_up)) {
+      const uint64_t copies =
+          plan(caller).inlined ? plan(caller).calls_left + graph_[caller].is_root : 1;
+      for (const Function* callee : graph_[caller].callees)
+        plan(callee).calls_left = std::min<uint64_t>(plan(callee).calls_left + copies, UINT32_MAX);
+    }
   }
 
   /// Whether a loop is worth unrolling shows only once the calls in it are inlined.
@@ -191,14 +219,16 @@ class Inliner {
     return splice(call, callee, split_before(module_, call->next));
   }
 
-  /// Copies the callee's first block to where the call is, and the others into new blocks. Its
-  /// return goes to `after`, which is null if the callee is one block.
+  /// Puts the callee's first block where the call is, and adds the others. Its return goes to
+  /// `after`, which is null if the callee is one block.
   Inst* splice(Inst* call, Function& callee, Block* after) {
     const Arena::Scope scope(context_.scratch);
     Block* home = call->block;
     Function& caller = *home->function;
     Inst* const position = call->next;
-    Cloner cloner(module_, context_.scratch);
+    const bool moves = --plan(&callee).calls_left == 0 && !plan(&callee).needed &&
+                       context_.on(Pass::RemoveDeadFunctions);
+    Cloner cloner(module_, context_.scratch, moves);
     InlinedLocations locations(module_, context_.scratch, call);
 
     size_t next_argument = 1;
@@ -210,18 +240,22 @@ class Inliner {
       }
       cloner.map(parameter, argument);
     }
-    for (const Block* block : callee.blocks) {
-      Block* copy = block == callee.entry() ? home : module_.add_block(caller);
-      copy->in_continue = home->in_continue || block->in_continue || block->continue_of == block;
+    for (Block* block : callee.blocks) {
+      const bool in_continue =
+          home->in_continue || block->in_continue || block->continue_of == block;
+      Block* copy = block == callee.entry() ? home
+                    : moves                 ? caller.adopt(block)
+                                            : module_.add_block(caller);
+      copy->in_continue = in_continue;
       copy->depth = home->depth + block->depth;
       cloner.map(block->label, copy->label);
     }
 
     Inst* result = nullptr;
-    for (const Block* block : callee.blocks) {
+    for (Block* block : callee.blocks) {
       Block* copy = cloner[block->label]->block;
       if (block->merge) copy->merge = cloner.clone(block->merge);
-      for (Inst* inst : block->insts) {
+      for (Inst* inst : moves ? std::exchange(block->insts, {}) : block->insts) {
         if (is_debug(inst, DebugOp::DebugFunctionDefinition)) continue;
         Inst* clone = cloner.clone(inst);
         clone->location = locations.of(inst->location);
@@ -238,6 +272,8 @@ class Inliner {
       }
     }
     cloner.finish();
+    if (moves) callee.blocks.clear();
+    moved_ |= moves;
 
     if (after) erase(position);  // the branch that the split left
     finish_call(call, result, after ? after->insts.first : position);
@@ -265,6 +301,7 @@ class Inliner {
   analysis::CallGraph graph_;
   std::span<Plan> plans_;
   bool split_ = false;  // a block of the caller was split
+  bool moved_ = false;  // a callee has lost its body
   bool changed_ = false;
 };
 
@@ -280,16 +317,7 @@ bool remove_dead_functions(Context& context) {
   const analysis::CallGraph graph(module, context.scratch);
   // A function that stays for lack of fuel may call any other.
   if (graph.bottom_up.size() == module.functions.size() || !context.fuel.spend()) return false;
-  uint32_t kept = 0;
-  for (Function* function : module.functions) {
-    if (graph[function].is_live) {
-      function->index = kept;
-      module.functions[kept++] = function;
-    } else {
-      forget_in_debug_info(module, function->inst);
-    }
-  }
-  module.functions.truncate(kept);
+  keep_functions(module, [&](const Function* kept) { return graph[kept].is_live; });
   return true;
 }
 

@@ -19,6 +19,8 @@ constexpr int kMaxRounds = 24;
 /// Inlining and unrolling may add this many instructions, and this many for each that there was.
 constexpr uint64_t kBaseGrowth = 1 << 18;
 constexpr uint64_t kGrowthPerInstruction = 64;
+/// The second part stops at a module of this size, which keeps memory under a gigabyte.
+constexpr uint64_t kMaxGrownSize = 1 << 21;
 
 enum StepBit : unsigned {
   kLocals = 1 << 0,
@@ -149,6 +151,14 @@ PassSet expand(Pass pass, const OptimizerOptions& options) {
   return passes;
 }
 
+uint64_t growth_budget(const Module& module, const OptimizerOptions& options) {
+  const uint64_t size = module.inst_count();
+  const auto room_below = [&](uint64_t limit) { return limit - std::min(size, limit); };
+  // Growth should not use up the ids either.
+  return std::min(kBaseGrowth + std::min(kGrowthPerInstruction * size, room_below(kMaxGrownSize)),
+                  room_below(options.max_id_bound));
+}
+
 /// Runs one step, and tells the observers about it.
 template <class Run>
 bool run_step(Context& context, std::string_view name, Run run) {
@@ -210,7 +220,7 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
                      .options = options,
                      .floats = FloatPolicy::of(module, options.strict_float),
                      .fuel = {options.fuel},
-                     .growth_left = kBaseGrowth + kGrowthPerInstruction * module.inst_count()};
+                     .growth_left = growth_budget(module, options)};
   if (!options.spec_defaults.empty())
     run_step(context, "spec-defaults", [&] { return set_spec_defaults(context); });
   for (const Pass pass : options.passes) {
