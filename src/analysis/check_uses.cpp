@@ -60,7 +60,7 @@ Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
       return error_at(block->label,
                       concat("is nested in more than ", kMaxReadNesting, " constructs"));
     }
-    for (Inst* inst = block->insts.first; inst; inst = inst->next) {
+    for (const Inst* inst : block->insts) {
       const Insts args(inst->operands, inst->arg_count);
       const bool is_phi = inst->op == Op::Phi;
       const size_t values = inst->next ? args.size() : args.size() - block->targets().size();

@@ -130,6 +130,19 @@ struct Inst {
   Inst* follow_replacements();
 };
 
+/// A list lies mostly in the order of its memory, so a sweep can ask for what it will meet in a
+/// while. In a large function it would otherwise wait for every instruction. `direction` is 1 or
+/// -1.
+inline void prefetch_beyond([[maybe_unused]] const Inst* inst, [[maybe_unused]] int direction) {
+#ifdef __GNUC__
+  const uintptr_t address = reinterpret_cast<uintptr_t>(inst) + uintptr_t(direction) * 2048;
+  // NOLINTBEGIN(performance-no-int-to-ptr): it may lie outside the arena
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
+  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
+  // NOLINTEND(performance-no-int-to-ptr)
+#endif
+}
+
 /// A doubly linked list. While iterating, the current instruction may be removed or moved, and
 /// instructions inserted next to it are not visited.
 struct InstList {
@@ -156,7 +169,10 @@ struct InstList {
 
     explicit Iterator(Inst* inst) : current(inst), following(inst ? inst->next : nullptr) {}
     Inst* operator*() const { return current; }
-    void operator++() { *this = Iterator(following); }
+    void operator++() {
+      prefetch_beyond(current, 1);
+      *this = Iterator(following);
+    }
     bool operator!=(std::nullptr_t) const {
       return current && (!kPhisOnly || current->op == Op::Phi);
     }

@@ -100,6 +100,7 @@ class DeadCodeRemover {
     if (pass(branch, is_needed_branch(block))) revisit({branch, true});
     bool any_live = false;
     for (Inst* inst = branch->prev; inst; inst = inst->prev) {
+      prefetch_beyond(inst, -1);
       if (inst->is(kDebug)) [[unlikely]] {
         notes_.push_back(inst);
       } else if (inst->mark == has_stores_) [[unlikely]] {

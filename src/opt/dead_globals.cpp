@@ -102,7 +102,7 @@ class GlobalRemover {
   }
 
   void need_operands_in(const InstList& list) {
-    for (const Inst* inst = list.first; inst; inst = inst->next) need_operands(inst);
+    for (const Inst* inst : list) need_operands(inst);
   }
 
   void need_roots() {

@@ -71,6 +71,7 @@ bool sink(Context& context, Function& function) {
   for (const Block* block : reversed(function.blocks)) {
     for (Inst *inst = block->terminator(), *before; inst && inst->op != Op::Phi; inst = before) {
       before = inst->prev;
+      prefetch_beyond(inst, -1);
       if (inst->is(kDebug)) {
         notes.push_back(inst);
         continue;
