@@ -109,6 +109,7 @@ bool webgpu_allows(OperandKind kind, uint32_t value) {
 }  // namespace
 
 bool client_allows(const Module& m, OperandKind kind, uint32_t value) {
+  if (!is_narrowed(kind)) return true;
   if (m.options.environment.api() == Api::WebGpu) return webgpu_allows(kind, value);
   if (kind == OperandKind::Capability) {
     return (m.vulkan ? vulkan_allows(m, value) : !m.opencl || opencl_allows(m, value)) ||

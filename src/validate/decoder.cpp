@@ -12,10 +12,8 @@ bool Decoder::begin(binary::Words words) {
   m.types.reserve(count);
   m.definitions.assign(std::min<size_t>(m.bound, words.size()), &kNoNode);
   m.dense_ids = uint32_t(m.definitions.size());
-  m.shut_gates = ~(kNever - 1) | 1u << (m.version >> 8 & 0xff);
-  // The digest does not know how little these allow.
   const bool narrow = m.opencl || m.options.environment.api() == Environment::Api::WebGpu;
-  max_plain_words_ = narrow ? 0 : kMaxPlainWords;
+  m.shut_gates = ~(kNever - 1) | kNarrowed * narrow | 1u << (m.version >> 8 & 0xff);
   return at == words.size();
 }
 

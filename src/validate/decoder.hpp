@@ -16,8 +16,7 @@ class Decoder {
   /// Adds the instruction that begins at `data`. Null if its encoding is faulty.
   [[gnu::always_inline]] Node* add_node(const uint32_t* data, const OpcodeDigest& row) {
     Node& n = m.nodes.emplace_back(data, row);
-    if (rarely(!decode_plain(n, row)))
-      if (!decode_in_full(n)) return nullptr;
+    if (rarely(!decode_plain(n, row)) && !decode_in_full(n)) return nullptr;
     if (!row.result_at) return &n;
     const uint32_t id = n.result = data[row.result_at];
     if (row.result_at == 2) {
@@ -34,7 +33,7 @@ class Decoder {
  private:
   [[gnu::always_inline]] bool decode_plain(Node& n, const OpcodeDigest& row) const {
     const uint32_t size = n.size;
-    if (rarely(size > max_plain_words_) || rarely(row.gate & m.shut_gates)) return false;
+    if (rarely(size > kMaxPlainWords) || rarely(row.gate & m.shut_gates)) return false;
     uint32_t ids = row.ids;
     uint32_t extra = 0;  // the words of strings and parameters, which the row does not count
     for (const auto* special = row.specials; special->at && special->at + extra < size; ++special) {
@@ -99,7 +98,6 @@ class Decoder {
   [[gnu::cold]] const Node*& sparse_definition(uint32_t id);
 
   Module& m;
-  uint32_t max_plain_words_ = 0;
 };
 
 }  // namespace spry::validation

@@ -201,8 +201,10 @@ constexpr EnumerantDigest digest_of(Gate gate, uint32_t value,
 
 constexpr Gate gate_of(OperandKind kind, const grammar::Enumerant& enumerant) {
   if (kind == OperandKind::Capability && vulkan_lacks(Capability(enumerant.value))) return kNever;
-  return needs_no_capability(kind, enumerant.value) ? versions_without(enumerant.availability)
-                                                    : gate_of(enumerant.availability);
+  const grammar::Availability& needs = enumerant.availability;
+  const Gate gate =
+      needs_no_capability(kind, enumerant.value) ? versions_without(needs) : gate_of(needs);
+  return is_narrowed(kind) ? gate | kNarrowed : gate;
 }
 
 }  // namespace

@@ -46,33 +46,21 @@ inline constexpr uint32_t kMaxPlainWords = 31;
 /// What keeps something from being used in the usual way, as bits: bit i if SPIR-V 1.i lacks it,
 /// and the `gate_of` a capability that enables it. See Module::shut_gates.
 using Gate = uint32_t;
-inline constexpr Gate kNever = 1 << 7;
+inline constexpr Gate kNarrowed = 1 << 7;  // OpenCL or WebGPU may lack it
+inline constexpr Gate kNever = 1 << 8;
 
 /// What needs only rarer ones is never plain.
-inline constexpr Capability kCommonCapabilities[] = {Capability::Shader,
-                                                     Capability::Matrix,
-                                                     Capability::Geometry,
-                                                     Capability::Tessellation,
-                                                     Capability::ImageQuery,
-                                                     Capability::DerivativeControl,
-                                                     Capability::SampleRateShading,
-                                                     Capability::Sampled1D,
-                                                     Capability::SampledRect,
-                                                     Capability::SampledBuffer,
-                                                     Capability::InputAttachment,
-                                                     Capability::StorageImageExtendedFormats,
-                                                     Capability::TransformFeedback,
-                                                     Capability::GeometryStreams,
-                                                     Capability::GroupNonUniform,
-                                                     Capability::DrawParameters,
-                                                     Capability::ShaderNonUniform,
-                                                     Capability::VulkanMemoryModel,
-                                                     Capability::PhysicalStorageBufferAddresses,
-                                                     Capability::CooperativeMatrixKHR,
-                                                     Capability::RayQueryKHR,
-                                                     Capability::RayTracingKHR,
-                                                     Capability::MeshShadingEXT,
-                                                     Capability::Kernel};
+inline constexpr auto kCommonCapabilities = [] {
+  using enum Capability;
+  // clang-format off
+  return std::array{
+      Shader, Matrix, Geometry, Tessellation, ImageQuery, DerivativeControl, SampleRateShading,
+      Sampled1D, SampledBuffer, InputAttachment, StorageImageExtendedFormats, TransformFeedback,
+      GeometryStreams, GroupNonUniform, DrawParameters, ShaderNonUniform, VulkanMemoryModel,
+      PhysicalStorageBufferAddresses, CooperativeMatrixKHR, RayQueryKHR, RayTracingKHR,
+      MeshShadingEXT, Kernel};
+  // clang-format on
+}();
 
 constexpr Gate gate_of(Capability capability) {
   Gate bit = kNever;
@@ -82,7 +70,7 @@ constexpr Gate gate_of(Capability capability) {
   }
   return kNever;
 }
-static_assert(gate_of(Capability::Kernel) == 1u << 31);
+static_assert(gate_of(kCommonCapabilities.back()) > kNever, "a Gate has no bit for it");
 
 /// Sizes and positions are in words, as if no operand had parameters and each string took one word.
 struct alignas(32) OpcodeDigest {

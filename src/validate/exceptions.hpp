@@ -1,4 +1,4 @@
-// Where the capabilities that an enumerant needs are not those that the grammar lists.
+// What the grammar does not say about where an enumerant is allowed.
 #pragma once
 
 #include "validate/facts.hpp"
@@ -10,6 +10,13 @@ constexpr bool needs_no_capability(OperandKind kind, uint32_t value) {
   return kind == OperandKind::Capability ||
          (kind == OperandKind::BuiltIn &&
           is_any(BuiltIn(value), BuiltIn::PointSize, BuiltIn::ClipDistance, BuiltIn::CullDistance));
+}
+
+/// The kinds of which OpenCL or WebGPU allows only some. Vulkan limits only the capabilities.
+constexpr bool is_narrowed(OperandKind kind) {
+  using enum OperandKind;
+  return is_any(kind, Capability, ExecutionModel, StorageClass, BuiltIn, MemoryModel,
+                AddressingModel);
 }
 
 /// The core capabilities that no version of Vulkan has.

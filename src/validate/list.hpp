@@ -1,5 +1,5 @@
 // A vector of plain data whose operations have no branch but the one to grow. A run clears and
-// fills dozens of short lists, and with std::vector that is a tenth of a small module's time.
+// fills dozens of short lists, and a small module would feel std::vector's special cases.
 #pragma once
 
 #include <algorithm>

@@ -374,7 +374,7 @@ void prepare_types(Module& m) {
 }
 
 bool check_type(Module& m, const Node& n) {
-  Type& type = *(m.types.data() + (n.summary - m.types.data()));
+  Type& type = m.types[size_t(n.summary - m.types.data())];
   if (rarely(!summarize(m, n, type)) || rarely(!check_is_unique(m, n, type)))
     return m.sound = false;
   type.doubts |= kRestricted * ((type.holds & m.storage_only) != 0);

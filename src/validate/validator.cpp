@@ -56,14 +56,15 @@ class Checker {
       } else if (!row.is_operation || check_operation(m, n)) {
         rule_of(row)(m, n);
       }
-      if (rarely(n.op == Op::FunctionEnd) && n.function) end_function(m.functions[n.function]);
+      if (rarely(n.op == Op::FunctionEnd) && n.function) end_function(n.function);
     }
   }
 
-  void end_function(FunctionInfo& function) {
-    function.references = {(&function)[-1].references.end, uint32_t(m.references.size())};
+  void end_function(uint32_t index) {
+    FunctionInfo& function = m.functions[index];
+    function.references = {m.functions[index - 1].references.end, uint32_t(m.references.size())};
     for (const Node* named : slice(m.references, function.references)) {
-      named->doubts |= kUnreferenced;
+      named->doubts |= kUnreferenced;  // for the next function
     }
     if (usually(m.sound)) control_flow_.check(function);
     m.crossings.clear();

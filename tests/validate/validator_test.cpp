@@ -204,12 +204,13 @@ TEST(Validator, TakesIdsFarBeyondTheLength) {
 TEST(Digest, AgreesWithTheGrammar) {
   using namespace validation;
   std::mt19937 random(1);
-  Module m({});
   size_t plain = 0;
   for (uint32_t round = 0; round < 28; ++round) {
+    constexpr const char* kEnvironments[] = {"spv1.6", "vulkan1.4", "webgpu", "opencl2.2"};
+    Module m({Environment(kEnvironments[round / 7])});
     const Words header = {binary::kMagic, 0x10000 | round % 7 << 8, 0, 100, 0};
     for (const grammar::InstructionInfo& info : grammar::core().instructions) {
-      for (uint32_t trial = 0; trial < (info.number < 100 ? 100 : 10); ++trial) {
+      for (uint32_t trial = 0; trial < (info.number < 100 ? 100 : 4); ++trial) {
         Words words = header;
         const auto size = uint32_t(1 + random() % (info.operands.size() + 3));
         words.push_back(binary::first_word(Op(info.number), size));
