@@ -62,6 +62,7 @@ std::string describe_numerical(const Pattern& pattern) {
 
 /// Most patterns ask for no more than a kind, a form, and ties that are easy to see.
 inline bool surely_matches(const Pattern& pattern, const Type& type, const Type& anchor) {
+  if (pattern.ties == Pattern::kSameType && !pattern.is_pointer) return type == anchor;
   const uint32_t further = pattern.widths | pattern.count | pattern.elements | pattern.is_pointer |
                            pattern.is_constant | uint32_t(pattern.op);
   const bool of_kind = type.is(pattern.kinds, pattern.forms);
