@@ -14,6 +14,7 @@ It needs glslang from `tools/setup peers`, and GNU time. The modules are kept in
 import argparse
 import csv
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -37,6 +38,12 @@ class Cost:
     peak_bytes: int
 
 
+def allow_deep_recursion() -> None:
+    """glslang recurses once for each block."""
+    most = resource.getrlimit(resource.RLIMIT_STACK)[1]
+    resource.setrlimit(resource.RLIMIT_STACK, (most, most))
+
+
 def module(shape: str, n: int, debug: bool) -> Path:
     """With an N of zero, an empty shader."""
     path = MODULES / f"{shape}-{n}{'-debug' * debug}.spv"
@@ -47,7 +54,8 @@ def module(shape: str, n: int, debug: bool) -> Path:
         with tempfile.TemporaryDirectory(dir=MODULES) as folder:
             Path(folder, "in.comp").write_bytes(source)
             subprocess.run([TOOLS / "bin/glslang", "--quiet", "-V", *["-gVS"] * debug, "in.comp",
-                            "--target-env", "vulkan1.2", "-o", "out.spv"], cwd=folder, check=True)
+                            "--target-env", "vulkan1.2", "-o", "out.spv"], cwd=folder, check=True,
+                           preexec_fn=allow_deep_recursion)
             Path(folder, "out.spv").rename(path)
     return path
 
@@ -115,8 +123,9 @@ def large(meter: Meter, request: argparse.Namespace) -> bool:
     for shape in request.shapes:
         if shape == "structs":  # it cannot grow that far
             continue
-        unit = module(shape, SHAPES[shape], False).stat().st_size
-        path = module(shape, round(SHAPES[shape] * request.large * 1.01e6 / unit), False)
+        n = 10 * SHAPES[shape]
+        bytes_each = module(shape, n, False).stat().st_size / n
+        path = module(shape, round(request.large * 1.02e6 / bytes_each), False)
         cost = meter.once("opt", path)
         print(f"{shape:8}{path.stat().st_size / 1e6:6.1f} MB: opt takes {cost.seconds:.1f} s and"
               f" {cost.peak_bytes / 1e6:.0f} MB", flush=True)
