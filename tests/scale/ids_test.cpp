@@ -56,15 +56,15 @@ TEST(Ids, AnInputAtTheLimitIsSpecialized) {
   }
 }
 
-TEST(Ids, TheLimitHoldsForTheResultAlone) {
+TEST(Ids, GrowthStopsShortOfTheLimit) {
   const std::vector<uint32_t> input = growing();
-  const uint32_t needed = (*Optimizer().run(input))[kBound];
-  const Module on_the_way = Optimizer({.passes = {Pass::Inline, Pass::Unroll}}).run(input);
-  ASSERT_GT((*on_the_way)[kBound], needed);
-  ASSERT_GT(needed, input[kBound]);
-  expect_sound(input, Optimizer({.max_id_bound = needed}).run(input));
-  EXPECT_NE(refusal(Optimizer({.max_id_bound = needed - 1}).run(input)).find("over the limit"),
-            std::string::npos);
+  const uint32_t unrolled = (*Optimizer().run(input))[kBound];
+  ASSERT_GT(unrolled, input[kBound]);
+  for (uint32_t limit = input[kBound]; limit < 4 * unrolled; limit += 7) {
+    const Module output = Optimizer({.max_id_bound = limit}).run(input);
+    ASSERT_NO_FATAL_FAILURE(expect_sound(input, output)) << limit;
+    EXPECT_LE((*output)[kBound], limit);
+  }
 }
 
 TEST(Ids, AnInputOverTheLimitIsRefused) {
