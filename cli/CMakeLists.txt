@@ -2,6 +2,9 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 add_compile_definitions(SPRY_VERSION="${PROJECT_VERSION}")
+if(SPRY_SANITIZE)
+  add_compile_options(-O0) # optimizing CLI11 and the JSON library takes longer than any run saves
+endif()
 
 # The benchmark has the same kind of command line.
 add_library(spry_cli_parser STATIC parser.cpp)
@@ -13,6 +16,7 @@ add_library(spry_commands STATIC ${command_sources})
 target_link_libraries(spry_commands PUBLIC
   spry_cli_parser spry_internal nlohmann_json::nlohmann_json Threads::Threads)
 spry_precompile(spry_commands)
+spry_batch(spry_commands)
 
 add_executable(spry_cli main.cpp)
 set_target_properties(spry_cli PROPERTIES OUTPUT_NAME spry)
