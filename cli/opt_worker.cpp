@@ -14,6 +14,8 @@
 namespace spry::cli {
 namespace {
 
+constexpr size_t kLargeModuleWords = size_t{1} << 18;
+
 /// `words` are a module that the optimizer has read or written.
 ModuleSize measure(binary::Words words, bool by_opcode) {
   ModuleSize size = {.bytes = words.size_bytes()};
@@ -76,6 +78,8 @@ Result<void> OptWorker::transform(const std::string& output) {
       return Error{valid.error().message +
                    "\n(--skip-validation optimizes a module that is newer than the validator)"};
     }
+    // Its tables are several times the module's size, and would add to the optimizer's.
+    if (words->size() > kLargeModuleWords) validator_ = Validator(settings_.rules);
   }
   if (settings_.print_all) print_module("IR before the first step", *words);
   const Result<std::vector<uint32_t>> optimized = optimizer_.run(*words);
