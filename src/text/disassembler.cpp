@@ -31,6 +31,8 @@ struct Disassembler::State {
   std::string print() {
     const text::PrintJob job = {module, damage, options, names, plan, out};
     out.truncate(0);
+    // Text takes about four times the bytes, and a buffer that grew would leave its old copies.
+    out.room(4 * module.words().size_bytes());
     switch (options.form) {
       case TextForm::Standard: text::print_standard(job); break;
       case TextForm::Readable: text::print_readable(job); break;
