@@ -101,7 +101,7 @@ Result<void> OptWorker::transform(const std::string& output) {
 /// What the interpreter cannot decide is said, but is no failure.
 Result<void> OptWorker::check_behaviour(binary::Words before, binary::Words after) {
   if (!settings_.verify) return {};
-  Verification verification = verify_modules(before, after, settings_.optimizer.strict_float);
+  Verification verification = verify_modules(before, after, settings_.optimizer);
   if (verification.report.ends_with('\n')) verification.report.pop_back();
   if (verification.status == kFailure)
     return Error{concat(outcome_.path, ": the result behaves differently\n", verification.report)};

@@ -1,5 +1,7 @@
 #include "verify.hpp"
 
+#include <algorithm>
+
 #include <memory>
 
 #include "commands.hpp"
@@ -100,8 +102,19 @@ ExitStatus run(const VerifyArguments& arguments) {
 
 }  // namespace
 
-Verification verify_modules(Words before, Words after, bool strict_float) {
-  return conclude(before, after, {.strict_float = strict_float}, "");
+Verification verify_modules(Words before, Words after, const OptimizerOptions& options) {
+  const bool freezes = std::find(options.passes.begin(), options.passes.end(),
+                                 Pass::FreezeSpecConstants) != options.passes.end();
+  const interp::VerifyOptions checks = {.strict_float = options.strict_float,
+                                        .vary_specialization = !freezes};
+  if (options.spec_defaults.empty()) return conclude(before, after, checks, "");
+  const Result<std::vector<uint32_t>> with_defaults =
+      Optimizer({.passes = {},
+                 .max_id_bound = options.max_id_bound,
+                 .spec_defaults = options.spec_defaults})
+          .run(before);
+  if (!with_defaults) return {kUndecided, with_defaults.error().to_string()};
+  return conclude(*with_defaults, after, checks, "");
 }
 
 Command verify_command() {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "command.hpp"
+#include "spry/optimizer.hpp"
 
 namespace spry::cli {
 
@@ -13,8 +14,9 @@ struct Verification {
   std::string report;  // whole lines, for the user
 };
 
-/// What `spry verify` does by default, for `spry opt --verify`. Threads may call it at once.
+/// `spry verify` for `spry opt --verify`, allowing for what `options` change on purpose. Threads
+/// may call it at once.
 Verification verify_modules(std::span<const uint32_t> before, std::span<const uint32_t> after,
-                            bool strict_float);
+                            const OptimizerOptions& options);
 
 }  // namespace spry::cli

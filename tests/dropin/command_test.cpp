@@ -216,6 +216,18 @@ TEST_F(DropIn, AFileOfFlagsStandsWhereItIsNamed) {
   EXPECT_EQ(count(optimize({"-Oconfig=" + config + "?"}, valid_).err, "cannot read"), 1u);
 }
 
+TEST_F(DropIn, VerifyingAllowsForConstantsThatAreFixedOnPurpose) {
+  const std::string input = source_path("examples/shaders/convert_texels.spvasm");
+  for (Strings flags :
+       {Strings{"--freeze-spec-const"}, {"--set-spec-const-default-value", "2:50"}}) {
+    flags.insert(flags.begin(), {build_path("spry"), "opt", input, "-o", out_, "--verify"});
+    flags.emplace_back("-O");
+    const Outcome outcome = run_program(flags);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.err, "");
+  }
+}
+
 /// Each module of relaxed.txt names its environment, and the flags that make it valid there.
 TEST_F(DropIn, ValidatorFlagsAreForwarded) {
   for (const std::string& row : split(read_text(source_path("tests/dropin/relaxed.txt")), "\n\n")) {
