@@ -16,6 +16,8 @@ namespace {
 constexpr size_t kMaxPath = 32;
 /// A larger aggregate that is written piece by piece is better off in memory.
 constexpr uint32_t kMaxInsertedMembers = 1024;
+/// If splitting has not had its turn, this many: it cannot undo a long chain of inserts later.
+constexpr uint32_t kMaxUnsplitMembers = 64;
 /// Dominance frontiers grow by the square of a loop nest's depth, which in a kernel has no limit.
 constexpr uint64_t kFreeFrontiers = 1 << 22;
 constexpr uint64_t kFrontiersPerBlock = 16;
@@ -184,12 +186,14 @@ Inst* Promoter::rewrite_store(const Access& store, const Local& local) {
 }
 
 bool Promoter::promote(const Local& local) {
+  const uint32_t max_members =
+      context_.on(Pass::SplitAggregates) ? kMaxInsertedMembers : kMaxUnsplitMembers;
   size_t stores = 0;
   for (const Access& access : local.accesses) {
     stores += access.is_store();
     if (access.path.empty()) continue;
     if (!Selection(local.type(), access.path).valid) return false;
-    if (access.is_store() && member_count(local.type()) > kMaxInsertedMembers) return false;
+    if (access.is_store() && member_count(local.type()) > max_members) return false;
   }
   // An image or a logical pointer can be neither merged nor undefined, but legalization must try.
   const bool restricted = context_.module.facts.shader && !local.variable->has(kTemporary) &&
