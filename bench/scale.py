@@ -26,6 +26,7 @@ TOOLS = Path(os.environ.get("SPRY_TOOLS", ROOT / ".deps" / "tools"))
 MODULES = ROOT / "corpus" / "scale"
 # What size 1 means. A struct has at most 16,383 members.
 SHAPES = {"loops": 200, "calls": 300, "locals": 2000, "chain": 2000, "structs": 1000, "uber": 60}
+NEVER_LARGE = {"structs": "it cannot grow that far", "calls": "glslang takes too long"}
 COMMANDS = ("opt", "specialize", "val", "as", "dis")
 MAX_RATIO = 13
 MAX_LARGE_BYTES = 10**9
@@ -121,7 +122,8 @@ def growth(meter: Meter, request: argparse.Namespace) -> bool:
 def large(meter: Meter, request: argparse.Namespace) -> bool:
     fits = True
     for shape in request.shapes:
-        if shape == "structs":  # it cannot grow that far
+        if shape in NEVER_LARGE:
+            print(f"{shape:8}left out: {NEVER_LARGE[shape]}")
             continue
         n = 10 * SHAPES[shape]
         bytes_each = module(shape, n, False).stat().st_size / n
