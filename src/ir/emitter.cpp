@@ -10,6 +10,9 @@ namespace {
 constexpr int kMaxRewrites = 8;  // of one instruction
 constexpr int kMaxDepth = 6;     // of rules that emit instructions for rules to work on
 
+/// A hint is a guess, which a very large function should not pay for in memory.
+constexpr size_t kMaxSizeHint = 250'000;
+
 uint8_t licences_of(FPFastMathMode mode) {
   using enum FPFastMathMode;
   const auto has = [&](FPFastMathMode bits) {
@@ -124,7 +127,7 @@ Emitter::Emitter(Module& owner, Arena& scratch, Switches switches, FloatPolicy f
       switches_(switches),
       floats_(floats),
       fuel_(fuel),
-      values_(scratch, switches.number ? size_hint : 0) {}
+      values_(scratch, switches.number ? std::min(size_hint, kMaxSizeHint) : 0) {}
 
 inline Inst* Emitter::apply_rules(Inst* inst) {
   if (switches_.uses_known) return combine_last_uses(*this, inst);

@@ -13,36 +13,6 @@ using binary::opcode_of;
 using binary::Words;
 using grammar::OperandKind;
 
-std::optional<Section> fixed_section(const grammar::InstructionInfo& info) {
-  switch (Op(info.number)) {
-    case Op::Capability:
-    case Op::ConditionalCapabilityINTEL: return Section::Capabilities;
-    case Op::Extension:
-    case Op::ConditionalExtensionINTEL: return Section::Extensions;
-    case Op::ExtInstImport: return Section::Imports;
-    case Op::MemoryModel: return Section::MemoryModel;
-    case Op::SamplerImageAddressingModeNV: return Section::AddressingMode;
-    case Op::EntryPoint:
-    case Op::ConditionalEntryPointINTEL: return Section::EntryPoints;
-    case Op::ExecutionMode:
-    case Op::ExecutionModeId: return Section::ExecutionModes;
-    case Op::String:
-    case Op::Source:
-    case Op::SourceContinued:
-    case Op::SourceExtension: return Section::Sources;
-    case Op::Name:
-    case Op::MemberName: return Section::Names;
-    case Op::ModuleProcessed: return Section::Processes;
-    default: break;
-  }
-  if (info.op_class == grammar::OpClass::Annotation) return Section::Annotations;
-  if (info.op_class == grammar::OpClass::ConstantCreation ||
-      info.op_class == grammar::OpClass::TypeDeclaration || grammar::is_type(info)) {
-    return Section::Declarations;
-  }
-  return {};
-}
-
 // A rule has a letter for each operand after the result, and its last letter repeats:
 //   R  the result type                 0, 1  the type of that operand
 //   C  the result's scalar component   P     what the first operand points to
@@ -152,7 +122,7 @@ uint32_t apply(char letter, const Definitions& known, const OperandSite& site, W
 
 Section SectionTracker::place(const grammar::InstructionInfo& info) {
   const Op op = Op(info.number);
-  if (const std::optional<Section> fixed = fixed_section(info)) return *fixed;
+  if (const Section fixed = grammar::section_of(info); fixed != Section::Functions) return fixed;
   if (!in_function_ && (op == Op::Variable || op == Op::UntypedVariableKHR || op == Op::Undef)) {
     return Section::Declarations;
   }

@@ -6,29 +6,14 @@
 #include <string_view>
 
 #include "binary/words.hpp"
-#include "grammar/grammar.hpp"
+#include "grammar/sections.hpp"
 
 namespace spry::text {
 
 inline constexpr uint32_t kReadableVersion = 1;
 
-/// The parts of a module's logical layout, in order.
-enum class Section : uint8_t {
-  Capabilities,
-  Extensions,
-  Imports,
-  MemoryModel,
-  AddressingMode,
-  EntryPoints,
-  ExecutionModes,
-  Sources,
-  Names,
-  Processes,
-  Annotations,
-  Declarations,
-  Functions,
-};
-inline constexpr size_t kSectionCount = size_t(Section::Functions) + 1;
+using grammar::kSectionCount;
+using grammar::Section;
 
 /// Follows a sequence of instructions, and says which section each belongs in.
 class SectionTracker {
