@@ -59,7 +59,7 @@ class SpecializeBench {
                 modules_ ? 1e-6 * double(bytes_) / prune_seconds_ : 0);
     if (!full_times_.empty()) {
       std::printf("  prepare and full, against the recipe:\n");
-      report_speed(settings_, set_, "specialize", "by turns", full_times_);
+      report_speed(settings_, set_, "specialize", "repeated", full_times_);
     }
     report_aside("prune, against the recipe", prune_times_);
     report_aside("prepare, against spirv-opt -O", prepare_times_);
