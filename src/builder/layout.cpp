@@ -1,6 +1,7 @@
 #include "builder/layout.hpp"
 
 #include "binary/words.hpp"
+#include "grammar/sections.hpp"
 
 namespace spry {
 
@@ -31,30 +32,8 @@ bool is_global_debug_info(grammar::ExtSet set, uint32_t number) {
 Section section_of(const grammar::InstructionInfo& info, Operands operands, grammar::ExtSet set) {
   using enum Op;
   switch (Op(info.number)) {
-    case Capability:
-    case ConditionalCapabilityINTEL: return Section::Capabilities;
-    case Extension:
-    case ConditionalExtensionINTEL: return Section::Extensions;
-    case ExtInstImport: return Section::Imports;
-    case MemoryModel: return Section::MemoryModel;
-    case SamplerImageAddressingModeNV: return Section::SamplerAddressing;
-    case EntryPoint:
-    case ConditionalEntryPointINTEL: return Section::EntryPoints;
-    case ExecutionMode:
-    case ExecutionModeId: return Section::ExecutionModes;
-    case String:
-    case Source:
-    case SourceContinued:
-    case SourceExtension: return Section::Sources;
-    case Name:
-    case MemberName: return Section::Names;
-    case ModuleProcessed: return Section::Processes;
     case Undef:
-    case AsmTargetINTEL:
-    case AsmINTEL:
-    case AliasDomainDeclINTEL:
-    case AliasScopeDeclINTEL:
-    case AliasScopeListDeclINTEL:
+    case ConstantPipeStorage:
     case GraphConstantARM: return Section::Globals;
     case Variable:
     case UntypedVariableKHR:
@@ -65,11 +44,11 @@ Section section_of(const grammar::InstructionInfo& info, Operands operands, gram
       return is_global_debug_info(set, operands[1]) ? Section::Globals : Section::Functions;
     default: break;
   }
-  if (info.op_class == grammar::OpClass::Annotation) return Section::Annotations;
-  if (info.op_class == grammar::OpClass::Graph) return Section::Graphs;
-  const bool declares =
-      info.name.starts_with("OpType") || is_constant(info) || info.name.starts_with("OpSpecConst");
-  return declares ? Section::Globals : Section::Functions;
+  // Up to the globals, the builder's sections are the grammar's.
+  static_assert(Section(grammar::Section::Declarations) == Section::Globals);
+  const grammar::Section fixed = grammar::section_of(info);
+  if (fixed != grammar::Section::Functions) return Section(fixed);
+  return info.op_class == grammar::OpClass::Graph ? Section::Graphs : Section::Functions;
 }
 
 bool is_interned(const grammar::InstructionInfo& info) {

@@ -70,7 +70,6 @@ class Cloner {
   ir::Inst* clone(ir::Inst* inst);
   /// Completes the phis, once all is copied.
   void finish();
-  void reset() { copies_.clear(); }
 
  private:
   ir::Module& module_;
