@@ -46,6 +46,7 @@ constexpr Section section_of(const InstructionInfo& info) {
     case Op::MemberName: return Section::Names;
     case Op::ModuleProcessed: return Section::Processes;
     // The grammar's classes leave these out.
+    case Op::ConstantPipeStorage:
     case Op::ConstantStringAMDX:
     case Op::SpecConstantStringAMDX:
     case Op::ConstantFunctionPointerINTEL:

@@ -240,8 +240,9 @@ struct Node {
   const Type& result_type() const { return *summary; }
   bool is_variable() const { return is_any(op, Op::Variable, Op::UntypedVariableKHR); }
   bool is_constant() const {
-    return role == Role::Value && (usually(op_class() == OpClass::ConstantCreation) ||
-                                   op == Op::ConstantFunctionPointerINTEL);
+    return role == Role::Value &&
+           (usually(op_class() == OpClass::ConstantCreation) ||
+            is_any(op, Op::ConstantPipeStorage, Op::ConstantFunctionPointerINTEL));
   }
   bool is_undefined() const { return is_any(op, Op::Undef, Op::PoisonKHR); }
   bool is_spec_constant() const {

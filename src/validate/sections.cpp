@@ -101,7 +101,7 @@ class SectionReader {
   [[gnu::noinline]] static bool may_be_global(const Node& n) {
     if (!grammar::is_ext_inst(n.op)) {
       return n.is_variable() || is_any(n.op, Op::Line, Op::NoLine, Op::Undef, Op::PoisonKHR,
-                                       Op::ConstantPipeStorage, Op::ConditionalCopyObjectINTEL);
+                                       Op::ConditionalCopyObjectINTEL);
     }
     return grammar::is_debug_info(n.ext_set) ? !is_local_debug_info(n)
                                              : n.role == Role::NonSemantic;

@@ -106,6 +106,22 @@ TEST(Validator, ChecksTheBitsOfLiterals) {
   }
 }
 
+// spirv-val gives the opposite verdicts, so these cannot be among the rules' cases.
+TEST(Validator, PipeStorageIsAConstant) {
+  const auto kernel = [](std::string_view globals, std::string_view body) {
+    return assembled(concat(
+        "OpCapability Kernel OpCapability Addresses OpCapability Linkage OpCapability PipeStorage\n"
+        "OpMemoryModel Physical32 OpenCL %void = OpTypeVoid %action = OpTypeFunction %void\n"
+        "%t = OpTypePipeStorage %s = OpTypeStruct %t %p = OpTypePointer CrossWorkgroup %t\n",
+        globals, "%f = OpFunction %void None %action %entry = OpLabel\n", body,
+        "OpReturn OpFunctionEnd"));
+  };
+  const std::string constant = "%c = OpConstantPipeStorage %t 16 16 1\n";
+  const std::string uses = "%k = OpConstantComposite %s %c %v = OpVariable %p CrossWorkgroup %c\n";
+  EXPECT_EQ(validate(kernel(constant + uses, "")).to_string(), "");
+  EXPECT_TRUE(has(validate(kernel("", constant)).to_string(), "outside of functions"));
+}
+
 TEST(Validator, EachLimitIsExact) {
   using L = ValidatorLimits;
   const Words words = assembled(read_text(fixture("two_of_each")));
