@@ -36,13 +36,12 @@ bool check_select(Module& m, const Node& n) {
 [[gnu::cold]] bool check_integer_dot(Module& m, const Node& n) {
   const Type& a = m.type_of(n, 3);
   const Type& b = m.type_of(n, 4);
-  const bool accumulates = n.op >= Op::SDotAccSat;
-  const bool packed = n.size == (accumulates ? 7 : 6);
   if (a.form == kScalar) {
+    const bool accumulates = n.op >= Op::SDotAccSat;
+    const bool packed = n.size == (accumulates ? 7 : 6);
     return (packed && a.width == 32) ||
            m.fail(n, "scalar operands must have 32 bits, and a packed vector format");
   }
-  if (packed) return m.fail(n, "a packed vector format is for scalar operands");
   if (!m.has(Capability::DotProductInputAll) &&
       !(a.width == 8 && a.count == 4 && m.has(Capability::DotProductInput4x8Bit))) {
     return m.fail(n, "these vectors need the capability DotProductInputAll");

@@ -137,9 +137,7 @@ bool check_atomic_type(Module& m, const Node& n, const Type& data) {
   if (is_any(n.op, Op::AtomicFMinEXT, Op::AtomicFMaxEXT)) {
     return by_width(AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT);
   }
-  if (data.is(kInt) && data.width == 64) return needs(Int64Atomics);
-  return !m.vulkan || !data.is(kInt) || data.width == 32 ||
-         m.fail(n, "an atomic integer has 32 or 64 bits");
+  return !data.is(kInt) || data.width != 64 || needs(Int64Atomics);
 }
 
 bool check_group_operation(Module& m, const Node& n) {
