@@ -214,8 +214,8 @@ bool check_store(Module& m, const Node& n) {
     return m.fail(n, Vuid{"OpTypeImage-06924"},
                   "images, samplers and acceleration structures cannot be stored");
   }
-  if (m.def(n, 2).into_matrix && is_logical(m, object) && !m.options.relax_logical_pointer) {
-    return m.fail(n, "a variable pointer must not point into a matrix");
+  if (m.def(n, 2).into_matrix && is_logical(m, object)) {
+    m.matrix_pointer_sources.push_back(m.def(n, 1).base);
   }
   return (pointer.op == Op::TypePointer || lay_out(m, n, object, pointer)) &&
          check_writable(m, n, m.def(n, 1)) && check_narrow_access(m, n, object) &&

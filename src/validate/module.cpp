@@ -61,6 +61,7 @@ void Module::reset() {
   buffers.clear();
   laid_out.clear();
   variable_pointers.clear();
+  matrix_pointer_sources.clear();
   references.clear();
   crossings.clear();
   restrictions.clear();

@@ -115,6 +115,8 @@ class Module : public Summary {
   /// Types that instructions lay over memory through an untyped or a physical pointer.
   List<std::pair<const Type*, StorageClass>> laid_out;
   List<const Node*> variable_pointers;
+  /// The variables that hold, and the functions that return, a logical pointer into a matrix.
+  List<const Node*> matrix_pointer_sources;
   List<const Node*> references;
   List<Crossing> crossings;  // of the current function
   List<Restriction> restrictions;

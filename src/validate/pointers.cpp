@@ -57,11 +57,18 @@ bool has_element(Op op) {
     return m.fail(n, "a variable pointer must not point to a matrix, or to what holds one");
   if (pointee.is_array() && m.is_block(pointee))
     return m.fail(n, "a variable pointer must not point to an array of blocks");
+  constexpr const char* kIntoMatrix = "a variable pointer must not point into a matrix";
+  if (is_any(n.op, Op::Load, Op::FunctionCall)) {
+    const List<const Node*>& sources = m.matrix_pointer_sources;
+    const Node* source = n.op == Op::Load ? m.def(n, 3).base : &m.def(n, 3);
+    return !std::binary_search(sources.begin(), sources.end(), source, std::less()) ||
+           m.fail(n, kIntoMatrix);
+  }
   const Node* structure = nullptr;
   const size_t step = n.op == Op::Phi ? 2 : 1;
-  for (size_t word = 3; word < n.size && !is_any(n.op, Op::FunctionCall, Op::Load); word += step) {
+  for (size_t word = 3; word < n.size; word += step) {
     const Node& source = m.def(n, word);
-    if (source.into_matrix) return m.fail(n, "a variable pointer must not point into a matrix");
+    if (source.into_matrix) return m.fail(n, kIntoMatrix);
     if (!source.base->is_variable() || m.has(Capability::VariablePointers)) continue;
     if (structure && structure != source.base) {
       return m.fail(n, "choosing between two buffers needs the capability VariablePointers");
@@ -205,9 +212,8 @@ bool check_pointer_result(Module& m, const Node& n) {
 }
 
 bool check_pointer_use(Module& m, const Node& n, const Node& pointer) {
-  if (pointer.into_matrix && n.op == Op::ReturnValue && is_logical(m, pointer.result_type()) &&
-      !m.options.relax_logical_pointer) {
-    return m.fail(n, "a variable pointer must not point into a matrix");
+  if (pointer.into_matrix && n.op == Op::ReturnValue) {
+    m.matrix_pointer_sources.push_back(m.functions[n.function].node);
   }
   // Everything else either takes pointers or has a signature that refuses them.
   if (!is_any(n.op, Op::CompositeConstruct, Op::CompositeInsert, Op::Bitcast, Op::ConstantComposite,
@@ -219,6 +225,7 @@ bool check_pointer_use(Module& m, const Node& n, const Node& pointer) {
 }
 
 void check_variable_pointers(Module& m) {
+  sort_few(m.matrix_pointer_sources);
   for (const Node* pointer : m.variable_pointers) check_variable_pointer(m, *pointer);
 }
 
