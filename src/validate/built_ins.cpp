@@ -278,7 +278,7 @@ void for_each_built_in(const Module& m, const Node& variable, Visit visit) {
   }
 }
 
-bool check_use(Module& m, const EntryPoint& entry, const Node& variable, const Usage& rule) {
+bool check_stage(Module& m, const EntryPoint& entry, const Node& variable, const Usage& rule) {
   const StorageClass storage = variable.result_type().storage;
   const BuiltIn built_in = rule.built_in;
   if (!((rule.inputs | rule.outputs) & entry.stage)) {
@@ -334,8 +334,8 @@ void check_built_ins(Module& m) {
   }
 }
 
-void check_built_ins(Module& m, const EntryPoint& entry, const Node& variable, bool used,
-                     BuiltInSet& seen) {
+void check_built_in_uses(Module& m, const EntryPoint& entry, const Node& variable, bool used,
+                         BuiltInSet& seen) {
   const bool is_input = variable.result_type().storage == StorageClass::Input;
   for_each_built_in(m, variable, [&](const Usage& rule, const Decorations& own) {
     auto listed = (is_input ? seen.inputs : seen.outputs)[size_t(&rule - kRules)];
@@ -344,7 +344,7 @@ void check_built_ins(Module& m, const EntryPoint& entry, const Node& variable, b
              "the entry point ", *entry.function, " has ", rule.built_in, " twice");
     }
     listed = true;
-    if (used) check_use(m, entry, variable, rule);
+    if (used) check_stage(m, entry, variable, rule);
     if (entry.stage == kMeshExt && !is_input) check_mesh_output(m, entry, variable, rule, own);
   });
 }

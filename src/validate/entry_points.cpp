@@ -146,15 +146,13 @@ void EntryPointChecker::check_names() {
   for (const EntryPoint& entry : m.entry_points) {
     stages |= entry.stage;
     if (entry.node->op != Op::EntryPoint) continue;
-    names_.push_back(
-        {entry.model, {binary::read_string(entry.node->words().subspan(3)), entry.node}});
+    const std::string_view name = binary::read_string(entry.node->words().subspan(3));
+    names_.push_back({entry.model, name, entry.node});
   }
   std::sort(names_.begin(), names_.end());
   for (size_t i = 1; i < names_.size(); ++i) {
-    if (names_[i].first != names_[i - 1].first ||
-        names_[i].second.first != names_[i - 1].second.first)
-      continue;
-    m.fail(*names_[i].second.second, "another entry point has this name and execution model");
+    if (names_[i].model != names_[i - 1].model || names_[i].text != names_[i - 1].text) continue;
+    m.fail(*names_[i].node, "another entry point has this name and execution model");
   }
   if (m.vulkan && (stages & (kMeshNv | kTaskNv)) && (stages & (kMeshExt | kTaskExt))) {
     m.fail(kNoNode, Vuid{"MeshEXT-07102"}, "the NV and EXT mesh stages cannot share a module");
@@ -302,14 +300,13 @@ void EntryPointChecker::check_vulkan_interface(const EntryPoint& entry) {
   BuiltInSet built_ins;
   for (const Node* variable : variables_) {
     const StorageClass storage = variable->result_type().storage;
-
     if (is_any(storage, Input, Output)) {
       const Type& data = *m.data_type(*variable).innermost;
       if (!m.spend(entry, data.count * data.is_struct())) return;
       if (rarely(may_interpolate_wrongly(m, entry, *variable)))
         check_interpolation(m, entry, *variable);
       if (!m.built_ins.empty())
-        check_built_ins(m, entry, *variable, marks(*variable).reached == number_, built_ins);
+        check_built_in_uses(m, entry, *variable, marks(*variable).reached == number_, built_ins);
       if (usually(marks(*variable).listed == number_)) locations_.add_variable(entry, *variable);
     } else if (rarely((storage == PushConstant) | (storage > StorageBuffer))) {
       check_single(m, entry, storage, singles);

@@ -60,6 +60,14 @@ class EntryPointChecker {
     bool is_first;  // no entry point has reached the function before
   };
 
+  struct Name {
+    ExecutionModel model;
+    std::string_view text;
+    const Node* node;
+
+    auto operator<=>(const Name&) const = default;
+  };
+
   void collect();
   [[gnu::cold]] void check_names();
   bool check_function(const EntryPoint& entry);
@@ -79,7 +87,7 @@ class EntryPointChecker {
   List<Marks> marks_;
   List<const Node*> variables_;  // those that it lists, and then the others that it uses
   List<Call> calls_;
-  std::vector<std::pair<ExecutionModel, std::pair<std::string_view, const Node*>>> names_;
+  List<Name> names_;
 };
 
 }  // namespace spry::validation

@@ -16,7 +16,7 @@ bool is_arrayed(const Module& m, const EntryPoint& entry, const Node& variable) 
   const Decorations& member = m.decorations_of(*m.data_type(variable).innermost, 0);
   const bool patch = own.has(Patch) || member.has(Patch);
   if (variable.result_type().storage == StorageClass::Output) {
-    return (entry.stage == kTessControl && !patch);
+    return entry.stage == kTessControl && !patch;
   }
   return ((entry.stage & kTessellation) && !patch) || entry.stage == kGeometry ||
          (entry.stage == kFragment && own.has(PerVertexKHR));

@@ -104,7 +104,7 @@ bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer) {
 }
 
 bool check_chain(Module& m, const Node& n) {
-  // The sweep sends OpAccessChain straight here.
+  // OpAccessChain skips `check_operation`, and only a physical one has need of it.
   if (rarely(n.result_type().storage == PhysicalStorageBuffer) && n.op == Op::AccessChain)
     check_pointer_result(m, n);
   const Type& result = n.result_type();

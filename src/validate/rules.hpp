@@ -93,8 +93,8 @@ struct BuiltInSet {
   std::bitset<128> inputs, outputs;
 };
 /// `variable` is in the interface of `entry`; `used` says whether its functions name it.
-void check_built_ins(Module& m, const EntryPoint& entry, const Node& variable, bool used,
-                     BuiltInSet& seen);
+void check_built_in_uses(Module& m, const EntryPoint& entry, const Node& variable, bool used,
+                         BuiltInSet& seen);
 
 /// The fault in the encoding of `words`, or else the findings with friendly names and source lines.
 [[gnu::cold]] Validation describe_findings(const Module& m, binary::Words words);
