@@ -137,6 +137,25 @@ TEST(Validator, EachLimitIsExact) {
   }
 }
 
+TEST(Validator, TheLimitOnLocalVariablesIsForEachFunction) {
+  const auto with_variables = [](uint32_t count) {
+    Words words = module_with("%p = OpTypePointer Function %uint",
+                              "%v = OpVariable %p Function OpReturn OpFunctionEnd\n"
+                              "%g = OpFunction %void None %action %l = OpLabel\n"
+                              "%w = OpVariable %p Function");
+    const uint32_t pointer = words.end()[-5];
+    Words more;
+    for (uint32_t i = 1; i < count; ++i) {
+      more.insert(more.end(), {binary::first_word(Op::Variable, 4), pointer, words[3]++,
+                               uint32_t(StorageClass::Function)});
+    }
+    words.insert(words.end() - 2, more.begin(), more.end());
+    return validate(words).to_string();
+  };
+  EXPECT_EQ(with_variables(524287), "");
+  EXPECT_TRUE(has(with_variables(524288), "the limit is 524287 local variables"));
+}
+
 // These would run out of stack, time or memory if a rule recursed or visited each element.
 TEST(Validator, TakesDeepAndHugeThings) {
   std::string arrays = "%a0 = OpTypeArray %uint %u1\n", blocks,
@@ -260,6 +279,7 @@ TEST(Digest, AgreesWithTheGrammar) {
 TEST(Command, GivesStatusAndMessages) {
   EXPECT_EQ(run_spry({"val", fixture("two_of_each")}).status, 0);
   EXPECT_EQ(run_spry({"val", fixture("two_of_each"), "--max-struct-depth", "1"}).status, 1);
+  EXPECT_EQ(run_spry({"val", fixture("two_of_each"), "--max-local-variables", "1"}).status, 1);
   EXPECT_EQ(run_spry({"val", fixture("two_of_each"), "--target-env", "dx12"}).status, 2);
   EXPECT_EQ(run_spry({"val", fixture("two_of_each"), "--max-id-bound", "4294967296"}).status, 2);
   const Outcome outcome = run_spry({"val", "-"}, read_text(fixture("three_errors")));
