@@ -50,7 +50,7 @@ struct Stretch {
 std::vector<Stretch> stretches(const interp::Memory& memory, uint8_t flags = 0);
 
 // In inputs_json.cpp.
-Result<InputArguments> parse_json(std::string_view text);
+Result<InputArguments> parse_json(std::string_view bytes);
 std::string to_json(const interp::Inputs& inputs, std::span<const interp::SpecConstant> constants);
 std::string to_json(const interp::Outcome& outcome, std::string_view explanation);
 

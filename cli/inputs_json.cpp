@@ -4,11 +4,15 @@
 #include "grammar/grammar.hpp"
 #include "inputs.hpp"
 #include "support/strings.hpp"
+#include "text/input_forms.hpp"
 
 namespace spry::cli {
 namespace {
 
 using Json = nlohmann::json;
+
+/// Of a file of inputs. One that states none is of version 1.
+constexpr int kInputsVersion = 1;
 
 /// A scalar, or a flat array of them with commas between.
 std::optional<std::string> flag_text(const Json& json) {
@@ -54,9 +58,9 @@ constexpr std::array<Field, 10> kFields = {{
 }};
 
 Result<void> read_field(const std::string& name, const Json& value, InputArguments& arguments) {
-  std::string names;
+  std::string names = "version";
   for (const Field& field : kFields) {
-    append(names, names.empty() ? "" : ", ", field.name);
+    append(names, ", ", field.name);
     if (field.name != name) continue;
     if (field.settings && read_settings(value, arguments.*field.settings)) return {};
     const std::optional<std::string> text = flag_text(value);
@@ -110,15 +114,19 @@ std::string document(const std::vector<std::string>& fields) {
 
 }  // namespace
 
-Result<InputArguments> parse_json(std::string_view text) {
+Result<InputArguments> parse_json(std::string_view bytes) {
   Json json;
   try {
-    json = Json::parse(text);
+    std::string storage;
+    json = Json::parse(text::to_utf8(bytes, storage));
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // "[json.exception.NAME] MESSAGE"
     return Error{std::string(what.substr(what.find(' ') + 1))};
   }
   if (!json.is_object()) return Error{"the inputs must be a JSON object"};
+  if (json.contains("version") && flag_text(json["version"]) != concat(kInputsVersion))
+    return Error{concat("this spry reads only inputs whose \"version\" is ", kInputsVersion)};
+  json.erase("version");
   InputArguments arguments;
   for (const auto& [name, value] : json.items()) {
     if (const Result<void> read = read_field(name, value, arguments); !read) return read.error();
@@ -127,7 +135,7 @@ Result<InputArguments> parse_json(std::string_view text) {
 }
 
 std::string to_json(const interp::Inputs& inputs, std::span<const interp::SpecConstant> constants) {
-  std::vector<std::string> fields;
+  std::vector<std::string> fields = {concat("\"version\": ", kInputsVersion)};
   if (const auto& entry = inputs.entry_point) {
     const auto model = grammar::name(grammar::OperandKind::ExecutionModel, uint32_t(entry->model));
     fields.push_back(concat("\"entry\": ", quote(entry->name), ", \"model\": ", quote(model)));
