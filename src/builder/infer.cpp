@@ -65,14 +65,20 @@ bool implies(Capability declared, Capability wanted) {
                                            [&](Capability next) { return implies(next, wanted); });
 }
 
-void declare_capability(Core& core, std::span<const Capability> any_of) {
+bool has_any(Core& core, std::span<const Capability> any_of) {
   bool met = false;
   for_each_instruction(core.section(Section::Capabilities).view(), [&](Operands inst) {
     for (const Capability wanted : any_of) met = met || implies(Capability(inst.back()), wanted);
   });
-  if (met) return;
-  const auto portable = std::find_if(any_of.begin(), any_of.end(), [](Capability capability) {
-    return capability != Capability::Kernel && !enumerant_of(capability).name.ends_with("NV");
+  return met;
+}
+
+void declare_capability(Core& core, std::span<const Capability> any_of) {
+  if (has_any(core, any_of)) return;
+  const bool is_kernel = has_any(core, kCapabilities<Capability::Kernel>);
+  const auto portable = std::find_if(any_of.begin(), any_of.end(), [&](Capability capability) {
+    return (is_kernel || !implies(capability, Capability::Kernel)) &&
+           !enumerant_of(capability).name.ends_with("NV");
   });
   core.emit(Op::Capability, {}, {portable == any_of.end() ? any_of[0] : *portable});
 }
@@ -128,7 +134,10 @@ void note_needs(Core& core, const grammar::InstructionInfo& info, Id type, Opera
   if (op == Op::TypeInt || (op == Op::TypeFloat && operands.size() == 1)) {
     need_width(core, op, operands[0]);
   } else if (op == Op::TypeVector && operands[1] > 4) {
-    core.need(kNeeds<Capability::Vector16>);
+    using enum Capability;
+    core.need(operands[1] == 8 || operands[1] == 16
+                  ? kNeeds<Vector16, LongVectorEXT, VectorAnyINTEL>
+                  : kNeeds<LongVectorEXT, VectorAnyINTEL>);
   } else if (needs_depend_on_type(info)) {
     const Definition& value =
         core.definition(op == Op::AtomicStore ? core.definition(Id(operands[3])).type : type);

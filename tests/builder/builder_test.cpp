@@ -245,6 +245,20 @@ TEST_F(Building, InfersFloatAtomicsByWidth) {
   EXPECT_EQ(count_of(Op::Capability, b.end()), 6);
 }
 
+TEST_F(Building, ALongVectorDoesNotMakeAShaderAKernel) {
+  for (const uint32_t count : {5, 8}) {
+    Shader b;
+    b.op_type_vector(b.f32, count);
+    const std::string text = text_of(b.end());
+    EXPECT_TRUE(holds(text, "LongVectorEXT") && !holds(text, "Vector16")) << text;
+  }
+  Builder kernel;
+  kernel.op_memory_model(AddressingModel::Physical32, MemoryModel::OpenCL);
+  kernel.op_capability(Capability::Linkage);
+  kernel.op_type_vector(kernel.op_type_float(32), 8);
+  EXPECT_TRUE(holds(text_of(valid(kernel.finish())), "Vector16"));
+}
+
 TEST_F(Building, InfersInterfacesThroughCalls) {
   for (const uint32_t version : {0x10300, 0x10400}) {
     Shader b({.version = version});
