@@ -17,11 +17,13 @@
 extern "C" {
 #endif
 
+/* Later releases may add values, all of them failures. */
 typedef enum spry_status {
   SPRY_SUCCESS = 0,
   SPRY_BAD_INPUT = 1,    /* the module, the text or a value is wrong */
   SPRY_BAD_ARGUMENT = 2, /* an unknown flag or environment, or a null pointer */
-  SPRY_OUT_OF_MEMORY = 3
+  SPRY_OUT_OF_MEMORY = 3,
+  SPRY_STATUS_MAX_ENUM = 0x7fffffff /* never returned; it fixes the type's size and range */
 } spry_status;
 
 /* Owns results and messages, and keeps its memory between calls, so reuse it. One thread may use it
@@ -67,6 +69,7 @@ SPRY_API spry_status spry_disassemble(spry_context* context, const char* flags, 
 /* A module that is ready to be specialized. It never changes, so threads may share it. */
 typedef struct spry_prepared spry_prepared;
 
+/* Only spry makes these, so later releases may add fields at the end. */
 typedef struct spry_spec_constant {
   uint32_t id;           /* its SpecId */
   const char* name;      /* empty if it has none */
@@ -106,8 +109,7 @@ typedef struct spry_known_bytes {
 SPRY_API spry_status spry_prepare(spry_context* context, spry_words input, spry_prepared** output);
 /* Takes null too. */
 SPRY_API void spry_prepared_destroy(spry_prepared* prepared);
-/* The constants in the order of their ids, and null after the last. They last as `prepared` does.
- */
+/* In the order of their ids, and null after the last. Each lasts as long as `prepared`. */
 SPRY_API const spry_spec_constant* spry_prepared_constant(const spry_prepared* prepared,
                                                           size_t index);
 /* Ids that the module lacks are ignored. `values` may be null, for the defaults. */

@@ -75,7 +75,7 @@ Flag level(SpecializeLevel& option) {
 
 /// Takes the next word off `rest`; empty at the end.
 std::string_view next_word(std::string_view& rest) {
-  constexpr std::string_view kSeparators = " \t\r\n=";
+  constexpr std::string_view kSeparators = " \t\r\n";
   rest.remove_prefix(std::min(rest.find_first_not_of(kSeparators), rest.size()));
   const std::string_view word = rest.substr(0, rest.find_first_of(kSeparators));
   rest.remove_prefix(word.size());
@@ -91,12 +91,19 @@ Error unknown_flag(std::string_view name, const std::vector<Flag>& flags) {
 }
 
 Result<void> parse(std::string_view text, const std::vector<Flag>& flags) {
-  for (std::string_view name = next_word(text); !name.empty(); name = next_word(text)) {
+  for (std::string_view word = next_word(text); !word.empty(); word = next_word(text)) {
+    const std::string_view name = word.substr(0, word.find('='));
     const auto flag = std::find_if(flags.begin(), flags.end(),
                                    [&](const Flag& known) { return known.name == name; });
     if (flag == flags.end()) return unknown_flag(name, flags);
-    Result<void> taken = flag->take(flag->value_name.empty() ? "" : next_word(text));
-    if (!taken) return taken;
+    std::string_view value;
+    if (name != word) {
+      if (flag->value_name.empty()) return Error{concat(name, " takes no value")};
+      value = word.substr(name.size() + 1);
+    } else if (!flag->value_name.empty()) {
+      value = next_word(text);
+    }
+    if (Result<void> taken = flag->take(value); !taken) return taken;
   }
   return {};
 }

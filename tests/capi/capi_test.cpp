@@ -10,6 +10,19 @@ namespace {
 
 using Words = std::vector<uint32_t>;
 
+// Programs that are already compiled depend on these.
+static_assert(sizeof(spry_status) == 4 && SPRY_SUCCESS == 0 && SPRY_BAD_INPUT == 1 &&
+              SPRY_BAD_ARGUMENT == 2 && SPRY_OUT_OF_MEMORY == 3);
+#if SIZE_MAX == UINT64_MAX
+static_assert(sizeof(spry_words) == 16 && offsetof(spry_words, count) == 8);
+static_assert(sizeof(spry_text) == 16 && offsetof(spry_text, size) == 8);
+static_assert(sizeof(spry_spec_entry) == 16 && offsetof(spry_spec_entry, offset) == 4);
+static_assert(sizeof(spry_spec_info) == 32 && offsetof(spry_spec_info, data_size) == 16);
+static_assert(sizeof(spry_known_bytes) == 32 && offsetof(spry_known_bytes, size) == 16);
+static_assert(offsetof(spry_spec_constant, type) == 16 &&
+              offsetof(spry_spec_constant, default_bits) == 32);
+#endif
+
 Words copy(spry_words words) { return {words.data, words.data + words.count}; }
 
 class CApi : public testing::Test {
@@ -157,6 +170,8 @@ TEST_F(CApi, BadArgumentsAreNamed) {
   EXPECT_EQ(spry_validate(context_, "--target-env vulkan9", input()), SPRY_BAD_ARGUMENT);
   EXPECT_TRUE(error_has("vulkan9") && error_has("vulkan1.3"));
   EXPECT_EQ(spry_validate(context_, "--target-env", input()), SPRY_BAD_ARGUMENT);
+  for (const char* flags : {"-O=--inline", "--inline=", "=-O", "--fuel= 5", "--fuel==5"})
+    EXPECT_EQ(spry_optimize(context_, flags, input(), &words_), SPRY_BAD_ARGUMENT) << flags;
 
   EXPECT_EQ(spry_optimize(context_, "", input(), nullptr), SPRY_BAD_ARGUMENT);
   EXPECT_EQ(spry_disassemble(context_, "", {nullptr, 5}, &text_), SPRY_BAD_ARGUMENT);
