@@ -1,6 +1,12 @@
 // All of spry's C++ interface.
 #pragma once
 
+// Xlib, which vulkan.h may bring in, has macros with the names of two enumerators.
+#pragma push_macro("Bool")
+#pragma push_macro("None")
+#undef Bool
+#undef None
+
 #include "spry/builder.hpp"
 #include "spry/edit.hpp"
 #include "spry/enums.generated.hpp"
@@ -10,3 +16,6 @@
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
+
+#pragma pop_macro("Bool")
+#pragma pop_macro("None")

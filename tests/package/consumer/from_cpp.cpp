@@ -1,6 +1,11 @@
 // Optimizes the assembly on standard input and prints the result.
 #include <cstdio>
+
+// Xlib's macros must neither break the header nor be lost to it.
+#define Bool int
+#define None 0L
 #include <spry/spry.hpp>
+static_assert(Bool(None) == 0);
 
 static int fail(const spry::Error& error) {
   std::fprintf(stderr, "%s\n", error.to_string().c_str());
