@@ -21,7 +21,7 @@ constexpr size_t kMaxFaultsShown = 20;
 struct DisArguments {
   std::string input = "-";
   std::string output = "-";
-  std::string environment;
+  std::string environment = Environment().name();
   bool readable = false;
   bool graph = false;
   std::optional<bool> color;
@@ -49,7 +49,7 @@ Result<void> settle(DisArguments& arguments) {
         "apply only to standard assembly"};
   }
   options.color = arguments.color.value_or(arguments.output == "-" && terminal_wants_color());
-  if (!arguments.environment.empty()) options.environment = Environment(arguments.environment);
+  options.environment = Environment(arguments.environment);
   return options.environment.usable();
 }
 

@@ -1,7 +1,7 @@
 #include "verify.hpp"
 
 #include <algorithm>
-
+#include <bit>
 #include <memory>
 
 #include "commands.hpp"

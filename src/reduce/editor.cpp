@@ -40,8 +40,8 @@ void whole(Context& context, Chunk& chunk) {
 
 void remove_loops(Context& context, Chunk& chunk) {
   in_functions<loops_to_selections>(context, chunk);
-  opt::remove_dead_globals(
-      context);  // the constants that it passes through would outweigh its gain
+  // The constants that the edit passes through would outweigh its gain.
+  opt::remove_dead_globals(context);
 }
 
 constexpr Step kEntryPoints[] = {{"entry points", nullptr, Part::EntryPoint}};

@@ -121,6 +121,12 @@ TEST_F(Editing, DeclaresAndDecorates) {
   EXPECT_FALSE(holds(text, "RelaxedPrecision") || holds(text, "Offset 16")) << text;
 }
 
+TEST_F(Editing, AGlobalMayUseOneThatIsDeclaredLater) {
+  Edited m;
+  m[9].set_operand(0, m.declare(Op::TypeVector, {}, {m[6], 4}));
+  EXPECT_TRUE(holds(m.text(), "OpTypeStruct %v4float"));
+}
+
 TEST_F(Editing, ChangesBlocksAndFunctions) {
   Edited m;
   const edit::Function callee = m.add_function(m.declare(Op::TypeFunction, {}, {m[6], m[6]}));
