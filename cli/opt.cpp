@@ -159,6 +159,7 @@ std::vector<Option> other_options(OptArguments& arguments) {
   OptSettings& settings = arguments.settings;
   OptimizerOptions& optimizer = settings.optimizer;
   return {
+      {"-Oconfig", "FILE", "Read flags from this file, as if they stood here", {}},
       {"--set-spec-const-default-value", "LIST", "New defaults, as \"ID:VALUE ID:VALUE\"",
        &arguments.spec_defaults},
       {"--strict-float", "", "Keep every floating-point result bit for bit",
@@ -170,7 +171,7 @@ std::vector<Option> other_options(OptArguments& arguments) {
        &optimizer.preserve_interface},
       {"--preserve-spec-constants", "", "Keep unused specialization constants",
        &optimizer.preserve_spec_constants},
-      {"-j,--threads", "N", "Threads for a folder", &arguments.threads},
+      {"-j,--jobs", "N", "Threads for a folder", &arguments.threads},
       {"--stats", "", "Show what was lost or gained, by kind of instruction", &settings.stats},
       {"--json", "", "Print sizes, times and errors as JSON", &arguments.json},
       {"--skip-validation", "", "Do not validate the input", &settings.skip_validation},
@@ -192,6 +193,7 @@ Command make_command(bool is_spirv_opt, std::vector<std::string> examples) {
       {"-o,--output", "OUT", "The result; for a folder, the root of a mirrored tree",
        &arguments->output, true},
   };
+  options.reserve(all_passes().size() + 48);  // growing it would show in the start-up time
   for (const PassInfo& info : all_passes()) {
     options.push_back({std::string(info.flag), "", std::string(info.summary),
                        [&passes, pass = info.pass] { passes.push_back(pass); }});

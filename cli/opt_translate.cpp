@@ -6,6 +6,7 @@
 #include "drop_in.hpp"
 #include "files.hpp"
 #include "support/strings.hpp"
+#include "text/input_forms.hpp"
 
 namespace spry::cli {
 namespace {
@@ -92,14 +93,16 @@ constexpr ForeignFlag kForeignFlags[] = {
 
 /// Flags are parted by white space outside of double quotes, and '#' begins a comment line.
 Result<std::vector<std::string>> read_config(const std::string& path) {
-  const Result<std::string> text = read_file(path);
-  if (!text) return text.error();
+  const Result<std::string> bytes = read_file(path);
+  if (!bytes) return bytes.error();
+  std::string storage;
+  const std::string_view utf8 = text::to_utf8(*bytes, storage);
   std::vector<std::string> flags = {""};
   bool quoted = false;
-  for (size_t i = 0; i < text->size(); ++i) {
-    const char letter = (*text)[i];
+  for (size_t i = 0; i < utf8.size(); ++i) {
+    const char letter = utf8[i];
     if (letter == '#' && !quoted && flags.back().empty()) {
-      i = std::min(text->find('\n', i), text->size());
+      i = std::min(utf8.find('\n', i), utf8.size());
     } else if (letter == '"') {
       quoted = !quoted;
     } else if (quoted || !std::isspace(static_cast<unsigned char>(letter))) {
@@ -122,10 +125,14 @@ const ForeignFlag* find_flag(std::string_view name) {
 class Translator {
  public:
   Result<void> add(std::span<const std::string> arguments, bool in_config) {
-    for (const std::string& argument : arguments) {
-      is_past_flags_ |= argument == "--";
-      if (is_past_flags_ || (!out_.empty() && (out_.back() == "-o" || out_.back() == "--output"))) {
-        out_.push_back(argument);
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      std::string argument = arguments[i];
+      const bool is_verbatim =
+          is_past_flags_ || (!out_.empty() && (out_.back() == "-o" || out_.back() == "--output"));
+      if (!is_verbatim && argument == "-Oconfig" && i + 1 < arguments.size())
+        append(argument, '=', arguments[++i]);
+      if (is_verbatim) {
+        out_.push_back(std::move(argument));
       } else if (Result<void> added = add(argument, in_config); !added) {
         return added;
       }
@@ -140,10 +147,11 @@ class Translator {
     const std::string name = argument.substr(0, argument.find('='));
     if (name == "-Oconfig") {
       if (in_config) return Error{"-Oconfig cannot be used in a file of flags"};
-      if (name == argument) return Error{"-Oconfig takes a file: -Oconfig=FILE"};
+      if (argument.size() <= name.size() + 1) return Error{"-Oconfig needs a value: FILE"};
       const Result<std::vector<std::string>> flags = read_config(argument.substr(name.size() + 1));
       return flags ? add(*flags, true) : flags.error();
     }
+    is_past_flags_ = argument == "--";
     // Defaults are set before all passes.
     is_frozen_ |= name == "--freeze-spec-const";
     if (is_frozen_ && name == "--set-spec-const-default-value")

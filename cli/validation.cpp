@@ -19,6 +19,7 @@ std::vector<Option> ValidationFlags::options() {
        &environment_},
       {"--max-errors", "N", concat("Errors to report for a module (default: ", max_errors_, ")"),
        &max_errors_}};
+  options.reserve(options.size() + std::size(capi::kValidatorSwitches) + limits_.size());
   for (const auto& each : capi::kValidatorSwitches)
     options.push_back({each.name, "", each.help, &(switches_.*each.field)});
   for (size_t i = 0; i < limits_.size(); ++i) {

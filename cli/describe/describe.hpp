@@ -14,17 +14,6 @@ std::string bash_completion(const Program& program);
 std::string zsh_completion(const Program& program);
 std::string fish_completion(const Program& program);
 
-inline bool is_positional(const Option& option) { return !option.names.starts_with('-'); }
-
-inline bool takes_value(const Option& option) {
-  return !std::holds_alternative<bool*>(option.target) &&
-         !std::holds_alternative<std::function<void()>>(option.target);
-}
-
-inline bool is_repeatable(const Option& option) {
-  return std::holds_alternative<std::vector<std::string>*>(option.target);
-}
-
 std::vector<std::string> split(std::string_view text, char separator);
 
 /// `text` with `escape` in front of each of the `special` characters.

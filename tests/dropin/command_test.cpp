@@ -158,6 +158,7 @@ TEST_F(DropIn, TheHelpSpellsFlagsAsTheyAreTyped) {
   for (const Outcome& help : {run_spry({"opt", "--help"}), run("spirv-opt", {"-Os", "-h"})}) {
     EXPECT_EQ(help.status, 0);
     EXPECT_EQ(count(help.out, "\n  -Os "), 1u) << help.out;
+    EXPECT_EQ(count(help.out, "\n  -Oconfig FILE "), 1u);
     EXPECT_EQ(count(help.out, "\n  --max-id-bound N "), 1u);
   }
   EXPECT_EQ(run_spry({"opt", valid_, "-o" + out_, "-Os", "--fuel=9", "-j2"}).status, 0);
@@ -214,6 +215,27 @@ TEST_F(DropIn, AFileOfFlagsStandsWhereItIsNamed) {
   write_text(config, "-Oconfig=" + config);
   EXPECT_EQ(count(optimize({"-Oconfig=" + config}, valid_).err, "cannot be used in a file"), 1u);
   EXPECT_EQ(count(optimize({"-Oconfig=" + config + "?"}, valid_).err, "cannot read"), 1u);
+}
+
+TEST_F(DropIn, AFileOfFlagsMayComeFromAnyEditor) {
+  const Strings flags = {"--set-spec-const-default-value", "1:2 2:3", "--freeze-spec-const",
+                         "--fold-spec-const-op-composite", "--eliminate-dead-functions"};
+  ASSERT_EQ(optimize(flags, valid_).status, 0);
+  const std::vector<uint32_t> expected = read_words(out_);
+
+  const std::string plain = read_text(source_path("tests/dropin/options.txt"));
+  std::string crlf = "\xEF\xBB\xBF", little = "\xFF\xFE", big = "\xFE\xFF";
+  for (const char letter : plain) {
+    crlf += letter == '\n' ? "\r\n" : std::string(1, letter);
+    little += {letter, '\0'};
+    big += {'\0', letter};
+  }
+  for (const std::string& text : {plain, crlf, little, big}) {
+    write_text(folder_ / "flags", text);
+    const Outcome outcome = optimize({"-Oconfig", folder_ / "flags"}, valid_);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(read_words(out_), expected);
+  }
 }
 
 TEST_F(DropIn, VerifyingAllowsForConstantsThatAreFixedOnPurpose) {
