@@ -69,8 +69,7 @@ ExitStatus run(DisArguments& arguments) {
   if (!bytes) return fail(bytes.error().message);
   const bool binary = is_binary(arguments.input, *bytes);
   const Result<std::vector<uint32_t>> words =
-      binary ? to_words(*bytes)
-             : read_text(arguments.input, *bytes, {.preserve_numeric_ids = true});
+      binary ? to_words(*bytes) : load_text(arguments.input, *bytes, arguments.options.environment);
   if (!words) return fail(words.error().message);
 
   Listing listing = Disassembler(arguments.options).salvage(*words);

@@ -166,7 +166,7 @@ void add_input_options(std::vector<Option>& options, InputArguments& arguments) 
 Result<std::vector<uint32_t>> load_runnable(const std::string& path,
                                             const InputArguments& arguments,
                                             interp::Interpreter& interpreter) {
-  Result<std::vector<uint32_t>> words = load_module(path);
+  Result<std::vector<uint32_t>> words = load_module(path, Environment());
   if (!words) return words;
   if (!arguments.skip_validation) {
     // The interpreter needs neither an API's layout rules nor a legalized module.

@@ -102,7 +102,7 @@ Result<InterestingnessTest::Finding> InterestingnessTest::examine(
 
 InterestingnessTest::Finding InterestingnessTest::compare(std::span<const uint32_t> before,
                                                           const std::string& after_path) const {
-  const Result<std::vector<uint32_t>> after = load_module(after_path);
+  const Result<std::vector<uint32_t>> after = load_module(after_path, expected_.rules.environment);
   if (!after) return {"the command wrote no module: " + after.error().message};
   if (const Validation valid = validate(*after, expected_.rules); !valid)
     return {"the command wrote an invalid module: " + valid.error().to_string()};

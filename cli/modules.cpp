@@ -39,15 +39,18 @@ Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_vie
   return Error{located(path, Error{concat("cannot read the text\n", words.error().message)})};
 }
 
+Result<std::vector<uint32_t>> load_text(const std::string& path, std::string_view bytes,
+                                        const Environment& environment) {
+  AssemblerOptions options = {.preserve_numeric_ids = true};
+  std::string storage;
+  if (!text::stated_version(text::to_utf8(bytes, storage))) options.environment = environment;
+  return read_text(path, bytes, options);
+}
+
 Result<std::vector<uint32_t>> load_module(const std::string& path, const Environment& environment) {
   const Result<std::string> bytes = read_file(path);
   if (!bytes) return bytes.error();
-  if (!is_binary(path, *bytes)) {
-    AssemblerOptions options = {.preserve_numeric_ids = true};
-    std::string storage;
-    if (!text::stated_version(text::to_utf8(*bytes, storage))) options.environment = environment;
-    return read_text(path, *bytes, options);
-  }
+  if (!is_binary(path, *bytes)) return load_text(path, *bytes, environment);
   if (const std::optional<Error> fault = partial_word(*bytes)) return Error{located(path, *fault)};
   return to_words(*bytes);
 }

@@ -16,8 +16,7 @@ namespace spry::cli {
 /// Reads a binary, either text form, or a C array of hexadecimal words; the content decides which.
 /// Numeric ids keep their numbers, so that messages agree with the text. `environment` gives the
 /// SPIR-V version of standard assembly that does not state one. Errors name the file.
-Result<std::vector<uint32_t>> load_module(const std::string& path,
-                                          const Environment& environment = {});
+Result<std::vector<uint32_t>> load_module(const std::string& path, const Environment& environment);
 
 /// Writes text if the name ends in .spvasm or .spil, and otherwise the binary.
 Result<void> save_module(const std::string& path, std::span<const uint32_t> words);
@@ -34,6 +33,10 @@ std::optional<Error> partial_word(std::string_view bytes);
 /// Reads contents that are not a binary. Errors name the file.
 Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_view bytes,
                                         AssemblerOptions options);
+
+/// Reads such contents as `load_module` does.
+Result<std::vector<uint32_t>> load_text(const std::string& path, std::string_view bytes,
+                                        const Environment& environment);
 
 /// The text form that a file's name asks for.
 std::optional<TextForm> form_of_name(std::string_view path);

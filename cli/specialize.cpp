@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "interp/memory.hpp"
 #include "modules.hpp"
 #include "spry/specializer.hpp"
 #include "support/strings.hpp"
@@ -114,17 +115,16 @@ std::vector<std::string_view> split(std::string_view list, char separator) {
   return parts;
 }
 
-/// "push+8=1,0.5" or "0.2+16=-1". The range's bytes are `words`.
+/// "push+8=1,0.5" or "binding.0.2+16=-1". The range's bytes are `words`.
 std::optional<KnownBytes> parse_known(std::string_view flag, std::vector<uint32_t>& words) {
   const std::vector<std::string_view> sides = split(flag, '=');
   const std::vector<std::string_view> place = split(sides[0], '+');
-  const std::vector<std::string_view> buffer = split(place[0], '.');
-  const bool is_push = place[0] == "push";
-  const std::optional<uint64_t> set = is_push ? KnownBytes::kPushConstants : parse_word(buffer[0]);
-  const std::optional<uint64_t> binding = is_push ? 0 : parse_word(buffer.back());
+  const std::optional<interp::Key> key = interp::parse_key(place[0]);
   const std::optional<uint64_t> offset = place.size() == 1 ? 0 : parse_word(place[1]);
-  if (sides.size() != 2 || place.size() > 2 || (!is_push && buffer.size() != 2) || !set ||
-      !binding || !offset)
+  if (sides.size() != 2 || place.size() > 2 || !key || key->element || !offset) return std::nullopt;
+  const bool is_push = key->space == interp::Space::PushConstant;
+  if (!is_push &&
+      (key->space != interp::Space::Binding || key->first == KnownBytes::kPushConstants))
     return std::nullopt;
   for (const std::string_view number : split(sides[1], ',')) {
     std::optional<uint64_t> bits;
@@ -136,8 +136,8 @@ std::optional<KnownBytes> parse_known(std::string_view flag, std::vector<uint32_
     if (!bits) return std::nullopt;
     words.push_back(uint32_t(*bits));
   }
-  return KnownBytes{uint32_t(*set), uint32_t(*binding), uint32_t(*offset),
-                    std::as_bytes(std::span(words))};
+  return KnownBytes{is_push ? KnownBytes::kPushConstants : key->first, key->second,
+                    uint32_t(*offset), std::as_bytes(std::span(words))};
 }
 
 Result<void> check_usage(const SpecializeArguments& arguments) {
@@ -151,22 +151,27 @@ Result<void> check_usage(const SpecializeArguments& arguments) {
   return {};
 }
 
-Result<void> specialize(const SpecializeArguments& arguments, const ValidatorOptions& rules,
-                        std::span<const KnownBytes> known) {
-  const Result<std::vector<uint32_t>> words = load_module(arguments.input);
-  if (!words) return words.error();
+ExitStatus status_of(const Result<void>& done) {
+  return done ? kSuccess : fail(done.error().message);
+}
+
+ExitStatus specialize(const SpecializeArguments& arguments, const ValidatorOptions& rules,
+                      std::span<const KnownBytes> known) {
+  const Result<std::vector<uint32_t>> words = load_module(arguments.input, rules.environment);
+  if (!words) return fail(words.error().message);
   if (!arguments.skip_validation) {
     Validator validator(rules);
-    if (Result<void> valid = check_module(validator, arguments.input, *words); !valid) return valid;
+    if (Result<void> valid = check_module(validator, arguments.input, *words); !valid)
+      return fail(valid.error().message);
   }
   const Result<PreparedModule> module = PreparedModule::prepare(*words);
-  if (!module) return Error{located(arguments.input, module.error())};
-  if (arguments.list) return write_file("-", table_of(module->constants()));
+  if (!module) return fail(located(arguments.input, module.error()));
+  if (arguments.list) return status_of(write_file("-", table_of(module->constants())));
 
   std::vector<SpecValue> values;
   for (const std::string& setting : arguments.settings) {
     const Result<SpecValue> value = parse_setting(module->constants(), setting);
-    if (!value) return Error{concat("--set ", setting, ": ", value.error().message)};
+    if (!value) return fail(concat("--set ", setting, ": ", value.error().message), kUsage);
     values.push_back(*value);
   }
 
@@ -177,8 +182,8 @@ Result<void> specialize(const SpecializeArguments& arguments, const ValidatorOpt
   options.optimizer.unroll = !arguments.no_unroll;
   const Result<std::vector<uint32_t>> variant =
       Specializer(std::move(options)).run(*module, {.values = values, .known = known});
-  if (!variant) return Error{located(arguments.input, variant.error())};
-  return save_module(arguments.output, *variant);
+  if (!variant) return fail(located(arguments.input, variant.error()));
+  return status_of(save_module(arguments.output, *variant));
 }
 
 ExitStatus run(const SpecializeArguments& arguments) {
@@ -193,14 +198,13 @@ ExitStatus run(const SpecializeArguments& arguments) {
     const std::optional<KnownBytes> range = parse_known(flag, contents[known.size()]);
     if (!range) {
       return fail(concat("--known ", flag,
-                         ": expected push or SET.BINDING, perhaps +OFFSET, then = and 32-bit "
-                         "numbers, as in push+8=1,0.5"),
+                         ": expected push or binding.SET.BINDING, perhaps +OFFSET, then = and "
+                         "32-bit numbers, as in push+8=1,0.5"),
                   kUsage);
     }
     known.push_back(*range);
   }
-  const Result<void> done = specialize(arguments, *rules, known);
-  return done ? kSuccess : fail(done.error().message);
+  return specialize(arguments, *rules, known);
 }
 
 }  // namespace
@@ -227,6 +231,9 @@ Command specialize_command() {
       {"--preserve-bindings", "", "Keep unused resources", &optimizer.preserve_bindings},
       {"--preserve-interface", "", "Keep unused interface variables",
        &optimizer.preserve_interface},
+      {"--preserve-spec-constants", "", "With --keep-unset: keep unused ones too",
+       &optimizer.preserve_spec_constants},
+      {"--fuel", "N", "Stop the optimizer after N rewrites, to bisect a fault", &optimizer.fuel},
       {"--skip-validation", "", "Do not validate the input", &arguments->skip_validation},
   };
   for (Option& option : arguments->validation.options()) options.push_back(std::move(option));

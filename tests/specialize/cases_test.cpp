@@ -49,9 +49,7 @@ interp::Inputs inputs_for(const Strings& flags, std::span<const uint32_t> words)
       const Strings place = split(sides[0], '+');
       if (place.size() > 1) contents.insert(contents.begin(), std::stoul(place[1]) / 4, 0);
       contents.resize(64, 3);
-      inputs.memory[place[0] == "push" ? interp::Key{interp::Space::PushConstant}
-                                       : interp::binding(place[0][0] - '0', place[0][2] - '0')] =
-          interp::Buffer(contents);
+      inputs.memory[*interp::parse_key(place[0])] = interp::Buffer(contents);
     }
     for (const SpecConstant& constant : module.constants()) {
       if (flags[i - 1] != "--set" ||
