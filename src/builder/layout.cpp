@@ -33,7 +33,6 @@ Section section_of(const grammar::InstructionInfo& info, Operands operands, gram
   using enum Op;
   switch (Op(info.number)) {
     case Undef:
-    case ConstantPipeStorage:
     case GraphConstantARM: return Section::Globals;
     case Variable:
     case UntypedVariableKHR:
