@@ -63,10 +63,29 @@ struct Features {
 struct Device {
   VkDevice handle = nullptr;
   VkQueue queue = nullptr;
+  VkPhysicalDeviceMemoryProperties memory = {};
 };
 
-VkPhysicalDevice find_lavapipe() {
-  setenv("VK_DRIVER_FILES", SPRY_LAVAPIPE_DRIVER, 1);
+/// A GPU's other extensions may need a display, or exclude each other.
+bool is_for_shaders(std::string_view extension) {
+  return std::ranges::any_of(
+      std::array{"_shader_", "_cooperative_", "_workgroup_"},
+      [&](const char* part) { return extension.find(part) != extension.npos; });
+}
+
+uint32_t memory_type_for_host(const VkPhysicalDeviceMemoryProperties& memory, uint32_t allowed) {
+  constexpr VkMemoryPropertyFlags kWanted =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+  for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+    const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
+    if ((allowed >> type & 1) && (flags & kWanted) == kWanted) return type;
+  }
+  throw std::runtime_error("the device has no memory that the host can see");
+}
+
+VkPhysicalDevice find_device() {
+  const char* other = std::getenv("SPRY_VULKAN_DRIVER");
+  setenv("VK_DRIVER_FILES", other ? other : SPRY_LAVAPIPE_DRIVER, 1);
   setenv("VK_LOADER_LAYERS_DISABLE", "~implicit~", 1);
   setenv("MESA_SHADER_CACHE_DISABLE", "true", 1);
   const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -77,19 +96,20 @@ VkPhysicalDevice find_lavapipe() {
   check(vkCreateInstance(&info, nullptr, &instance), "vkCreateInstance");
   VkPhysicalDevice physical = nullptr;
   uint32_t devices = 1;
-  check(vkEnumeratePhysicalDevices(instance, &devices, &physical), "vkEnumeratePhysicalDevices");
+  vkEnumeratePhysicalDevices(instance, &devices, &physical);
+  if (!physical) throw std::runtime_error("the driver has no device");
   return physical;
 }
 
 Device open_device() {
-  VkPhysicalDevice physical = find_lavapipe();
+  VkPhysicalDevice physical = find_device();
   uint32_t extension_count = 0;
   vkEnumerateDeviceExtensionProperties(physical, nullptr, &extension_count, nullptr);
   std::vector<VkExtensionProperties> extensions(extension_count);
   vkEnumerateDeviceExtensionProperties(physical, nullptr, &extension_count, extensions.data());
   std::vector<const char*> names;
   for (const VkExtensionProperties& extension : extensions) {
-    names.push_back(extension.extensionName);
+    if (is_for_shaders(extension.extensionName)) names.push_back(extension.extensionName);
   }
 
   Features features[std::size(kFeatureTypes)] = {};
@@ -111,6 +131,7 @@ Device open_device() {
   Device device;
   check(vkCreateDevice(physical, &info, nullptr, &device.handle), "vkCreateDevice");
   vkGetDeviceQueue(device.handle, 0, 0, &device.queue);
+  vkGetPhysicalDeviceMemoryProperties(physical, &device.memory);
   return device;
 }
 
@@ -145,6 +166,7 @@ class Run {
   Run(const Device& device, const Dispatch& dispatch)
       : device_(device.handle),
         queue_(device.queue),
+        memory_(device.memory),
         dispatch_(dispatch),
         push_constants_(dispatch.push_constants) {}
   Run(const Run&) = delete;
@@ -184,9 +206,10 @@ class Run {
     vkGetBufferMemoryRequirements(device_, handle, &needs);
     const VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                              .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
-    // lavapipe has one memory type, which is visible to the host and coherent.
-    VkDeviceMemory memory = make(vkAllocateMemory, vkFreeMemory,
-                                 {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, 0});
+    const uint32_t type = memory_type_for_host(memory_, needs.memoryTypeBits);
+    VkDeviceMemory memory =
+        make(vkAllocateMemory, vkFreeMemory,
+             {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags, needs.size, type});
     check(vkBindBufferMemory(device_, handle, memory, 0), "vkBindBufferMemory");
     void* mapped = nullptr;
     check(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped), "vkMapMemory");
@@ -315,6 +338,7 @@ class Run {
 
   VkDevice device_;
   VkQueue queue_;
+  const VkPhysicalDeviceMemoryProperties& memory_;
   const Dispatch& dispatch_;
   std::vector<uint32_t> push_constants_;
   std::vector<VkBuffer> buffers_;

@@ -1,4 +1,5 @@
-// Runs a compute module on lavapipe, a real Vulkan driver on the CPU.
+// Runs a compute module on lavapipe, a real Vulkan driver on the CPU. SPRY_VULKAN_DRIVER may name
+// the manifest of another driver to take its place.
 #pragma once
 
 #include <array>
@@ -41,7 +42,7 @@ struct Dispatch {
 /// The contents of the buffers afterwards, in the order of `Dispatch::buffers`.
 using Contents = std::vector<std::vector<uint32_t>>;
 
-/// Every feature and extension of the driver is on, and one device serves the whole process. A
+/// The driver's features for compute shaders are all on, and one device serves the whole process. A
 /// driver trusts its input: a module that is not valid for Vulkan may crash it.
 Result<Contents> run(std::span<const uint32_t> module, const Dispatch& dispatch);
 
