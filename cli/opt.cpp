@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <thread>
 
 #include "commands.hpp"
@@ -87,35 +86,32 @@ Result<std::vector<std::string>> list_inputs(const OptArguments& arguments) {
   return files;
 }
 
-/// Goes on past bad files. Each thread begins with its own stretch of them, since a file system
-/// lets only one thread at a time write in a folder, and then helps with the others.
+/// Goes on past bad files. A file system lets only one thread at a time write in a folder. So each
+/// thread begins with its own stretch of the files, and then helps with the others from their ends.
 std::vector<OptOutcome> optimize_folder(const OptArguments& arguments,
                                         const std::vector<std::string>& files) {
   namespace fs = std::filesystem;
-  const size_t stretches = std::clamp<size_t>(files.size(), 1, arguments.threads);
-  std::vector<std::atomic<size_t>> taken(stretches);
-  const auto take = [&](size_t stretch) -> std::optional<size_t> {
-    const size_t file = files.size() * stretch / stretches + taken[stretch]++;
-    if (file >= files.size() * (stretch + 1) / stretches || !check_interruption()) return {};
-    return file;
-  };
-
-  std::vector<OptOutcome> outcomes(files.size());
-  Progress progress(files.size());
+  const size_t count = files.size();
+  const size_t stretches = std::clamp<size_t>(count, 1, arguments.threads);
+  std::vector<std::atomic<bool>> taken(count);
+  std::vector<OptOutcome> outcomes(count);
+  Progress progress(count);
   const auto work = [&](size_t own) {
     OptWorker worker(arguments.settings);
     fs::path made;
-    for (size_t stretch = own; stretch < own + stretches; ++stretch) {
-      while (const std::optional<size_t> i = take(stretch % stretches)) {
-        const fs::path input = fs::path(arguments.input) / files[*i];
-        const fs::path output = fs::path(arguments.output) / files[*i];
-        std::error_code reported_on_writing;
-        if (output.parent_path() != made)
-          fs::create_directories(made = output.parent_path(), reported_on_writing);
-        outcomes[*i] = worker.optimize(input.string(), output.string());
-        progress.advance(outcomes[*i]);
-      }
-    }
+    const auto take = [&](size_t i) {
+      if (taken[i] || taken[i].exchange(true) || !check_interruption()) return;
+      const fs::path input = fs::path(arguments.input) / files[i];
+      const fs::path output = fs::path(arguments.output) / files[i];
+      std::error_code reported_on_writing;
+      if (output.parent_path() != made)
+        fs::create_directories(made = output.parent_path(), reported_on_writing);
+      outcomes[i] = worker.optimize(input.string(), output.string());
+      progress.advance(outcomes[i]);
+    };
+    const size_t begin = count * own / stretches;
+    for (size_t i = begin; i < count * (own + 1) / stretches; ++i) take(i);
+    for (size_t back = 1; back <= count; ++back) take((begin + count - back) % count);
   };
   std::vector<std::thread> threads;
   for (size_t own = 1; own < stretches; ++own) threads.emplace_back(work, own);
