@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 add_compile_definitions(SPRY_VERSION="${PROJECT_VERSION}")
 if(SPRY_SANITIZE)
+  add_compile_definitions(SPRY_SANITIZE) # the sanitizers have their own allocator
   add_compile_options(-O0) # optimizing CLI11 and the JSON library takes longer than any run saves
 endif()
 

@@ -1,7 +1,35 @@
+#include <climits>
+#include <cstdlib>
+#include <new>
+
 #include "drop_in.hpp"
 #include "signals.hpp"
+#include "support/pages.hpp"
+
+// A large module's time goes into page faults, so the command tunes its process as no library may.
+#if defined(__GLIBC__) && !defined(SPRY_SANITIZE)
+#include <malloc.h>
+
+void* operator new(size_t bytes) {
+  void* memory = std::malloc(bytes);
+  if (!memory) throw std::bad_alloc();
+  spry::prefer_large_pages(memory, bytes);
+  return memory;
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+
+/// What one phase frees, the next then takes without asking the system again.
+static void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+}
+#else
+static void keep_freed_memory() {}
+#endif
 
 int main(int argc, char** argv) {
+  keep_freed_memory();
   spry::cli::handle_signals();
   return spry::cli::run_command_line(argc, argv);
 }

@@ -59,6 +59,7 @@ class CfgBuilder {
     function_.depth = 0;
     is_nested_ = true;
     for (Node* node : order_) {
+      prefetch_after(node->block);
       if (!find_dominator(node->block) && node->index > 0) return false;
       if (function_.structured) place_successors(*node);
       link_successors(*node);
@@ -83,6 +84,8 @@ class CfgBuilder {
     edges_ = 0;
     for (size_t i = 0; i < nodes_.size(); ++i) {
       Block* block = blocks_[i];
+      prefetch_after(block);
+      prefetch_after(block->terminator());
       Node& node = nodes_[i] = {.block = block};
       block->idom = block->construct = block->loop = block->merge_of = block->continue_of = nullptr;
       block->preds = {block->few_preds, 0};

@@ -12,6 +12,7 @@
 
 #include "ir/traits.hpp"
 #include "support/arena.hpp"
+#include "support/prefetch.hpp"
 
 namespace spry::ir {
 
@@ -130,19 +131,6 @@ struct Inst {
   Inst* follow_replacements();
 };
 
-/// A list lies mostly in the order of its memory, so a sweep can ask for what it will meet in a
-/// while. In a large function it would otherwise wait for every instruction. `direction` is 1 or
-/// -1.
-inline void prefetch_beyond([[maybe_unused]] const Inst* inst, [[maybe_unused]] int direction) {
-#ifdef __GNUC__
-  const uintptr_t address = reinterpret_cast<uintptr_t>(inst) + uintptr_t(direction) * 2048;
-  // NOLINTBEGIN(performance-no-int-to-ptr): it may lie outside the arena
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
-  __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
-  // NOLINTEND(performance-no-int-to-ptr)
-#endif
-}
-
 /// A doubly linked list. While iterating, the current instruction may be removed or moved, and
 /// instructions inserted next to it are not visited.
 struct InstList {
@@ -170,7 +158,7 @@ struct InstList {
     explicit Iterator(Inst* inst) : current(inst), following(inst ? inst->next : nullptr) {}
     Inst* operator*() const { return current; }
     void operator++() {
-      prefetch_beyond(current, 1);
+      prefetch_after(current);
       *this = Iterator(following);
     }
     bool operator!=(std::nullptr_t) const {
@@ -179,7 +167,10 @@ struct InstList {
     Iterator begin() const { return *this; }
     std::nullptr_t end() const { return nullptr; }
   };
-  Iterator<false> begin() const { return Iterator<false>(first); }
+  Iterator<false> begin() const {
+    prefetch_after(this);  // the blocks to come
+    return Iterator<false>(first);
+  }
   std::nullptr_t end() const { return nullptr; }
 };
 
@@ -208,7 +199,11 @@ struct Block {
   Block* few_preds[2] = {};  // where `preds` lie while they fit
 
   Inst* terminator() const { return insts.last; }
-  InstList::Iterator<true> phis() const { return InstList::Iterator<true>(insts.first); }
+  InstList::Iterator<true> phis() const {
+    prefetch_after(this);
+    prefetch_after(insts.first);
+    return InstList::Iterator<true>(insts.first);
+  }
   Inst* first_non_phi() const {
     Inst* inst = insts.first;
     while (inst->op == Op::Phi) inst = inst->next;

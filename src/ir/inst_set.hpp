@@ -17,7 +17,7 @@ struct Key {
 
   static Key of(const Inst* inst) { return {inst->op, inst->type, inst->args(), inst->literals()}; }
 
-  /// Never zero. The order of the first two arguments makes no difference, since they may commute.
+  /// The order of the first two arguments makes no difference, since they may commute.
   uint32_t hash() const {
     const auto mix = [](uint64_t x) { return (x ^ x >> 29) * 0x9e3779b97f4a7c15; };
     const auto bits = [](const Inst* inst) { return uint64_t(reinterpret_cast<uintptr_t>(inst)); };
@@ -25,7 +25,7 @@ struct Key {
     if (!args.empty()) h += mix(bits(args[0])) + mix(bits(args[args.size() > 1]));
     for (size_t i = 2; i < args.size(); ++i) h = mix(h) + bits(args[i]);
     for (uint32_t literal : literals) h = mix(h) + literal;
-    return uint32_t(mix(h) >> 32) | 1u << 31;
+    return uint32_t(mix(h) >> 32);
   }
 
   bool matches(const Inst* inst) const {
@@ -56,50 +56,64 @@ class InstSet {
   /// The member that matches `key` and has the decoration flags `flags`. If that is null, the
   /// caller may store one there, before the next lookup.
   [[gnu::always_inline]] Inst*& lookup(const Key& key, unsigned flags = 0) {
-    if (room_ == 0) [[unlikely]]
+    if (count_ > mask_ / 2) [[unlikely]]
       grow();
     const uint32_t hash = key.hash();
     size_t i = hash & mask_;
-    for (; hashes_[i]; i = (i + 1) & mask_) {
-      Inst*& member = members_[i];
-      if (hashes_[i] != hash) continue;
-      if (!member || ((member->flags & kDecorationFlags) == flags && key.matches(member)))
+    for (; tags_[i] != Tag::Free; i = (i + 1) & mask_) {
+      if (tags_[i] != tag_of(hash)) continue;
+      auto& [member, its_hash] = rows_[row_of_[i]];
+      if (its_hash == hash &&
+          (!member || ((member->flags & kDecorationFlags) == flags && key.matches(member))))
         return member;
     }
-    --room_;
-    hashes_[i] = hash;
-    return members_[i] = nullptr;
+    return add(i, {nullptr, hash});
   }
 
  private:
-  /// A sparse table makes the first probe predictable. Only the hashes are cleared and probed.
+  /// A sparse table makes the first probe predictable.
   static constexpr size_t kSlotsPerMember = 4;
 
+  /// A byte of the hash. Only these are cleared, and most lookups read nothing else, so even a very
+  /// large set is served from the caches.
+  enum class Tag : uint8_t { Free };
+  struct Row {
+    Inst* member;
+    uint32_t hash;
+  };
+
+  static Tag tag_of(uint32_t hash) { return Tag(hash >> 25 | 0x80); }
+
   void allocate(size_t slots) {
-    hashes_ = arena_->array<uint32_t>(slots).data();
-    members_ = arena_->uninitialized<Inst*>(slots);
+    tags_ = arena_->array<Tag>(slots).data();
+    row_of_ = arena_->uninitialized<uint32_t>(slots);
+    rows_ = arena_->uninitialized<Row>(slots / 2);
     mask_ = slots - 1;
-    room_ = slots / 2;
+    count_ = 0;
+  }
+
+  Inst*& add(size_t slot, Row row) {
+    tags_[slot] = tag_of(row.hash);
+    row_of_[slot] = uint32_t(count_);
+    return (rows_[count_++] = row).member;
   }
 
   [[gnu::noinline]] void grow() {
-    const InstSet old = *this;
+    const std::span<Row> old(rows_, count_);
     allocate(4 * (mask_ + 1));
-    for (size_t from = 0; from <= old.mask_; ++from) {
-      if (!old.hashes_[from]) continue;
-      size_t to = old.hashes_[from] & mask_;
-      while (hashes_[to]) to = (to + 1) & mask_;
-      hashes_[to] = old.hashes_[from];
-      members_[to] = old.members_[from];
-      --room_;
+    for (const Row& row : old) {
+      size_t slot = row.hash & mask_;
+      while (tags_[slot] != Tag::Free) slot = (slot + 1) & mask_;
+      add(slot, row);
     }
   }
 
   Arena* arena_;
-  uint32_t* hashes_;  // zero for a free slot
-  Inst** members_;
+  Tag* tags_;         // by slot
+  uint32_t* row_of_;  // likewise
+  Row* rows_;
   size_t mask_;
-  size_t room_;
+  size_t count_;
 };
 
 }  // namespace spry::ir

@@ -104,8 +104,23 @@ Inst* Module::insert(Inst* position, Op op, Inst* type, List<Inst*> args, List<u
   return position->block->insert(position, inst);
 }
 
+Function& Module::add_function(Inst* definition) {
+  auto* function = new (arena.allocate(sizeof(Function))) Function(arena);
+  function->inst = definition;
+  function->index = functions.size();
+  definition->block = arena.make<Block>();
+  definition->block->function = function;
+  return *functions.push_back(function);
+}
+
 Block* Module::add_block(Function& function, Inst* label) {
-  Block* block = arena.make<Block>();
+  // Blocks lie together, apart from their instructions, for the sweeps that need only them.
+  if (spare_blocks_.empty()) {
+    const size_t count = std::min<size_t>(8 + inst_count_ / 16, 1024);
+    spare_blocks_ = {arena.uninitialized<Block>(count), count};
+  }
+  auto* block = new (spare_blocks_.data()) Block;
+  spare_blocks_ = spare_blocks_.subspan(1);
   if (!label) {
     label = allocate();
     label->set_op(Op::Label);

@@ -95,6 +95,8 @@ class Module {
   /// Makes an instruction just before `position`, at the same source location.
   Inst* insert(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {});
 
+  /// A function without a body, for an OpFunction.
+  Function& add_function(Inst* definition);
   /// An empty block at the end of the function's list.
   Block* add_block(Function& function, Inst* label = nullptr);
   /// A new Function variable that holds a `type`.
@@ -124,6 +126,7 @@ class Module {
  private:
   Inst none_;
   InstSet interned_;
+  std::span<Block> spare_blocks_;
   bool interned_stale_ = false;
   uint32_t inst_count_ = 0;
   uint32_t last_mark_ = 0;

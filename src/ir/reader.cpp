@@ -73,7 +73,9 @@ class Reader {
 
   /// Reads up to OpFunctionEnd, into a flat list.
   void read_function(Inst* definition) {
-    Function& function = add_function(definition);
+    Function& function = module_.add_function(definition);
+    definition->location = line_;
+    section_ = &module_.trailer;
     Block* const outside = definition->block;
     InstList body;
     for (Words words; !(words = next()).empty();) {
@@ -152,17 +154,6 @@ class Reader {
     if (inst->is(kAdjoins)) pin_everything_ = module_.facts.has_unknown = true;
     inst->location = line_;
     add_to(section_ == &module_.trailer ? module_.trailer : module_.globals, inst);
-  }
-
-  Function& add_function(Inst* definition) {
-    auto* function = new (module_.arena.allocate(sizeof(Function))) Function(module_.arena);
-    function->inst = definition;
-    function->index = module_.functions.size();
-    definition->location = line_;
-    definition->block = module_.arena.make<Block>();
-    definition->block->function = function;
-    section_ = &module_.trailer;
-    return *module_.functions.push_back(function);
   }
 
   void note_capability(Capability capability) {

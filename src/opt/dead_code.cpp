@@ -97,10 +97,12 @@ class DeadCodeRemover {
 
   void sweep(Block* block) {
     Inst* branch = block->terminator();
+    prefetch_before(block);
+    prefetch_before(branch);
     if (pass(branch, is_needed_branch(block))) revisit({branch, true});
     bool any_live = false;
     for (Inst* inst = branch->prev; inst; inst = inst->prev) {
-      prefetch_beyond(inst, -1);
+      prefetch_before(inst);
       if (inst->is(kDebug)) [[unlikely]] {
         notes_.push_back(inst);
       } else if (inst->mark == has_stores_) [[unlikely]] {

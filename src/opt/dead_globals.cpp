@@ -24,6 +24,7 @@ class GlobalRemover {
     need_roots();
     // Nearly every global comes before its users, so one backward sweep finds them.
     for (Inst* inst = module_.globals.last; inst; inst = inst->prev) {
+      prefetch_before(inst);
       if (inst->mark == needed_ || is_root(inst)) {
         inst->mark = needed_;
         need_operands(inst);
@@ -91,7 +92,10 @@ class GlobalRemover {
   void need_location(uint32_t index) {
     const Location& location = module_.locations[last_location_ = index];
     for (Inst* part : {location.line, location.debug_line, location.scope}) {
-      if (part && part->mark != needed_) work_.push_back(part)->mark = needed_;
+      if (!part || part->mark == needed_) continue;
+      part->mark = needed_;
+      need(part->type);
+      for (Inst* arg : part->each_arg()) need(arg);
     }
   }
 

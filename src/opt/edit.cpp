@@ -96,23 +96,4 @@ uint32_t size_of(const Block* block) {
   return size;
 }
 
-Inst* Cloner::clone(Inst* inst) {
-  if (moves_) return inst;
-  Inst* copy = module_.clone(inst);
-  if (inst->op == Op::Phi) {
-    phis_.push_back(copy);
-  } else {
-    for (Inst*& arg : std::span(copy->operands, copy->arg_count)) arg = (*this)[arg];
-  }
-  if (inst->has(kHasResult)) map(inst, copy);
-  return copy;
-}
-
-void Cloner::finish() {
-  for (const Inst* phi : phis_) {
-    for (Inst*& arg : phi->args()) arg = (*this)[arg];
-  }
-  phis_.clear();
-}
-
 }  // namespace spry::opt

@@ -46,36 +46,4 @@ bool is_empty(const ir::Block* block);
 /// How many instructions the block has, without debug information.
 uint32_t size_of(const ir::Block* block);
 
-/// Copies blocks and instructions, so that the copies use each other. If the originals are not
-/// needed afterwards, it `moves` instead: each is then its own copy.
-class Cloner {
- public:
-  Cloner(ir::Module& module, Arena& scratch, bool moves = false)
-      : module_(module), moves_(moves), copies_(scratch), phis_(scratch) {}
-
-  void map(ir::Inst* original, ir::Inst* copy) {
-    if (!moves_) {
-      copies_.set(original, copy);
-    } else if (copy != original) {
-      original->replacement = copy;
-    }
-  }
-  /// What stands for `original` in the copy: itself, if it was not copied.
-  ir::Inst* operator[](ir::Inst* original) const {
-    ir::Inst** copy = copies_.find(original);
-    return copy ? *copy : original->resolved();
-  }
-
-  /// A copy, in no block yet. Its operands must be mapped already, unless it is a phi.
-  ir::Inst* clone(ir::Inst* inst);
-  /// Completes the phis, once all is copied.
-  void finish();
-
- private:
-  ir::Module& module_;
-  bool moves_;
-  ir::InstMap<ir::Inst*> copies_;
-  Vec<ir::Inst*> phis_;
-};
-
 }  // namespace spry::opt

@@ -1,11 +1,12 @@
 // Inlining. Callees are weighed bottom-up, by the size that they have with their own calls
 // inlined. The copying is top-down, into the functions that remain, so that it costs no more than
-// its result. A callee that is copied more than once is optimized first. Its last copy is not made,
-// but moved.
+// its result. A callee with one call is moved there. Any other is optimized first, which leaves it
+// scattered in memory, so even its last copy is made afresh.
 #include <utility>
 
 #include "analysis/calls.hpp"
 #include "ir/debug.hpp"
+#include "opt/cloner.hpp"
 #include "opt/demote.hpp"
 #include "opt/edit.hpp"
 #include "opt/passes.hpp"
@@ -21,8 +22,15 @@ struct Plan {
   uint64_t calls_left = 0;  // at most, counting those in each copy of a caller
   bool inlined = false;
   bool needed = false;  // it remains as a function
+  bool optimized = false;
   bool prepared = false;
   bool may_not_return = false;  // so it cannot go into a continue construct
+};
+
+/// A call that ends its block, and the block that follows.
+struct Site {
+  Inst* call;
+  Block* after;
 };
 
 constexpr const char* kTooDeep = "control flow would nest too deeply";
@@ -72,22 +80,24 @@ class Inliner {
   bool run() {
     for (Function* function : graph_.bottom_up) decide(*function);
     count_calls();
-    Vec<Function*> work(context_.scratch);
     for (Function* function : graph_.bottom_up) {
-      if (graph_[function].is_root || !plan(function).inlined) work.push_back(function);
+      if (graph_[function].is_root || !plan(function).inlined) need(function);
     }
-    for (Function* function : work) plan(function).needed = true;
-    while (!work.empty()) {
-      Function* caller = work.pop_back();
-      if (caller->has_body() && !graph_[caller].callees.empty()) inline_into(*caller, work);
+    while (!callers_.empty()) {
+      Function* caller = callers_.pop_back();
+      if (caller->has_body() && !graph_[caller].callees.empty()) inline_into(*caller);
     }
-    // A function that has lost its body must go, and with it any that may call it.
-    if (moved_) keep_functions(module_, [&](const Function* kept) { return plan(kept).needed; });
+    // A function without its body must go, and with it any that may call it.
+    if (spent_) keep_functions(module_, [&](const Function* kept) { return plan(kept).needed; });
     return changed_;
   }
 
  private:
   Plan& plan(const Function* function) const { return plans_[function->index]; }
+
+  void need(Function* function) {
+    if (!std::exchange(plan(function).needed, true)) callers_.push_back(function);
+  }
 
   void decide(Function& function) {
     const analysis::CallGraph::Node& node = graph_[&function];
@@ -107,9 +117,16 @@ class Inliner {
       return context_.remark(function.inst, "not inlined: the calls are smaller");
     }
     own.inlined = context_.afford(copies * own.size);
-    if (!own.inlined)
-      context_.remark(function.inst, "not inlined: that would add ", copies * own.size,
-                      " instructions, which is over the budget");
+    if (!own.inlined) {
+      return context_.remark(function.inst, "not inlined: that would add ", copies * own.size,
+                             " instructions, which is over the budget");
+    }
+    // The flags and breaks that replace early returns are better tidied once than in each copy.
+    if (copies > 0 && context_.on(Pass::PromoteVariables) && context_.fuel.left > 0 &&
+        unify_returns(context_, function)) {
+      changed_ = true;
+      optimize_callee(function);
+    }
   }
 
   void count_calls() {
@@ -123,6 +140,7 @@ class Inliner {
 
   /// Whether a loop is worth unrolling shows only once the calls in it are inlined.
   void optimize_callee(Function& function) {
+    plan(&function).optimized = true;
     const PassSet enabled = context_.enabled;
     if (!graph_[&function].callees.empty()) context_.enabled.remove(Pass::Unroll);
     changed_ |= optimize_function(context_, function);
@@ -151,20 +169,18 @@ class Inliner {
     }
   }
 
-  void inline_into(Function& caller, Vec<Function*>& work) {
+  void inline_into(Function& caller) {
     context_.update_cfg(caller);
     split_ = false;
-    // Copied blocks are added to the list. Going backwards, no instruction moves twice.
+    // Copied blocks are added to the list.
     for (size_t i = 0; i < caller.blocks.size(); ++i) {
-      for (Inst* inst = caller.blocks[i]->terminator(); inst; inst = inst->prev) {
-        Function* callee = inst->op == Op::FunctionCall ? function_of(inst->arg(0)) : nullptr;
-        if (!callee) continue;
-        if (callee != &caller && may_inline(inst, *callee)) {
-          inst = inline_call(inst, *callee);
-        } else if (!std::exchange(plan(callee).needed, true)) {
-          work.push_back(callee);
-        }
-        if (inst->block != caller.blocks[i]) break;
+      find_calls(caller.blocks[i], nullptr);
+      while (!sites_.empty()) {
+        const auto [call, after] = sites_.pop_back();
+        const Block* home = call->block;
+        const Inst* before = call->prev;
+        splice(call, after);
+        find_calls(home, before);
       }
     }
     context_.update_cfg(caller);
@@ -206,28 +222,39 @@ class Inliner {
     split_ = true;
   }
 
-  /// Gives the instruction before which the search for calls goes on.
-  Inst* inline_call(Inst* call, Function& callee) {
-    changed_ = true;
-    if (callee.blocks.size() == 1 && !plan(&callee).may_not_return)
-      return splice(call, callee, nullptr);
-    if (call->block->is_loop_header()) {
-      move_out_of_loop_header(call->block);
-      return call;  // it is found again in its new block
+  /// Looks at the instructions after `before`. It inlines the callees of one block, and splits the
+  /// block after each other call. Going backwards, no instruction moves twice; and those callees
+  /// are then copied forwards, so that the function lies in memory in its own order.
+  void find_calls(const Block* block, const Inst* before) {
+    for (Inst* inst = block->terminator(); inst != before; inst = inst->prev) {
+      prefetch_before(inst);
+      Function* callee = inst->op == Op::FunctionCall ? function_of(inst->arg(0)) : nullptr;
+      if (!callee) continue;
+      if (callee == block->function || !may_inline(inst, *callee)) {
+        need(callee);
+      } else if (callee->blocks.size() == 1 && !plan(callee).may_not_return) {
+        inst = inst->next;
+        splice(inst->prev, nullptr);
+      } else if (block->is_loop_header()) {
+        return move_out_of_loop_header(inst->block);  // the call is found again in its new block
+      } else {
+        sites_.push_back({inst, split_before(module_, inst->next)});
+        split_ = true;
+      }
     }
-    split_ = true;
-    return splice(call, callee, split_before(module_, call->next));
   }
 
   /// Puts the callee's first block where the call is, and adds the others. Its return goes to
   /// `after`, which is null if the callee is one block.
-  Inst* splice(Inst* call, Function& callee, Block* after) {
+  void splice(Inst* call, Block* after) {
+    Function& callee = *function_of(call->arg(0));
     const Arena::Scope scope(context_.scratch);
     Block* home = call->block;
     Function& caller = *home->function;
     Inst* const position = call->next;
-    const bool moves = --plan(&callee).calls_left == 0 && !plan(&callee).needed &&
-                       context_.on(Pass::RemoveDeadFunctions);
+    const bool is_last = --plan(&callee).calls_left == 0 && !plan(&callee).needed &&
+                         context_.on(Pass::RemoveDeadFunctions);
+    const bool moves = is_last && !plan(&callee).optimized;
     Cloner cloner(module_, context_.scratch, moves);
     InlinedLocations locations(module_, context_.scratch, call);
 
@@ -273,11 +300,11 @@ class Inliner {
     }
     cloner.finish();
     if (moves) callee.blocks.clear();
-    moved_ |= moves;
+    spent_ |= is_last;
+    changed_ = true;
 
     if (after) erase(position);  // the branch that the split left
     finish_call(call, result, after ? after->insts.first : position);
-    return after ? home->terminator() : position;
   }
 
   /// An initializer runs on each call.
@@ -300,8 +327,10 @@ class Inliner {
   Module& module_;
   analysis::CallGraph graph_;
   std::span<Plan> plans_;
-  bool split_ = false;  // a block of the caller was split
-  bool moved_ = false;  // a callee has lost its body
+  Vec<Function*> callers_{context_.scratch};  // needed, and not yet inlined into
+  Vec<Site> sites_{context_.scratch};         // the earliest last
+  bool split_ = false;                        // a block of the caller was split
+  bool spent_ = false;  // a callee has lost its last call, and perhaps its body
   bool changed_ = false;
 };
 

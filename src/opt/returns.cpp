@@ -149,14 +149,16 @@ class ReturnUnifier {
 
 }  // namespace
 
-void unify_returns(Context& context, Function& function) {
+bool unify_returns(Context& context, Function& function) {
   size_t count = 0;
   bool nested = false;
   for (const Block* block : function.blocks) {
     count += returns(block);
     nested |= returns(block) && block->construct;
   }
-  if (count > 1 || nested) ReturnUnifier(context, function).run();
+  if (count <= 1 && !nested) return false;
+  ReturnUnifier(context, function).run();
+  return true;
 }
 
 }  // namespace spry::opt

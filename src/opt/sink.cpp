@@ -69,9 +69,10 @@ bool sink(Context& context, Function& function) {
   bool changed = false;
   Vec<Inst*> notes(context.scratch);
   for (const Block* block : reversed(function.blocks)) {
+    prefetch_before(block);
     for (Inst *inst = block->terminator(), *before; inst && inst->op != Op::Phi; inst = before) {
       before = inst->prev;
-      prefetch_beyond(inst, -1);
+      prefetch_before(inst);
       if (inst->is(kDebug)) {
         notes.push_back(inst);
         continue;

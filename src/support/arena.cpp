@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/pages.hpp"
+
 // Under the fuzzer each allocation has a chunk of its own, so that AddressSanitizer sees its ends.
 #ifdef __has_feature
 #if __has_feature(coverage_sanitizer)
@@ -20,6 +22,7 @@ void Arena::next_chunk(size_t bytes) {
   if (chunk.size < bytes) {
     chunk.size = std::max(bytes, size_t{64 * 1024} << std::min<size_t>(used_, 8));
     chunk.bytes.reset(new std::byte[chunk.size]);
+    prefer_large_pages(chunk.bytes.get(), chunk.size);
   }
   ++used_;
   at_ = chunk.bytes.get();

@@ -23,14 +23,9 @@ Inst* add_killer(Module& module, Op kill) {
   }
   if (!type) module.globals.push_back(type = module.make(Op::TypeFunction, nullptr, {void_type}));
 
-  auto* function = new (module.arena.allocate(sizeof(Function))) Function(module.arena);
-  function->inst = module.make(Op::Function, void_type, {type}, {0});
-  function->inst->block = module.arena.make<Block>();
-  function->inst->block->function = function;
-  function->index = module.functions.size();
-  module.functions.push_back(function);
-  end_with(module, module.add_block(*function), kill, {});
-  return function->inst;
+  Function& function = module.add_function(module.make(Op::Function, void_type, {type}, {0}));
+  end_with(module, module.add_block(function), kill, {});
+  return function.inst;
 }
 
 /// The functions that a continue construct may call, callers first.
