@@ -31,6 +31,11 @@ const char* fault_in_use(const Inst* used, const Inst* user, const Block* where)
   return before ? nullptr : "whose definition does not dominate it";
 }
 
+/// A call of a value could turn into a call that the call graph has not counted.
+bool may_be_function(const Inst* callee) {
+  return callee->op == Op::Function || callee->op == kUnknownOp;
+}
+
 Error bad_use(const Inst* user, const Inst* used, const char* fault) {
   return error_at(user, concat("uses %", used->id, ", ", fault));
 }
@@ -61,6 +66,8 @@ Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
                       concat("is nested in more than ", kMaxReadNesting, " constructs"));
     }
     for (const Inst* inst : block->insts) {
+      if (inst->op == Op::FunctionCall && !may_be_function(inst->arg(0)))
+        return bad_use(inst, inst->arg(0), "which is not a function");
       const Insts args(inst->operands, inst->arg_count);
       const bool is_phi = inst->op == Op::Phi;
       const size_t values = inst->next ? args.size() : args.size() - block->targets().size();

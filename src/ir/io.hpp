@@ -19,8 +19,8 @@ namespace spry::ir {
 ///  - vectors have at most kMaxLanes components;
 ///  - functions are made of blocks, with phis first and one terminator last;
 ///  - branches and merge instructions name blocks of their own function.
-/// analysis::check_uses adds that definitions dominate their uses. For its messages, Inst::slot is
-/// left holding each instruction's word offset.
+/// analysis::check_uses adds that definitions dominate their uses, and that calls name functions.
+/// For its messages, Inst::slot is left holding each instruction's word offset.
 Result<void> read_module(Module& module, binary::Words words, Arena& scratch);
 
 /// The reader's second step: cuts a function's flat list into blocks, and turns lines and scopes

@@ -136,7 +136,7 @@ class Module {
 inline constexpr size_t kMaxArgs = binary::kMaxInstructionWords - 8;
 
 /// The function that an OpFunction begins. It is kept behind a block that is in no list, which
-/// also holds the parameters.
+/// also holds the parameters. Null for any other instruction, and once the function is removed.
 inline Function* function_of(const Inst* inst) {
   return inst->op == Op::Function ? inst->block->function : nullptr;
 }

@@ -64,6 +64,7 @@ void keep_functions(Module& module, Keeps keeps) {
       module.functions[kept++] = function;
     } else {
       forget_in_debug_info(module, function->inst);
+      function->inst->block->function = nullptr;  // invalid code may still use it as a value
     }
   }
   module.functions.truncate(kept);

@@ -73,6 +73,9 @@ TEST(BadInput, SaysWhereAndWhy) {
   expect(add + 3, good[multiply + 2], add, "does not dominate");
   EXPECT_PRED_FORMAT2(IsSubstring, "no terminator", error_of(with_main("%a = OpIAdd u32 1, 2")));
   EXPECT_PRED_FORMAT2(IsSubstring, "not a block", error_of(with_main("OpBranch %main")));
+  EXPECT_PRED_FORMAT2(
+      IsSubstring, "not a function",
+      error_of(with_main("%a = OpIAdd u32 1, 2\n%b = OpFunctionCall void %a\nOpReturn")));
 }
 
 TEST(BadInput, EveryTruncationIsAnError) {
