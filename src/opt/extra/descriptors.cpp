@@ -20,6 +20,28 @@ bool is_bundle(const Inst* type) {
   return type->op == Op::TypeStruct && !type->has(kBlock | kBufferBlock);
 }
 
+bool is_buffer_or_storage_image(const Inst* variable) {
+  constexpr uint32_t kSampledAt = 4, kWithSampler = 1;
+  const Inst* type = pointee_of(variable);
+  while (is_array(type)) type = type->arg(0);
+  if (type->op == Op::TypeImage) return type->literal(kSampledAt) != kWithSampler;
+  return type->has(kBlock | kBufferBlock) && (storage_of(variable) == StorageClass::Uniform ||
+                                              storage_of(variable) == StorageClass::StorageBuffer);
+}
+
+/// Whether the variable that a member becomes needs this decoration of the member. The others are
+/// hints, or say where the member lies in its struct.
+bool inherits(const Inst* variable, Decoration decoration) {
+  if (find_decoration(variable, decoration)) return false;
+  switch (decoration) {
+    case Decoration::Coherent:
+    case Decoration::Volatile: return true;
+    case Decoration::NonReadable:
+    case Decoration::NonWritable: return is_buffer_or_storage_image(variable);
+    default: return false;
+  }
+}
+
 class DescriptorSplitter {
  public:
   explicit DescriptorSplitter(Context& context) : context_(context), module_(context.module) {}
@@ -109,12 +131,15 @@ class DescriptorSplitter {
     Inst** link = &variable->annotations;
     for (const Inst* note = whole->annotations; note; note = note->next)
       link = &(*link = note_for_part(whole, note, index))->next;
+    *link = nullptr;
     for (const Inst* note = type->annotations; note; note = note->next) {
       if (note->op != Op::MemberDecorate || note->literal(0) != index) continue;
-      *link = module_.make(Op::Decorate, nullptr, {}, Literals(note->literals()).subspan(1));
+      const auto decoration = Decoration(note->literal(1));
+      if (decoration == Decoration::RelaxedPrecision) variable->set(kRelaxedPrecision);
+      if (!inherits(variable, decoration)) continue;
+      *link = module_.make(Op::Decorate, nullptr, {}, {note->literal(1)});
       link = &(*link)->next;
     }
-    *link = nullptr;
     return variable;
   }
 
