@@ -32,6 +32,7 @@ struct Facts {
   bool odd_rounding = false;        // an execution mode asks for rounding that the host lacks
   bool has_unknown = false;         // holds something that the grammar lacks; ids are then kept
   bool negative_constants = false;  // there may be a negative integer constant
+  bool opaque_results = false;      // a function returns an image or the like
   uint16_t memory_flags = 0;        // kVolatile and kCoherent, if anything has them
 };
 

@@ -74,6 +74,7 @@ class Reader {
   /// Reads up to OpFunctionEnd, into a flat list.
   void read_function(Inst* definition) {
     Function& function = module_.add_function(definition);
+    module_.facts.opaque_results |= is_opaque(definition->type);
     definition->location = line_;
     section_ = &module_.trailer;
     Block* const outside = definition->block;

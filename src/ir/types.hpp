@@ -101,4 +101,10 @@ inline bool is_plain_data(const Inst* type) {
   }
 }
 
+/// Whether this is an image, a sampler or the like, or an aggregate that holds one.
+inline bool is_opaque(const Inst* type) {
+  return !is_plain_data(type) && !is_pointer(type) && !type->has(kStorageOnly) &&
+         type->op != Op::TypeVoid;
+}
+
 }  // namespace spry::ir

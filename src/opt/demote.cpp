@@ -58,6 +58,17 @@ Inst* Demoter::available_at(Inst* position, Inst* value, int depth) {
   return load;
 }
 
+bool has_opaque_results(const Context& context, const Function& function) {
+  const Facts& facts = context.module.facts;
+  if (!facts.opaque_results || !facts.shader || context.on(Pass::LegalizeHlsl)) return false;
+  for (const Block* block : function.blocks) {
+    for (const Inst* inst : block->insts) {
+      if (inst->op == Op::FunctionCall && is_opaque(inst->type)) return true;
+    }
+  }
+  return is_opaque(function.inst->type);
+}
+
 void repair_dominance(Context& context, Function& function) {
   Demoter(context, function, [](const void*, const Block* home, const Block* user) {
     return !home->dominates(user);

@@ -32,6 +32,10 @@ class Demoter {
   ir::InstMap<ir::Inst*> variables_;
 };
 
+/// Whether the function, or a call in it, returns an image or the like. That cannot be computed
+/// again, and Vulkan forbids storing it, so no edge may be added there. Legalization must try.
+bool has_opaque_results(const Context& context, const ir::Function& function);
+
 /// Repairs the uses that their definitions do not dominate, and those of an OpSampledImage from
 /// another block. The CFG must be valid.
 void repair_dominance(Context& context, ir::Function& function);

@@ -33,16 +33,14 @@ struct Site {
   Block* after;
 };
 
-constexpr const char* kTooDeep = "control flow would nest too deeply";
-
 /// Why the function cannot be inlined at all, or null.
-const char* obstacle(const Function& function, const analysis::CallGraph::Node& node) {
+const char* obstacle(const Context& context, const Function& function,
+                     const analysis::CallGraph::Node& node) {
   if (!function.has_body())
     return function.frozen_body.first ? "it holds an unknown instruction" : "it has no body";
   if (function.inst->literal(0) & uint32_t(FunctionControl::DontInline))
     return "it is marked DontInline";
   if (node.is_recursive) return "it is recursive";
-  if (!can_unify_returns(function)) return kTooDeep;
   for (const Inst* parameter : function.parameters) {
     if (parameter->has(kVolatile | kCoherent)) return "a parameter is volatile or coherent";
     for (const Inst* note = parameter->annotations; note; note = note->next) {
@@ -52,7 +50,7 @@ const char* obstacle(const Function& function, const analysis::CallGraph::Node& 
       }
     }
   }
-  return nullptr;
+  return obstacle_to_unifying(context, function);
 }
 
 template <class Keeps>
@@ -104,7 +102,7 @@ class Inliner {
     const analysis::CallGraph::Node& node = graph_[&function];
     Plan& own = plan(&function);
     if (node.callers == 0) return;
-    if (const char* reason = obstacle(function, node))
+    if (const char* reason = obstacle(context_, function, node))
       return context_.remark(function.inst, "not inlined: ", reason);
 
     const uint64_t copies = node.callers - !node.is_root;

@@ -196,7 +196,9 @@ bool Promoter::promote(const Local& local) {
     if (access.is_store() && member_count(local.type()) > max_members) return false;
   }
   // An image or a logical pointer can be neither merged nor undefined, but legalization must try.
-  const bool restricted = context_.module.facts.shader && !local.variable->has(kTemporary) &&
+  // A temporary for a pointer must go too, since no variable may hold that.
+  const bool must_go = local.variable->has(kTemporary) && !is_opaque(local.type());
+  const bool restricted = context_.module.facts.shader && !must_go &&
                           !is_plain_data(local.type()) &&
                           (!context_.on(Pass::LegalizeHlsl) || local.type()->has(kStorageOnly));
   if (restricted && !local.accesses.empty() && !is_set_first(local)) return false;

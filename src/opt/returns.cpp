@@ -147,16 +147,25 @@ class ReturnUnifier {
   std::span<bool> is_left_;
 };
 
+bool returns_early(const Function& function) {
+  size_t count = 0;
+  for (const Block* block : function.blocks) {
+    if (returns(block) && (++count > 1 || block->construct)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
+const char* obstacle_to_unifying(const Context& context, const Function& function) {
+  if (function.depth >= analysis::kMaxNesting) return kTooDeep;
+  if (has_opaque_results(context, function) && returns_early(function))
+    return "it returns early, and an image or a sampler cannot go through a phi";
+  return nullptr;
+}
+
 bool unify_returns(Context& context, Function& function) {
-  size_t count = 0;
-  bool nested = false;
-  for (const Block* block : function.blocks) {
-    count += returns(block);
-    nested |= returns(block) && block->construct;
-  }
-  if (count <= 1 && !nested) return false;
+  if (!returns_early(function)) return false;
   ReturnUnifier(context, function).run();
   return true;
 }

@@ -8,9 +8,9 @@ namespace spry::opt {
 /// leave temporary variables. The CFG is valid before and after. Gives whether it changed anything.
 bool unify_returns(Context& context, ir::Function& function);
 
-/// Whether there is room for the level of nesting that this may add.
-inline bool can_unify_returns(const ir::Function& function) {
-  return function.depth < analysis::kMaxNesting;
-}
+inline constexpr const char* kTooDeep = "control flow would nest too deeply";
+
+/// Why that cannot be done, or null.
+const char* obstacle_to_unifying(const Context& context, const ir::Function& function);
 
 }  // namespace spry::opt

@@ -425,7 +425,8 @@ void demote_results(Context& context, Function& function, LoopPlans plans) {
 }  // namespace
 
 bool unroll_loops(Context& context, Function& function) {
-  if (!function.has_loops || !function.structured) return false;
+  if (!function.has_loops || !function.structured || has_opaque_results(context, function))
+    return false;
   const LoopPlans plans = plan_unrolling(context, function);
   if (plans.empty()) return false;
   demote_results(context, function, plans);

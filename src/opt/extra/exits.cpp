@@ -75,8 +75,8 @@ bool merge_returns(Context& context) {
   const uint32_t before = context.module.inst_count();
   for (Function* function : context.module.functions) {
     if (!function->has_body()) continue;
-    if (!can_unify_returns(*function)) {
-      context.remark(function->inst, "returns not merged: control flow would nest too deeply");
+    if (const char* reason = obstacle_to_unifying(context, *function)) {
+      context.remark(function->inst, "returns not merged: ", reason);
       continue;
     }
     const Arena::Scope scope(context.scratch);
