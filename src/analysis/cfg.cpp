@@ -39,7 +39,12 @@ class CfgBuilder {
 
   void run() {
     function_.structured = module_.facts.shader;
-    if (!analyze()) {
+    bool is_sound = analyze();
+    if (is_sound && function_.structured && shares_continue_target_) {
+      add_latches();
+      is_sound = analyze();
+    }
+    if (!is_sound) {
       function_.structured = false;  // an invalid shader, which is safe to treat as a kernel
       analyze();
     }
@@ -139,18 +144,35 @@ class CfgBuilder {
         header->block->merge = nullptr;  // in a kernel it is only a hint
         continue;
       }
-      if (function_.structured &&
-          (merge->block->merge_of || merge == target || (target && target->block->continue_of)))
+      Block* const other = target ? target->block->continue_of : nullptr;
+      if (function_.structured && (merge->block->merge_of || merge == target ||
+                                   (other && other != target->block && target != header)))
         return false;
+      shares_continue_target_ |= other != nullptr;
       merge->block->merge_of = header->block;
       merge->exit_of = header;
       if (!merge->reachable && !merge->block->continue_of) make_stub(*merge, nullptr);
       if (!target) continue;
-      target->block->continue_of = header->block;
+      if (!other || target != header) target->block->continue_of = header->block;
       if (!target->exit_of && target != header) target->exit_of = header;
       if (!target->reachable) make_stub(*target, header);
     }
     return true;
+  }
+
+  /// Block::continue_of names one loop. So a header that is its own continue target, and an outer
+  /// loop's too, gets another: a new block on its back edge.
+  void add_latches() {
+    for (const Node* node : headers_) {
+      Block* header = node->block;
+      if (node->continue_target != node || header->continue_of == header) continue;
+      const Block* last = header->preds.back();
+      Block* latch = module_.add_block(function_);
+      latch->insert(nullptr, module_.make(Op::Branch, nullptr, {header->label}));
+      header->merge->set_arg(1, latch->label);
+      std::ranges::replace(last->terminator()->args(), header->label, latch->label);
+      for (Inst* phi : header->phis()) std::ranges::replace(phi->args(), last->label, latch->label);
+    }
   }
 
   /// Reverse postorder. Visiting a header's merge block first, then its continue target, puts them
@@ -348,6 +370,7 @@ class CfgBuilder {
   Vec<Node*> headers_{scratch_};  // the reachable ones
   size_t edges_ = 0;
   bool is_nested_ = true;
+  bool shares_continue_target_ = false;
 };
 
 }  // namespace

@@ -3,8 +3,21 @@
 #include <utility>
 
 namespace spry::opt {
+namespace {
 
 using namespace ir;
+
+/// What follows `block` in its own construct, which ends at `merge`; null if nothing does.
+Block* next_in_path(const Block* block, const Block* merge) {
+  if (block->merge) return block->merge_block();
+  for (const Inst* label : block->targets()) {
+    if (label->block->index > block->index && label->block->index < merge->index)
+      return label->block;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 Inst* end_with(Module& module, Block* block, Op op, List<Inst*> args) {
   Inst* terminator = module.make(op, nullptr, args);
@@ -54,15 +67,18 @@ void absorb(Block* first, Block* second) {
   first->function->invalidate_cfg();
 }
 
-void release_merge(Module& module, Block* header, const Block* entry) {
+void release_merge(Module& module, Block* header, Block* entry) {
   const Block* merge = header->merge_block();
   header->merge = nullptr;
   header->function->invalidate_cfg();
   if (entry == merge || !header->function->structured) return;
-  for (Block* pred : merge->preds.subspan(analysis::pred_index(merge, header))) {
-    if (pred == header || pred->merge || !pred->reachable || !entry->dominates(pred)) continue;
-    if (pred->terminator()->op != Op::BranchConditional) continue;
-    pred->merge = module.make(Op::SelectionMerge, nullptr, {merge->label}, {0});
+  // Apart from the constructs in it, an arm is one path. It may run into the other arm.
+  for (Block* block = entry; block && block->index > header->index && block->index < merge->index;
+       block = next_in_path(block, merge)) {
+    const Inst* branch = block->terminator();
+    if (block->merge || branch->op != Op::BranchConditional) continue;
+    if (branch->arg(1) != merge->label && branch->arg(2) != merge->label) continue;
+    block->merge = module.make(Op::SelectionMerge, nullptr, {merge->label}, {0});
     return;
   }
 }

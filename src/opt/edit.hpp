@@ -27,7 +27,7 @@ inline ir::Block* current(const ir::Block* block) { return block->label->resolve
 
 /// Takes the merge instruction from a header whose construct is entered only at `entry`. If a
 /// conditional branch in there breaks to the merge block, the first such becomes the header.
-void release_merge(ir::Module& module, ir::Block* header, const ir::Block* entry);
+void release_merge(ir::Module& module, ir::Block* header, ir::Block* entry);
 
 /// Whether a branch from `from` to the merge block or continue target of `loop` leaves a switch.
 bool leaves_switch(const ir::Block* from, const ir::Block* loop);
