@@ -152,6 +152,9 @@ class Reader {
       return misplaced(inst, "outside");
     }
     if (info->is_type) inst->traits |= kType;
+    if (info->is_type && inst->op > Op::TypeForwardPointer) {
+      for (Inst* arg : inst->each_arg()) arg->mark = tells_types_apart_;
+    }
     if (inst->is(kAdjoins)) pin_everything_ = module_.facts.has_unknown = true;
     inst->location = line_;
     add_to(section_ == &module_.trailer ? module_.trailer : module_.globals, inst);
@@ -208,7 +211,8 @@ class Reader {
     for (Inst* inst : module_.globals) {
       if (Result<void> checked = check_global(inst); !checked) return checked;
       Inst* equal = module_.intern(inst);
-      if (equal != inst && !inst->is(kType) && !inst->has(kPinned)) {
+      if (equal != inst && !inst->is(kType) && !inst->has(kPinned) &&
+          inst->mark != tells_types_apart_) {
         inst->replacement = equal;
         module_.globals.remove(inst);
       }
@@ -225,6 +229,9 @@ class Reader {
   Decoder decoder_;
   AnnotationReader annotations_;
 
+  // Cooperative matrices and the like must differ, and may do so only in the ids of equal
+  // constants.
+  const uint32_t tells_types_apart_ = module_.new_mark();
   InstList* section_;  // the last one added to
   uint32_t line_ = 0;
   bool has_memory_model_ = false;
