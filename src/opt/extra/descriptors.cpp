@@ -71,9 +71,13 @@ class DescriptorSplitter {
     const Inst* type = pointee_of(inst);
     if (member_count(type) == 0 || !starts_.count(type)) return false;
     // OpenGL also binds loose uniforms and atomic counters.
-    if (is_plain_data(type) && (storage_of(inst) == StorageClass::UniformConstant ||
-                                storage_of(inst) == StorageClass::AtomicCounter))
-      return false;
+    const StorageClass storage = storage_of(inst);
+    const bool is_resource = storage == StorageClass::UniformConstant
+                                 ? !is_plain_data(type)
+                                 : storage == StorageClass::Uniform ||
+                                       storage == StorageClass::StorageBuffer ||
+                                       storage == StorageClass::TileAttachmentQCOM;
+    if (!is_resource || inst->arg_count != 0) return false;
     return type->op == Op::TypeArray ? context_.on(Pass::SplitDescriptorArrays)
                                      : is_bundle(type) && context_.on(Pass::SplitDescriptorStructs);
   }
@@ -104,8 +108,9 @@ class DescriptorSplitter {
         return refuse_to_split(whole, is_base ? "an index is no constant, or is out of bounds"
                                               : "it is used as a whole");
       }
-      if (args.size() == 2) return replace(inst, part(whole, *index));
-      inst->set_arg(1, part(whole, *index));
+      Inst* variable = part(whole, *index);
+      if (args.size() == 2 && inst->type == variable->type) return replace(inst, variable);
+      inst->set_arg(1, variable);
       return module_.set_args(inst, args.subspan(1));
     }
   }
