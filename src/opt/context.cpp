@@ -7,11 +7,11 @@ namespace spry::opt {
 using namespace ir;
 
 std::string Context::describe(const Inst* subject) const {
-  std::string text = subject->id ? concat("%", subject->id) : "a copy";
-  for (const Inst* note = subject->annotations; note; note = note->next) {
-    if (note->op == Op::Name)
-      text = concat("'", binary::read_string(note->literals()), "' (", text, ")");
-  }
+  const Inst* name = subject->annotations;
+  while (name && name->op != Op::Name) name = name->next;
+  std::string text = subject->id ? concat("%", subject->id) : "(a copy)";
+  if (name && subject->id) text = concat("(", text, ")");
+  if (name) text = concat("'", binary::read_string(name->literals()), "' ", text);
   const Inst* located = subject->op == Op::Label ? subject->block->terminator() : subject;
   const Location& location = module.locations[located->location];
   if (location.line) {

@@ -38,6 +38,8 @@ struct Context {
   PassSet enabled;
   /// Set by `simplify` when it learned something too late to use it.
   bool simplify_again = false;
+  /// Set once specialization constants have become plain ones.
+  bool has_new_constants = false;
   /// Why an observer ended the run.
   std::optional<Error> failure;
 

@@ -231,6 +231,7 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
         run_step(context, step.name, [&] { return step.run(context); });
     }
   }
+  if (context.has_new_constants) check_array_lengths(context);
   if (context.failure) return *context.failure;
   return {};
 }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <regex>
 
 #include "binary/parsed_module.hpp"
 #include "spry/optimizer.hpp"
@@ -154,6 +155,20 @@ TEST(OddInput, ExponentialInliningStopsAtTheBudget) {
   ASSERT_TRUE(result) << result.error().to_string();
   EXPECT_LT(result->size(), 2'000'000u);
   EXPECT_PRED_FORMAT2(IsSubstring, "over the budget", remarks);
+}
+
+TEST(OddInput, FrozenDefaultsMustNotLeaveAnEmptyArray) {
+  for (const std::string length : {"0", "-1"}) {
+    const Module words =
+        assembled(kHead + "%n = OpSpecConstant s32 " + length + "\n%Row = OpTypeArray f32, %n\n" +
+                  "OpName %Row, \"Again\"\ndefine void %main() {\n%entry:\nOpReturn\n}");
+    const Result<Module> kept = Optimizer({.passes = {Pass::FreezeSpecConstants}}).run(words);
+    ASSERT_FALSE(kept);
+    EXPECT_TRUE(std::regex_search(kept.error().message,
+                                  std::regex(R"(the array '\w+' \(%\d+\) a length below 1)")))
+        << kept.error().message;
+    EXPECT_TRUE(Optimizer({.passes = {Pass::FreezeSpecConstants, Pass::Optimize}}).run(words));
+  }
 }
 
 TEST(Optimizer, GivesTheSameOnEveryRun) {

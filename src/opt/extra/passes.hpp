@@ -16,6 +16,8 @@ bool trim_interfaces(Context& context);
 bool set_spec_defaults(Context& context);
 bool freeze_spec_constants(Context& context);
 bool fold_spec_constants(Context& context);
+/// Refuses an array that those two have left without elements, and no later pass has removed.
+void check_array_lengths(Context& context);
 bool split_descriptors(Context& context);
 bool merge_returns(Context& context);
 bool wrap_kills(Context& context);

@@ -72,6 +72,7 @@ bool fold(Context& context, Inst* constant) {
 
 void adopt_new_constants(Context& context) {
   context.module.facts.negative_constants = true;
+  context.has_new_constants = true;
   merge_equal_constants(context);
 }
 
@@ -115,6 +116,16 @@ bool fold_spec_constants(Context& context) {
   for (Inst* inst : context.module.globals) changed |= fold(context, inst);
   if (changed) adopt_new_constants(context);
   return changed;
+}
+
+void check_array_lengths(Context& context) {
+  for (const Inst* type : context.module.globals) {
+    if (type->op == Op::TypeArray &&
+        (scalar_bits(type->arg(1)) == 0 || is_negative(type->arg(1)))) {
+      refuse(context, "the specialization constants give the array ", context.describe(type),
+             " a length below 1");
+    }
+  }
 }
 
 }  // namespace spry::opt
