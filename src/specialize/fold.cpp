@@ -188,8 +188,11 @@ class Folder {
 
   const Node* short_circuit(Op op) {
     for (size_t i = 0; i < 2; ++i) {
-      if (const std::optional<uint64_t> bits = variant_.scalar_bits(arg(i)))
-        return existing(arg((*bits != 0) == (op == Op::LogicalOr) ? i : 1 - i));
+      const std::optional<uint64_t> bits = variant_.scalar_bits(arg(i));
+      if (!bits) continue;
+      // An undef counts as false here, so it cannot be the result: there it might be true.
+      const bool decides = (*bits != 0) == (op == Op::LogicalOr);
+      return decides ? &variant_.scalar(variant_.type(arg(i)), *bits) : existing(arg(1 - i));
     }
     return arithmetic(op);
   }
