@@ -438,13 +438,13 @@ bool check_applied(Module& m, const Applied& a) {
       !check_opcode(m, a)) {
     return false;
   }
+  if (a.repeated) return m.fail(n, target, " has ", a.decoration, " more than once");
   if (rarely(target.op == Op::DecorationGroup)) return true;
   const bool whole = a.member == kWhole;
   const Target sort = whole ? target_of(target) : kMember;
   const auto number = uint32_t(a.decoration);
   const Row row = usually(number < kCoreRows.size()) ? kCoreRows[number] : row_of(a.decoration);
   if (!(row.targets & sort)) return m.fail(n, a.decoration, " goes on ", describe(row.targets));
-  if (a.repeated) return m.fail(n, target, " has ", a.decoration, " more than once");
   const Decorations& all =
       whole ? m.decorations_of(target) : m.decorations_of(*target.summary, a.member);
   if (all.present & row.excludes) return fail_exclusion(m, a);
