@@ -53,8 +53,8 @@ class InstSet {
     allocate(std::bit_ceil(kSlotsPerMember * expected + 16));
   }
 
-  /// The member that matches `key` and has the decoration flags `flags`. If that is null, the
-  /// caller may store one there, before the next lookup.
+  /// The member that matches `key` and, unless it is a type, has the decoration flags `flags`. If
+  /// that is null, the caller may store one there, before the next lookup.
   [[gnu::always_inline]] Inst*& lookup(const Key& key, unsigned flags = 0) {
     if (count_ > mask_ / 2) [[unlikely]]
       grow();
@@ -63,8 +63,9 @@ class InstSet {
     for (; tags_[i] != Tag::Free; i = (i + 1) & mask_) {
       if (tags_[i] != tag_of(hash)) continue;
       auto& [member, its_hash] = rows_[row_of_[i]];
-      if (its_hash == hash &&
-          (!member || ((member->flags & kDecorationFlags) == flags && key.matches(member))))
+      if (its_hash != hash) continue;
+      if (!member) return member;
+      if (((member->flags & kDecorationFlags) == flags || member->is(kType)) && key.matches(member))
         return member;
     }
     return add(i, {nullptr, hash});

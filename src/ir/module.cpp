@@ -24,16 +24,15 @@ uint16_t literal_position(Op op, size_t args) {
 
 /// Aggregates and pointers may be declared twice and then differ, so the first is only a default.
 bool is_internable(const Inst* inst) {
-  if (inst->has(kDecorationFlags)) return false;
   switch (inst->op) {
     case Op::TypeVoid:
     case Op::TypeBool:
     case Op::TypeInt:
     case Op::TypeFloat:
-    case Op::TypeVector:
+    case Op::TypeVector: return true;  // there can be no second, undecorated one
     case Op::TypePointer:
-    case Op::Undef: return true;
-    default: return inst->is(kConstant);
+    case Op::Undef: return !inst->has(kDecorationFlags);
+    default: return inst->is(kConstant) && !inst->has(kDecorationFlags);
   }
 }
 
