@@ -6,13 +6,6 @@ using namespace ir;
 
 namespace {
 
-const Inst* without_arrays(const Inst* type) {
-  for (int depth = 0; depth < 8 && (type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray);
-       ++depth)
-    type = type->arg(0);
-  return type;
-}
-
 /// An index as a value plus a constant; the value is null for a constant.
 struct Index {
   const Inst* base;

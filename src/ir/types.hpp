@@ -24,6 +24,13 @@ inline bool is_pointer(const Inst* type) {
 /// A vector's component type; any other type itself.
 inline Inst* scalar_of(Inst* type) { return is_vector(type) ? type->arg(0) : type; }
 inline uint32_t lanes_of(const Inst* type) { return is_vector(type) ? type->literal(0) : 1; }
+/// The element type of an array, or of arrays of arrays; any other type itself.
+inline const Inst* without_arrays(const Inst* type) {
+  for (int depth = 0; depth < 8 && (type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray);
+       ++depth)
+    type = type->arg(0);
+  return type;
+}
 /// The bits in an integer or float, or in each component of a vector of them.
 inline uint32_t width_of(Inst* type) { return scalar_of(type)->literal(0); }
 

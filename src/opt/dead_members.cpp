@@ -21,6 +21,19 @@ bool is_own_memory(StorageClass storage) {
   return storage == StorageClass::Function || storage == StorageClass::Private;
 }
 
+bool is_buffer(StorageClass storage) {
+  return storage == StorageClass::Uniform || storage == StorageClass::StorageBuffer ||
+         storage == StorageClass::PushConstant;
+}
+
+/// Whether others count on the place of each member. In a buffer, only a block must have offsets.
+bool is_fixed(Inst* variable) {
+  return analysis::is_exported(variable) ||
+         find_decoration(variable, Decoration::LinkageAttributes) ||
+         (is_buffer(storage_of(variable)) && variable->type->op == Op::TypePointer &&
+          !without_arrays(pointee_of(variable))->has(kBlock | kBufferBlock));
+}
+
 class MemberRemover {
  public:
   explicit MemberRemover(Context& context)
@@ -101,10 +114,7 @@ class MemberRemover {
                        !inst->type->has(kVolatile)
                    ? void()
                    : keep_whole(inst->type);
-      case Op::Variable:
-        return analysis::is_exported(inst) || find_decoration(inst, Decoration::LinkageAttributes)
-                   ? keep_whole(inst->type)
-                   : void();
+      case Op::Variable: return is_fixed(inst) ? keep_whole(inst->type) : void();
       case Op::Function:
         return find_decoration(inst, Decoration::LinkageAttributes) ? keep_whole(inst->arg(0))
                                                                     : void();
@@ -124,11 +134,8 @@ class MemberRemover {
 
   void keep_if_shared(Inst* pointer_type) {
     const auto storage = StorageClass(pointer_type->literal(0));
-    const bool is_buffer = storage == StorageClass::Uniform ||
-                           storage == StorageClass::StorageBuffer ||
-                           storage == StorageClass::PushConstant;
-    if (is_buffer ? context_.options.preserve_bindings
-                  : !is_own_memory(storage) && storage != StorageClass::Workgroup)
+    if (is_buffer(storage) ? context_.options.preserve_bindings
+                           : !is_own_memory(storage) && storage != StorageClass::Workgroup)
       keep_whole(pointer_type);
   }
 
