@@ -169,8 +169,10 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
   }
   if (rarely(mode == FPFastMathDefault)) return check_fast_math_default(m, n);
   for (size_t word = 3; rarely(takes_ids) && word < n.size; ++word) {
-    if (m.def(n, word).is_constant() || m.def(n, word).role == Role::Other) continue;
-    return m.fail(n, m.def(n, word), " must be a constant");
+    const auto& value = m.def(n, word);
+    if (value.is_constant() || is_any(value.op, Op::ConstantStringAMDX, Op::SpecConstantStringAMDX))
+      continue;
+    return m.fail(n, value, " must be a constant");
   }
   if (rarely(mode == LocalSizeId) && !m.options.allow_localsizeid) {
     return m.fail(n, "LocalSizeId needs Vulkan 1.3, or --allow-localsizeid");
