@@ -1,6 +1,7 @@
 #include "validate/block_layout.hpp"
 
 #include <bit>
+#include <vector>
 
 namespace spry::validation {
 namespace {
@@ -41,13 +42,39 @@ void LayoutChecker::require(const Type& type, StorageClass storage) {
   required_[m.index(type)] |= uint8_t(0x11 << rules);  // the high bits mark a root
 }
 
+/// A structure that is no block may hold blocks, each of which becomes a descriptor when it is
+/// split.
+void LayoutChecker::require_held_blocks(StorageClass storage) {
+  std::vector<bool> held(m.types.size());
+  for (const Node* variable : m.buffers) {
+    if (variable->result_type().storage == storage) held[m.index(m.data_type(*variable))] = true;
+  }
+  for (size_t i = held.size() - 1; i > 0; --i) {
+    if (!held[i]) continue;
+    const Type& type = *m.types[i].innermost;
+    if (m.is_block(type)) {
+      require(type, storage);
+    } else if (type.is_struct()) {
+      for (uint32_t k = 0; k < type.count; ++k) held[m.index(m.member(type, k))] = true;
+    }
+  }
+}
+
 void LayoutChecker::find_roots() {
+  bool holds_blocks = false;
   for (const Node* variable : m.buffers) {
     const StorageClass storage = variable->result_type().storage;
     if (rarely(storage == Workgroup) && !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR))
       continue;
     const Type& data = m.data_type(*variable);
-    if (usually(m.is_block(data))) require(*data.innermost, storage);
+    if (usually(m.is_block(data))) {
+      require(*data.innermost, storage);
+    } else {
+      holds_blocks |= data.contains(kHoldsBlock);
+    }
+  }
+  if (rarely(holds_blocks)) {
+    for (const StorageClass storage : {Uniform, StorageBuffer}) require_held_blocks(storage);
   }
   for (size_t i = 1; m.has(Capability::PhysicalStorageBufferAddresses) && i < m.types.size(); ++i) {
     const Type& type = m.types[i];

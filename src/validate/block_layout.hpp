@@ -29,6 +29,7 @@ class LayoutChecker {
 
   void find_roots();
   void require(const Type& type, StorageClass storage);
+  void require_held_blocks(StorageClass storage);
   bool measure_array(const Type& type, Rules rules);
   bool measure_struct(const Type& type, Rules rules);
   /// Measures member `i` of `whole`, or `whole` itself if it is an array.
