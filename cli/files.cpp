@@ -94,35 +94,6 @@ Result<void> write_file(const std::string& path, std::string_view bytes) {
   return {};
 }
 
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
-}
-
-Result<std::vector<std::string>> list_modules(const std::string& folder) {
-  std::vector<std::string> paths;
-  std::error_code error;
-  const size_t prefix = (fs::path(folder) / "").string().size();
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::string path = entry->path().string();
-    std::error_code reported_on_reading;
-    if (path.ends_with(".spv") && !entry->is_directory(reported_on_reading))
-      paths.push_back(std::move(path.erase(0, prefix)));
-  }
-  if (error) return file_error(folder, "list", error);
-  std::sort(paths.begin(), paths.end());
-  return paths;
-}
-
-std::string path_below(const std::string& inner, const std::string& outer) {
-  std::error_code error;
-  const fs::path steps =
-      fs::relative(fs::absolute(inner, error), fs::absolute(outer, error), error);
-  if (steps.empty() || *steps.begin() == "." || *steps.begin() == "..") return {};
-  return (steps / "").string();
-}
-
 std::string located(const std::string& path, const Error& error) {
   return concat(path == "-" ? "<stdin>" : path, ": ", error.to_string());
 }

@@ -16,14 +16,6 @@ Result<std::string> read_file(const std::string& path);
 /// Replaces the file as a whole or not at all: a failure, or a kill, leaves what was there.
 Result<void> write_file(const std::string& path, std::string_view bytes);
 
-bool is_folder(const std::string& path);
-
-/// The .spv files below `folder`, relative to it and sorted.
-Result<std::vector<std::string>> list_modules(const std::string& folder);
-
-/// The way from the folder `outer` down to `inner`, such as "a/b/". Empty unless it is inside.
-std::string path_below(const std::string& inner, const std::string& outer);
-
 /// "PATH: word 12: MESSAGE".
 std::string located(const std::string& path, const Error& error);
 

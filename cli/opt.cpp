@@ -5,14 +5,15 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
-#include <thread>
 
 #include "commands.hpp"
 #include "drop_in.hpp"
 #include "files.hpp"
+#include "folders.hpp"
 #include "opt_report.hpp"
 #include "signals.hpp"
 #include "support/strings.hpp"
+#include "threads.hpp"
 #include "validation.hpp"
 
 namespace spry::cli {
@@ -73,7 +74,7 @@ Result<void> settle(OptArguments& arguments) {
 
 /// The modules of the input folder, such that none is another's output.
 Result<std::vector<std::string>> list_inputs(const OptArguments& arguments) {
-  Result<std::vector<std::string>> files = list_modules(arguments.input);
+  Result<std::vector<std::string>> files = list_modules(arguments.input, arguments.threads);
   if (!files) return files;
   if (const std::string results = path_below(arguments.output, arguments.input); !results.empty())
     std::erase_if(*files, [&](const std::string& file) { return file.starts_with(results); });
@@ -96,7 +97,7 @@ std::vector<OptOutcome> optimize_folder(const OptArguments& arguments,
   std::vector<std::atomic<bool>> taken(count);
   std::vector<OptOutcome> outcomes(count);
   Progress progress(count);
-  const auto work = [&](size_t own) {
+  on_threads(stretches, [&](size_t own) {
     OptWorker worker(arguments.settings);
     fs::path made;
     const auto take = [&](size_t i) {
@@ -112,11 +113,7 @@ std::vector<OptOutcome> optimize_folder(const OptArguments& arguments,
     const size_t begin = count * own / stretches;
     for (size_t i = begin; i < count * (own + 1) / stretches; ++i) take(i);
     for (size_t back = 1; back <= count; ++back) take((begin + count - back) % count);
-  };
-  std::vector<std::thread> threads;
-  for (size_t own = 1; own < stretches; ++own) threads.emplace_back(work, own);
-  work(0);
-  for (std::thread& thread : threads) thread.join();
+  });
   return outcomes;
 }
 

@@ -3,6 +3,7 @@
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "folders.hpp"
 #include "modules.hpp"
 #include "validation.hpp"
 

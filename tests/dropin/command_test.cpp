@@ -305,5 +305,25 @@ TEST_F(DropIn, AFolderRunGoesOnPastBadFilesAndSumsUp) {
   EXPECT_EQ(count(json.out, "\"OpLoad\""), 3u);
 }
 
+TEST_F(DropIn, AnyNumberOfThreadsFindsEachModuleOnceAndInOrder) {
+  const Strings names = {"a.spv", "b/c/d/e.spv", "b/f.spv", "g.spv/h.spv", "i/j.spv"};
+  for (const std::string& name : names) {
+    const std::filesystem::path path = folder_ / ("in/" + name);
+    std::filesystem::create_directories(path.parent_path());
+    write_text(path, read_text(valid_));
+  }
+  std::filesystem::create_directory(folder_ / "in/empty");
+  std::filesystem::create_directory_symlink("..", folder_ / "in/b/loop.spv");
+  for (const char* threads : {"1", "2", "16"}) {
+    const Outcome run =
+        run_spry({"opt", folder_ / "in", "-o", folder_ / "tree", "--json", "-j", threads});
+    EXPECT_EQ(run.status, 0) << run.err;
+    EXPECT_EQ(count(run.out, "\"file\": "), names.size()) << run.out;
+    size_t at = 0;
+    for (const std::string& name : names) at = run.out.find("in/" + name, at);
+    EXPECT_NE(at, std::string::npos) << run.out;
+  }
+}
+
 }  // namespace
 }  // namespace spry::test

@@ -1,0 +1,19 @@
+// Finding the modules in a folder.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "spry/result.hpp"
+
+namespace spry::cli {
+
+bool is_folder(const std::string& path);
+
+/// The .spv files below `folder`, relative to it and sorted. Links to folders are not followed.
+Result<std::vector<std::string>> list_modules(const std::string& folder, size_t threads = 1);
+
+/// The way from the folder `outer` down to `inner`, such as "a/b/". Empty unless it is inside.
+std::string path_below(const std::string& inner, const std::string& outer);
+
+}  // namespace spry::cli
