@@ -16,6 +16,7 @@ namespace spry::ir {
 ///  - every instruction fits the grammar, or is marked as unknown;
 ///  - every id is defined exactly once, and a result type is a type;
 ///  - globals use only earlier globals, apart from forward pointers, so types have no cycles;
+///  - what follows a function is checked like a global, and is no type, constant or variable;
 ///  - vectors have at most kMaxLanes components;
 ///  - functions are made of blocks, with phis first and one terminator last;
 ///  - branches and merge instructions name blocks of their own function.

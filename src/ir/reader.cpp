@@ -21,6 +21,11 @@ bool implies_shader(Capability capability) {
                              info->availability.capabilities.end(), implies_shader);
 }
 
+bool is_declaration(Op op, const grammar::Outline& info) {
+  return info.is_type || info.op_class == grammar::OpClass::ConstantCreation ||
+         op == Op::Variable || op == Op::UntypedVariableKHR || op == Op::Undef;
+}
+
 class Reader {
  public:
   Reader(Module& module, Words words, Arena& scratch)
@@ -151,13 +156,15 @@ class Reader {
         info->op_class == grammar::OpClass::Function) {
       return misplaced(inst, "outside");
     }
+    const bool is_late = section_ == &module_.trailer;
+    if (is_late && is_declaration(inst->op, *info)) return misplaced(inst, "after");
     if (info->is_type) inst->traits |= kType;
     if (info->is_type && inst->op > Op::TypeForwardPointer) {
       for (Inst* arg : inst->each_arg()) arg->mark = tells_types_apart_;
     }
     if (inst->is(kAdjoins)) pin_everything_ = module_.facts.has_unknown = true;
     inst->location = line_;
-    add_to(section_ == &module_.trailer ? module_.trailer : module_.globals, inst);
+    add_to(is_late ? module_.trailer : module_.globals, inst);
   }
 
   void note_capability(Capability capability) {
@@ -185,7 +192,8 @@ class Reader {
   }
 
   Result<void> check_global(Inst* inst) {
-    const bool may_look_ahead = grammar::is_ext_inst(inst->op);
+    const bool may_look_ahead =
+        grammar::is_ext_inst(inst->op) || inst->op == Op::GraphEntryPointARM;
     for (const Inst* arg : inst->each_arg()) {
       if (arg->op == Op::Function) continue;
       if (arg->block) return error_at(inst, concat("uses %", arg->id, ", which is in a function"));
@@ -216,6 +224,9 @@ class Reader {
         inst->replacement = equal;
         module_.globals.remove(inst);
       }
+    }
+    for (Inst* inst : module_.trailer) {
+      if (Result<void> checked = check_global(inst); !checked) return checked;
     }
     for (Function* function : module_.functions) {
       if (Result<void> formed = form_blocks(module_, *function); !formed) return formed;

@@ -79,6 +79,43 @@ TEST(BadInput, SaysWhereAndWhy) {
       error_of(with_main("%a = OpIAdd u32 1, 2\n%b = OpFunctionCall void %a\nOpReturn")));
 }
 
+/// `trailer` follows a function that has the value %sum and the block %entry.
+Module with_trailer(const std::string& trailer) {
+  return assembled(R"(
+OpCapability Shader
+OpExtension "SPV_KHR_non_semantic_info"
+%notes = OpExtInstImport "NonSemantic.Notes"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main"
+OpExecutionMode %main LocalSize 1 1 1
+%void = OpTypeVoid
+%uint = OpTypeInt 32 0
+%pointer = OpTypePointer Private %uint
+%one = OpConstant %uint 1
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%sum = OpIAdd %uint %one %one
+OpReturn
+OpFunctionEnd
+)" + trailer);
+}
+
+TEST(BadInput, WhatFollowsAFunctionIsCheckedToo) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"%a = OpTypeVector %uint 1000", "cannot be after a function"},
+      {"%a = OpConstant %uint 2", "cannot be after a function"},
+      {"%a = OpVariable %pointer Private", "cannot be after a function"},
+      {"%a = OpUndef %uint", "cannot be after a function"},
+      {"%a = OpCopyObject %uint %a", "before its definition"},
+      {"%a = OpExtInst %void %notes 1 %sum", "which is in a function"},
+      {"%a = OpExtInst %void %notes 1 %entry", "which is in a function"},
+      {"%a = OpExtInst %void %notes 1 %one %main", "no error"},
+  };
+  for (const auto& [trailer, why] : cases)
+    EXPECT_PRED_FORMAT2(IsSubstring, why, error_of(with_trailer(trailer))) << trailer;
+}
+
 TEST(BadInput, EveryTruncationIsAnError) {
   const Module whole = with_main("OpReturn");
   for (auto end = whole.begin(); end != whole.end(); ++end) {
@@ -125,6 +162,35 @@ TEST(OddInput, SparseIdsComeOutDense) {
   const Result<Module> result = Optimizer().run(with_main("%4000000 = OpIAdd u32 1, 2\nOpReturn"));
   ASSERT_TRUE(result) << result.error().to_string();
   EXPECT_EQ((*result)[3], 5u);
+}
+
+TEST(OddInput, AGraphMayFollowItsEntryPoint) {
+  const Module words = assembled(R"(
+OpCapability Shader
+OpCapability VulkanMemoryModel
+OpCapability TensorsARM
+OpCapability GraphARM
+OpExtension "SPV_ARM_tensors"
+OpExtension "SPV_ARM_graph"
+OpMemoryModel Logical Vulkan
+%uint = OpTypeInt 32 0
+%zero = OpConstant %uint 0
+%one = OpConstant %uint 1
+%tensor = OpTypeTensorARM %uint %one
+%pointer = OpTypePointer UniformConstant %tensor
+%source = OpVariable %pointer UniformConstant
+%target = OpVariable %pointer UniformConstant
+%signature = OpTypeGraphARM 1 %tensor %tensor
+OpGraphEntryPointARM %graph "main" %source %target
+%graph = OpGraphARM %signature
+%input = OpGraphInputARM %tensor %zero
+OpGraphSetOutputARM %input %zero
+OpGraphEndARM
+)");
+  const Result<Module> result = Optimizer().run(words);
+  ASSERT_TRUE(result) << result.error().to_string();
+  EXPECT_EQ((*result)[offset_of(*result, Op::GraphEntryPointARM) + 1],
+            (*result)[offset_of(*result, Op::GraphARM) + 2]);
 }
 
 TEST(OddInput, AnUnknownOpcodeMayDefineAnId) {
