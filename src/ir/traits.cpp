@@ -155,15 +155,6 @@ constexpr void add_ray_queries(Table& t) {
   t.add_range(kRemovable, RayQueryGetRayTMinKHR, RayQueryGetIntersectionWorldToObjectKHR);
 }
 
-/// After the arithmetic.
-constexpr void add_pointer_free(Table& t) {
-  using enum Op;
-  for (uint16_t& row : t.rows) row |= row & kLanewise ? kNoPointers : 0;
-  t.rows[uint32_t(Select)] &= uint16_t(~kNoPointers);
-  t.add(kNoPointers, {CompositeExtract, VectorShuffle, Branch, BranchConditional, Switch, Return});
-  t.add_range(kNoPointers, UDiv, Dot);
-}
-
 constexpr void add_layout(Table& t) {
   using enum Op;
   t.add(kAnnotation, {Name, MemberName, Decorate, MemberDecorate, DecorateId, DecorateString,
@@ -185,7 +176,6 @@ constinit const std::array<uint16_t, uint32_t(kUnknownOp) + kGlslOpCount> detail
   add_images(table);
   add_groups(table);
   add_ray_queries(table);
-  add_pointer_free(table);
   add_layout(table);
   return table.rows;
 }();

@@ -37,10 +37,9 @@ enum Trait : uint16_t {
   kTerminator = 1 << 10,
   kAnnotation = 1 << 11,  // a name or a decoration, whose first operand is its target
   kAdjoins = 1 << 12,     // extends or annotates its neighbour, which passes would part it from
-  kNoPointers = 1 << 13,  // no operand is a pointer in a valid module, so searches may skip it
   // These two depend on more than the opcode.
-  kDebug = 1 << 14,  // from a debug information set: never keeps code alive or changes it
-  kType = 1 << 15,
+  kDebug = 1 << 13,  // from a debug information set: never keeps code alive or changes it
+  kType = 1 << 14,
 
   kPure = kRemovable | kRepeatable,
 };

@@ -94,7 +94,6 @@ class Localizer {
     for (const Block* block : function.blocks) {
       if (undecided_ == 0) return;
       for (Inst* inst : block->insts) {
-        if (inst->is(kNoPointers)) continue;
         if (inst->op == Op::FunctionCall && function_of(inst->arg(0)))
           inst->arg(0)->mark = is_called_;
         const uint32_t* index = pointers_.find(inst->arg(0));
@@ -102,9 +101,7 @@ class Localizer {
       }
     }
     for (const Block* block : function.blocks) {
-      for (const Inst* phi : block->phis()) {
-        if (is_pointer(phi->type)) escape(phi, 0);
-      }
+      for (const Inst* phi : block->phis()) escape(phi, 0);
     }
   }
 

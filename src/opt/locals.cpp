@@ -35,16 +35,11 @@ class LocalFinder {
     }
     if (locals_.empty()) return locals_;
     for (const Block* block : analysis::dominator_order(function_, context_.scratch)) {
-      for (Inst* inst : block->insts) {
-        // If an invalid module's arithmetic takes a pointer, the output names a missing id.
-        if (!inst->is(kNoPointers)) visit(inst);
-      }
+      for (Inst* inst : block->insts) visit(inst);
     }
     // A phi may name a pointer that the sweep meets later.
     for (const Block* block : function_.blocks) {
-      for (const Inst* phi : block->phis()) {
-        if (is_pointer(phi->type)) escape(phi->args());
-      }
+      for (const Inst* phi : block->phis()) escape(phi->args());
     }
     return locals_;
   }

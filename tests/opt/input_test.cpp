@@ -142,6 +142,25 @@ TEST(BadInput, MutantsAreRefusedOrOptimized) {
   EXPECT_GT(accepted, 100u);
 }
 
+// Passes rely on every operand being in place, so a pointer stays for any use at all.
+TEST(BadInput, APointerInArithmeticKeepsItsVariable) {
+  const std::string variable = "%v = OpVariable ptr<Function, u32> Function\n";
+  const std::string chain = "%p = OpAccessChain ptr<Function, u32> %v\n";
+  for (const std::string& body : {
+           variable + "%n = OpIAdd u32 %v, 1\n",
+           variable + chain + "%n = OpIAdd u32 %p, 1\n",
+           variable +
+               "OpBranch %head\n%head:\n%n = OpPhi u32 0, %entry, %p, %head\n%c = OpUndef bool\n" +
+               chain +
+               "OpLoopMerge %end, %head, None\nOpBranchConditional %c, %head, %end\n%end:\n",
+       }) {
+    const Result<Module> result = Optimizer({.passes = {Pass::PromoteVariables}})
+                                      .run(with_main(body + "OpMemoryBarrier 1, %n\nOpReturn"));
+    ASSERT_TRUE(result) << result.error().to_string();
+    EXPECT_EQ(error_of(*result), "no error") << body;
+  }
+}
+
 TEST(BadInput, ALoopWithNoBackEdgeIsNotTakenForStructured) {
   EXPECT_EQ(error_of(with_main(
                 "OpBranch %head\n%head:\nOpLoopMerge %done, %latch, None\nOpBranch %latch\n"
