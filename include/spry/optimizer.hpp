@@ -82,7 +82,8 @@ struct OptimizerOptions {
   /// What runs, in order. With none, the module is only read and written.
   std::vector<Pass> passes = {Pass::Optimize};
   Environment environment;
-  /// Keeps every floating-point result bit for bit.
+  /// Keeps every floating-point result bit for bit, whatever `fast_math` or the module's own
+  /// FPFastMathMode and FPFastMathDefault allow. With none of those, that is so anyway.
   bool strict_float = false;
   /// Whether the recipes unroll loops.
   bool unroll = true;
@@ -106,6 +107,9 @@ struct OptimizerOptions {
 
   /// Set before any pass runs. An id that the module lacks is ignored.
   std::vector<SpecDefault> spec_defaults;
+
+  /// Makes the floating-point rewrites that Vulkan allows. They can change results.
+  bool fast_math = false;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is
