@@ -4,6 +4,7 @@
 #include <bit>
 #include <memory>
 
+#include "binary/words.hpp"
 #include "commands.hpp"
 #include "files.hpp"
 #include "inputs.hpp"
@@ -62,8 +63,9 @@ Verification conclude(Words before, Words after, const interp::VerifyOptions& op
   std::string text = concat("different: ", report.reason, '\n');
   if (report.licensed) {
     text +=
-        "this depends on float arithmetic, so a licensed rewrite could explain it; to be sure, "
-        "optimize and verify with --strict-float\n";
+        "this depends on float arithmetic, so a licensed rewrite could explain it (--fast-math "
+        "and a module's own fast-math modes license some); to be sure, optimize and verify with "
+        "--strict-float\n";
   }
   interp::Interpreter interpreter;
   (void)interpreter.load(before);  // it has run
@@ -77,6 +79,21 @@ Verification conclude(Words before, Words after, const interp::VerifyOptions& op
     fail(written.error().message);
   }
   return {kFailure, concat(text, "to reproduce it, give this to spry run MODULE --input:\n", json)};
+}
+
+/// `words` are a module that the optimizer has read.
+bool has_fast_math_modes(Words words) {
+  std::vector<uint32_t> swapped;
+  if (!binary::read_header(words, swapped)) return false;
+  for (size_t at = binary::kHeaderWords; at < words.size(); at += binary::length_of(words[at])) {
+    if (binary::length_of(words[at]) < 3) continue;
+    const Op op = binary::opcode_of(words[at]);
+    const uint32_t kind = words[at + 2];
+    if ((op == Op::Decorate && Decoration(kind) == Decoration::FPFastMathMode) ||
+        (op == Op::ExecutionModeId && ExecutionMode(kind) == ExecutionMode::FPFastMathDefault))
+      return true;
+  }
+  return false;
 }
 
 ExitStatus run(const VerifyArguments& arguments) {
@@ -105,8 +122,8 @@ ExitStatus run(const VerifyArguments& arguments) {
 Verification verify_modules(Words before, Words after, const OptimizerOptions& options) {
   const bool freezes = std::find(options.passes.begin(), options.passes.end(),
                                  Pass::FreezeSpecConstants) != options.passes.end();
-  const interp::VerifyOptions checks = {.strict_float = options.strict_float,
-                                        .vary_specialization = !freezes};
+  const bool is_exact = options.strict_float || !(options.fast_math || has_fast_math_modes(before));
+  const interp::VerifyOptions checks = {.strict_float = is_exact, .vary_specialization = !freezes};
   if (options.spec_defaults.empty()) return conclude(before, after, checks, "");
   const Result<std::vector<uint32_t>> with_defaults =
       Optimizer({.passes = {},

@@ -14,8 +14,8 @@ struct Verification {
   std::string report;  // whole lines, for the user
 };
 
-/// `spry verify` for `spry opt --verify`, allowing for what `options` change on purpose. Threads
-/// may call it at once.
+/// `spry verify` for `spry opt --verify`, allowing for just what `options` and the module let
+/// change. Threads may call it at once.
 Verification verify_modules(std::span<const uint32_t> before, std::span<const uint32_t> after,
                             const OptimizerOptions& options);
 

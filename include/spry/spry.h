@@ -54,7 +54,7 @@ SPRY_API void spry_context_destroy(spry_context* context);
 /* Why the last call failed, or an empty string. It lasts until the next call. */
 SPRY_API const char* spry_context_error(const spry_context* context);
 
-/* `flags` are those of the command, with spaces between them, or null: "-Os --strict-float". A call
+/* `flags` are those of the command, with spaces between them, or null: "-Os --no-unroll". A call
  * that fails leaves `*output` as it was. */
 
 /* Does not validate, and is safe on any words. */

@@ -111,6 +111,7 @@ Result<void> parse(std::string_view text, const std::vector<Flag>& flags) {
 std::vector<Flag> optimizer_flags(OptimizerOptions& options) {
   return {
       target_env(options.environment),
+      sets("--fast-math", options.fast_math),
       sets("--strict-float", options.strict_float),
       sets("--no-unroll", options.unroll, false),
       sets("--preserve-bindings", options.preserve_bindings),
