@@ -35,6 +35,7 @@ class Reader {
     set_number(inputs_.subgroup_size, "the subgroup size", arguments.subgroup_size);
     if (!inputs_.has_valid_subgroup_size()) complain(interp::kBadSubgroupSize);
     set_number(inputs_.step_limit, "the step limit", arguments.step_limit);
+    inputs_.zero_unset |= arguments.zero_unset;
     if (!arguments.workgroups.empty()) set_workgroups(arguments.workgroups);
     for (const std::string& setting : arguments.specialization) specialize(setting, is_file);
     for (const std::string& setting : arguments.data) set_data(setting);
@@ -158,6 +159,7 @@ void add_input_options(std::vector<Option>& options, InputArguments& arguments) 
       {"--step-limit", "N",
        concat("When to stop a run (default: ", interp::Inputs().step_limit, ')'),
        &arguments.step_limit},
+      {"--zero-unset", "", "Read unset variables and OpUndef as zero", &arguments.zero_unset},
       {"--skip-validation", "", "Do not validate first", &arguments.skip_validation},
   };
   options.insert(options.end(), more.begin(), more.end());

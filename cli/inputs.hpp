@@ -19,6 +19,7 @@ struct InputArguments {
   std::vector<std::string> specialization;  // ID=VALUE
   std::vector<std::string> data;            // PLACE[+OFFSET]=TYPE:VALUE,...
   std::vector<std::string> sizes;           // PLACE=BYTES
+  bool zero_unset = false;
   bool skip_validation = false;
 };
 

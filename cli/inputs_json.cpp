@@ -42,9 +42,10 @@ struct Field {
   std::string_view name;
   std::string InputArguments::*single = nullptr;
   std::vector<std::string> InputArguments::*settings = nullptr;
+  bool InputArguments::*flag = nullptr;
 };
 
-constexpr std::array<Field, 10> kFields = {{
+constexpr std::array<Field, 11> kFields = {{
     {"entry", &InputArguments::entry},
     {"model", &InputArguments::model},
     {"seed", &InputArguments::seed},
@@ -52,6 +53,7 @@ constexpr std::array<Field, 10> kFields = {{
     {"invocations", &InputArguments::invocations},
     {"subgroup_size", &InputArguments::subgroup_size},
     {"step_limit", &InputArguments::step_limit},
+    {"zero_unset", nullptr, nullptr, &InputArguments::zero_unset},
     {"specialization", nullptr, &InputArguments::specialization},
     {"sizes", nullptr, &InputArguments::sizes},
     {"data", nullptr, &InputArguments::data},
@@ -63,6 +65,10 @@ Result<void> read_field(const std::string& name, const Json& value, InputArgumen
     append(names, ", ", field.name);
     if (field.name != name) continue;
     if (field.settings && read_settings(value, arguments.*field.settings)) return {};
+    if (field.flag && value.is_boolean()) {
+      arguments.*field.flag = value.get<bool>();
+      return {};
+    }
     const std::optional<std::string> text = flag_text(value);
     if (!field.single || !text) return Error{concat('"', name, "\" has the wrong form")};
     arguments.*field.single = *text;
@@ -144,6 +150,7 @@ std::string to_json(const interp::Inputs& inputs, std::span<const interp::SpecCo
   fields.push_back(concat("\"seed\": ", inputs.seed, ", \"step_limit\": ", inputs.step_limit));
   fields.push_back(concat("\"workgroups\": [", x, ", ", y, ", ", z, "], \"invocations\": ",
                           inputs.invocations, ", \"subgroup_size\": ", inputs.subgroup_size));
+  if (inputs.zero_unset) fields.emplace_back("\"zero_unset\": true");
   std::vector<std::string> values, sizes;
   for (const auto& [id, format, is_workgroup_width] : constants) {
     const auto given = inputs.specialization.find(id);

@@ -12,7 +12,7 @@ using In = Components&;
 
 bool negative(In x, uint64_t bits) { return sign_extend(bits, x.width()) < 0; }
 
-/// A result that NoSignedWrap or NoUnsignedWrap forbids is undefined.
+/// A result that NoSignedWrap or NoUnsignedWrap forbids is poison.
 Cell wrapping(In x, uint64_t bits, bool wraps_signed, bool wraps_unsigned) {
   const Decorated& decorated = *x.execution.step.decorated;
   return x.integer(bits, (wraps_signed && decorated.has(Decoration::NoSignedWrap)) ||
@@ -43,7 +43,7 @@ Cell multiply(In x) {
 }
 
 Cell shift_left(In x) {
-  if (x.u(1) >= x.width()) return {};
+  if (x.u(1) >= x.width()) return poison();
   const uint64_t shifted = (x.u(0) << x.u(1)) & mask_of(x.result);
   return wrapping(x, shifted, sign_extend(shifted, x.width()) >> x.u(1) != x.s(0),
                   shifted >> x.u(1) != x.u(0));
@@ -59,12 +59,12 @@ bool can_divide(In x, bool is_signed) {
   } else if (is_signed && x.s(1) == -1 && may_be_least) {
     fault = "the least integer is divided by -1";
   }
-  if (fault) x.execution.undefined_behaviour(fault);
+  if (fault && !x.execution.program.arithmetic_poison) x.execution.undefined_behaviour(fault);
   return !fault;
 }
 
 Cell signed_modulo(In x) {
-  if (!can_divide(x, true)) return {};
+  if (!can_divide(x, true)) return poison();
   const int64_t rest = x.s(0) % x.s(1);
   return x.signed_integer(rest != 0 && (rest < 0) != (x.s(1) < 0) ? rest + x.s(1) : rest);
 }
@@ -75,7 +75,7 @@ Cell float_modulo(In x) {
   return x.number(crosses ? rest + x.f(1) : std::copysign(rest, x.f(1)), x.f(1) == 0);
 }
 
-/// An operand with these bits decides the result, even if the other one is undefined.
+/// An operand with these bits decides the result, even if the other one is undefined. Poison stays.
 Cell absorbing(In x, uint64_t absorber, uint64_t bits) {
   Cell cell = x.integer(bits);
   if (x.is(0, absorber) || x.is(1, absorber)) cell.flags &= ~kUndefined;
@@ -88,14 +88,14 @@ bool field_fits(In x, size_t at) {
 }
 
 Cell insert_field(In x) {
-  if (!field_fits(x, 2)) return {};
+  if (!field_fits(x, 2)) return poison();
   if (x.u(3) == 0) return x.integer(x.u(0));
   const uint64_t field = low_bits(x.u(3)) << x.u(2);
   return x.integer((x.u(0) & ~field) | (x.u(1) << x.u(2) & field));
 }
 
 Cell extract_field(In x) {
-  if (!field_fits(x, 1)) return {};
+  if (!field_fits(x, 1)) return poison();
   if (x.u(2) == 0) return x.integer(0);
   const uint64_t field = x.u(0) >> x.u(1) & low_bits(x.u(2));
   const bool extends = x.execution.step.op == Op::BitFieldSExtract;
@@ -109,8 +109,9 @@ Cell reverse_bits(In x) {
 }
 
 FPRoundingMode rounding(In x) {
-  return FPRoundingMode(
-      x.execution.step.decorated->get(Decoration::FPRoundingMode, uint32_t(FPRoundingMode::RTE)));
+  const bool truncates = x.execution.program.float_mode(x.result).truncates;
+  const auto otherwise = uint32_t(truncates ? FPRoundingMode::RTZ : FPRoundingMode::RTE);
+  return FPRoundingMode(x.execution.step.decorated->get(Decoration::FPRoundingMode, otherwise));
 }
 
 Cell convert_float(In x, double value) {
@@ -122,6 +123,8 @@ Cell integer_to_float(In x, uint64_t magnitude, bool is_negative) {
   // conversion rounds.
   if (x.result != Format::F64 && magnitude >> 53) {
     magnitude = (magnitude & ~low_bits(11)) | uint64_t{(magnitude & low_bits(11)) != 0} << 11;
+  } else if (magnitude >> 53 && rounding(x) == FPRoundingMode::RTZ) {
+    magnitude &= ~low_bits(uint64_t(11 - std::countl_zero(magnitude)));
   }
   const auto value = static_cast<double>(magnitude);
   return convert_float(x, is_negative ? -value : value);
@@ -166,19 +169,22 @@ Rule integer_rule(Op op) {
     case Op::SNegate:
       return [](In x) { return wrapping(x, 0 - x.u(0), negative(x, x.u(0) & -x.u(0)), false); };
     case Op::UDiv:
-      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) / x.u(1)) : Cell(); };
+      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) / x.u(1)) : poison(); };
     case Op::UMod:
-      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) % x.u(1)) : Cell(); };
+      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) % x.u(1)) : poison(); };
     case Op::SDiv:
-      return [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) / x.s(1)) : Cell(); };
+      return
+          [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) / x.s(1)) : poison(); };
     case Op::SRem:
-      return [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) % x.s(1)) : Cell(); };
+      return
+          [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) % x.s(1)) : poison(); };
     case Op::SMod: return signed_modulo;
     case Op::ShiftLeftLogical: return shift_left;
     case Op::ShiftRightLogical:
-      return [](In x) { return x.u(1) < x.width() ? x.integer(x.u(0) >> x.u(1)) : Cell(); };
+      return [](In x) { return x.u(1) < x.width() ? x.integer(x.u(0) >> x.u(1)) : poison(); };
     case Op::ShiftRightArithmetic:
-      return [](In x) { return x.u(1) < x.width() ? x.signed_integer(x.s(0) >> x.u(1)) : Cell(); };
+      return
+          [](In x) { return x.u(1) < x.width() ? x.signed_integer(x.s(0) >> x.u(1)) : poison(); };
     case Op::BitwiseAnd:
     case Op::LogicalAnd: return [](In x) { return absorbing(x, 0, x.u(0) & x.u(1)); };
     case Op::BitwiseOr:
@@ -213,12 +219,12 @@ Rule integer_rule(Op op) {
 Rule float_rule(Op op) {
   switch (op) {
     case Op::FNegate: return [](In x) { return x.number(-x.f(0)); };
-    case Op::FAdd: return [](In x) { return x.number(x.f(0) + x.f(1)); };
-    case Op::FSub: return [](In x) { return x.number(x.f(0) - x.f(1)); };
+    case Op::FAdd: return [](In x) { return (x.real(0) + x.real(1)).cell(); };
+    case Op::FSub: return [](In x) { return (x.real(0) - x.real(1)).cell(); };
     case Op::FMul:
-    case Op::VectorTimesScalar: return [](In x) { return x.number(x.f(0) * x.f(1)); };
+    case Op::VectorTimesScalar: return [](In x) { return (x.real(0) * x.real(1)).cell(); };
     case Op::MatrixTimesScalar:  // a cooperative matrix may hold integers
-      return [](In x) { return is_float(x.result) ? x.number(x.f(0) * x.f(1)) : multiply(x); };
+      return [](In x) { return is_float(x.result) ? (x.real(0) * x.real(1)).cell() : multiply(x); };
     case Op::FDiv: return [](In x) { return x.number(x.f(0) / x.f(1)); };
     case Op::FRem: return [](In x) { return x.number(std::fmod(x.f(0), x.f(1)), x.f(1) == 0); };
     case Op::FMod: return float_modulo;
@@ -228,7 +234,9 @@ Rule float_rule(Op op) {
     case Op::IsFinite: return [](In x) { return x.integer(std::isfinite(x.f(0))); };
     case Op::IsNormal: return is_normal;
     case Op::SignBitSet:
-      return [](In x) { return x.integer(x.s(0) < 0, x.operands[0].cell.flags & kAnyNan); };
+      return [](In x) {
+        return undefined_if(x.operands[0].cell.flags & kAnyNan, x.integer(x.s(0) < 0));
+      };
     case Op::Ordered: return [](In x) { return x.integer(!std::isunordered(x.f(0), x.f(1))); };
     case Op::Unordered: return [](In x) { return x.integer(std::isunordered(x.f(0), x.f(1))); };
     case Op::FOrdEqual: return [](In x) { return x.integer(x.f(0) == x.f(1)); };

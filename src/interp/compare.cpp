@@ -23,6 +23,11 @@ bool refines(Format format, Cell before, Cell after, bool strict_float) {
   return std::fabs(a - b) <= tolerance * std::max({1.0, std::fabs(a), std::fabs(b)});
 }
 
+/// Not writing an output leaves it unset, which is as good as writing an unset value.
+bool leaves_zero_out(Cell before, Cell after, Comparison comparison) {
+  return comparison.zero_unset && before.bits == 0 && (after.flags & kAbsent);
+}
+
 std::string describe(Format format, Cell cell) {
   return cell.flags & kAbsent ? "not written" : to_string({format, cell});
 }
@@ -34,12 +39,13 @@ Difference differ(const std::string& place, Format format, Cell before, Cell aft
 }
 
 std::optional<Difference> compare_buffers(const Key& key, const Buffer& before, const Buffer& after,
-                                          bool strict_float) {
+                                          Comparison comparison) {
   if (before == after) return std::nullopt;
   const auto place = [&](uint64_t offset) { return concat(to_string(key), " at byte ", offset); };
   for (const auto& [offset, scalar] : before.entries()) {
     const Cell other = after.read(offset, scalar.format);
-    if (!refines(scalar.format, scalar.cell, other, strict_float)) {
+    if (key.is_output() && leaves_zero_out(scalar.cell, other, comparison)) continue;
+    if (!refines(scalar.format, scalar.cell, other, comparison.strict_float)) {
       return differ(place(offset), scalar.format, scalar.cell, other);
     }
   }
@@ -55,7 +61,7 @@ std::optional<Difference> compare_buffers(const Key& key, const Buffer& before, 
 }
 
 std::optional<Difference> compare_events(const std::vector<Event>& before,
-                                         const std::vector<Event>& after, bool strict_float) {
+                                         const std::vector<Event>& after, Comparison comparison) {
   const auto name = [](const std::vector<Event>& events, size_t i) -> std::string {
     if (i >= events.size()) return "missing";
     return concat(grammar::name(events[i].op), " of invocation ", events[i].invocation);
@@ -68,8 +74,10 @@ std::optional<Difference> compare_events(const std::vector<Event>& before,
     }
     for (size_t k = 0; k < before[i].operands.size(); ++k) {
       const auto [format, cell] = before[i].operands[k];
-      const Cell other = k < after[i].operands.size() ? after[i].operands[k].cell : Cell();
-      if (refines(format, cell, other, strict_float)) continue;
+      const Cell other =
+          k < after[i].operands.size() ? after[i].operands[k].cell : Cell{0, kUndefined | kAbsent};
+      if (leaves_zero_out(cell, other, comparison)) continue;
+      if (refines(format, cell, other, comparison.strict_float)) continue;
       return differ(concat("operand ", k, " of ", name(before, i)), format, cell, other);
     }
   }
@@ -79,19 +87,19 @@ std::optional<Difference> compare_events(const std::vector<Event>& before,
 }  // namespace
 
 std::optional<Difference> first_difference(const Outcome& before, const Outcome& after,
-                                           bool strict_float) {
-  if (auto difference = compare_events(before.events, after.events, strict_float)) {
+                                           Comparison comparison) {
+  if (auto difference = compare_events(before.events, after.events, comparison)) {
     return difference;
   }
   const Buffer empty;
   for (const auto& [key, buffer] : before.memory) {
     const auto found = after.memory.find(key);
     const Buffer& other = found == after.memory.end() ? empty : found->second;
-    if (auto difference = compare_buffers(key, buffer, other, strict_float)) return difference;
+    if (auto difference = compare_buffers(key, buffer, other, comparison)) return difference;
   }
   for (const auto& [key, buffer] : after.memory) {
     if (before.memory.contains(key)) continue;
-    if (auto difference = compare_buffers(key, empty, buffer, strict_float)) return difference;
+    if (auto difference = compare_buffers(key, empty, buffer, comparison)) return difference;
   }
   return std::nullopt;
 }
@@ -102,6 +110,11 @@ Evidence evidence_of(const Outcome& outcome) {
     for (const auto& [offset, scalar] : buffer.entries()) {
       if (!(scalar.cell.flags & kWritten)) continue;
       ++(scalar.cell.defined() ? evidence.defined : evidence.undefined);
+    }
+  }
+  for (const Event& event : outcome.events) {
+    for (const Scalar& operand : event.operands) {
+      evidence.has_undefined_operand |= !operand.cell.defined();
     }
   }
   return evidence;

@@ -10,14 +10,20 @@ struct Difference {
   bool rewritable = false;  // the value depends on float arithmetic
 };
 
+struct Comparison {
+  bool strict_float = false;
+  bool zero_unset = false;  // as both runs had it; an output that is not written is then zero
+};
+
 /// The first thing that `after` does otherwise. It may define what `before` leaves undefined.
 std::optional<Difference> first_difference(const Outcome& before, const Outcome& after,
-                                           bool strict_float);
+                                           Comparison comparison);
 
 /// How much a run shows.
 struct Evidence {
-  uint64_t defined = 0;    // scalars that it wrote, and events
-  uint64_t undefined = 0;  // scalars that it wrote
+  uint64_t defined = 0;                // scalars that it wrote, and events
+  uint64_t undefined = 0;              // scalars that it wrote
+  bool has_undefined_operand = false;  // of an event
 };
 Evidence evidence_of(const Outcome& outcome);
 

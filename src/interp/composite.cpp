@@ -11,8 +11,23 @@ Cell flagged(Cell cell, uint8_t flags) {
   return cell;
 }
 
-void copy(Execution& e) { e.assign(e.step.result, e.arg(0)); }
-void undefine(Execution& e) { e.assign(e.step.result, {}); }
+void copy(Execution& e) {
+  const View value = e.arg(0);
+  for (uint32_t i = 0; i < e.size(); ++i) e.set(i, value[i]);
+}
+
+void undefine(Execution& e) {
+  if (!e.size()) return;
+  uint32_t index = 0;
+  e.program.for_each_scalar(
+      e.type(), {}, 0, [&](uint64_t, Format format) { e.set(index++, e.program.unset(format)); });
+}
+
+/// Any value would do; zero is the one that an optimizer may choose.
+void freeze(Execution& e) {
+  const View value = e.arg(0);
+  for (uint32_t i = 0; i < e.size(); ++i) e.set(i, value[i].defined() ? value[i] : known(0));
+}
 
 void construct(Execution& e) {
   uint64_t at = 0;
@@ -54,8 +69,9 @@ void insert(Execution& e) {
 void shuffle(Execution& e) {
   const View first = e.arg(0), second = e.arg(1);
   for (uint32_t i = 0; i < e.size(); ++i) {
-    const uint32_t pick = e.word(2 + i);  // 0xffffffff is beyond both, and so undefined
-    e.set(i, pick < first.size ? first[pick] : second[pick - first.size]);
+    const uint32_t pick = e.word(2 + i);
+    const Cell cell = pick < first.size ? first[pick] : second[pick - first.size];
+    e.set(i, pick == kNone ? e.program.unset(e.format()) : cell);
   }
 }
 
@@ -80,7 +96,8 @@ void select(Execution& e) {
   for (uint32_t i = 0; i < e.size(); ++i) {
     const Cell condition = conditions.spread(i), a = if_true[i], b = if_false[i];
     const bool alike = a.bits == b.bits && a.flags == b.flags;
-    e.set(i, flagged(condition.bits ? a : b, alike ? 0 : condition.flags));
+    const Cell chosen = passed_on(e.format(), condition.bits ? a : b);
+    e.set(i, flagged(chosen, alike ? condition.flags & kPoison : condition.flags));
   }
 }
 
@@ -213,6 +230,8 @@ Real dot(const Execution& e, const View& a, const View& b, uint32_t count, uint6
 bool bind_composite(Step& step) {
   switch (step.op) {
     case Op::Undef: return bind(step, undefine);
+    case Op::PoisonKHR: return bind(step, [](Execution& e) { e.assign(e.step.result, {}); });
+    case Op::FreezeKHR: return bind(step, freeze);
     case Op::CopyObject:
     case Op::CopyLogical:
     case Op::ExpectKHR: return bind(step, copy);

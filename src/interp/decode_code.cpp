@@ -40,7 +40,9 @@ Result<void> Program::decode(const binary::ParsedModule& module, const Decoratio
   regions.assign(1, {});
   slots.assign(module.instructions().size(), {});
   cell_count = invocation_bytes = workgroup_bytes = 0;
-  waits = false;
+  waits = arithmetic_poison = false;
+  float_modes = {};
+  zero_unset = inputs.zero_unset;
   return Decoder(*this, module, decorations, entry_point, inputs).decode();
 }
 
@@ -49,7 +51,9 @@ Result<void> Decoder::decode() {
   std::span<const Instruction> code = module_.instructions();
   for (; !code.empty() && code[0].op != Op::Function; code = code.subspan(1)) {
     const Instruction& inst = code[0];
-    if (inst.op == Op::TypeForwardPointer) {
+    if (inst.op == Op::ExecutionMode) {
+      read_arithmetic_mode(inst);
+    } else if (inst.op == Op::TypeForwardPointer) {
       const Instruction* pointer = module_.def(inst.word(1));
       if (pointer && pointer->op == Op::TypePointer) add_type(*pointer);
     } else if (is_variable(inst.op)) {
@@ -144,7 +148,9 @@ Step Decoder::make_step(const Instruction& inst) {
     work += inst.op == Op::CompositeExtract ? 1 : 1 + arg.size;
     ++step.arg_count;
   }
-  step.cost = static_cast<uint32_t>(1 + (work + inst.size) / kCellsPerStep);
+  // A phi copies just one of its operands.
+  work = inst.op == Op::Phi ? step.result.size : work + inst.size;
+  step.cost = static_cast<uint32_t>(1 + work / kCellsPerStep);
   if (!supported) step.handler = lacks_operand;
   return step;
 }

@@ -15,7 +15,12 @@ constexpr uint64_t kDescriptorBytes = 64;
 Type scalar(Format format) {
   if (format == Format::None) return {};
   const uint8_t bytes = info(format).bytes;
-  return {.kind = Kind::Scalar, .format = format, .cells = 1, .alignment = bytes, .size = bytes};
+  return {.kind = Kind::Scalar,
+          .format = format,
+          .cells = 1,
+          .alignment = bytes,
+          .size = bytes,
+          .extent = bytes};
 }
 
 Format integer_format(uint32_t width, bool is_signed) {
@@ -43,6 +48,18 @@ uint64_t round_up(uint64_t size, uint64_t alignment) {
   return std::min((size + alignment - 1) / alignment * alignment, kUnbounded);
 }
 
+uint64_t extent_of(uint32_t length, uint64_t stride, uint64_t element_extent) {
+  return std::min((length - 1) * stride + element_extent, kUnbounded);
+}
+
+/// Whether any two of these ranges of bytes meet.
+bool any_overlap(std::vector<std::pair<uint64_t, uint64_t>> ranges) {
+  std::sort(ranges.begin(), ranges.end());
+  return std::adjacent_find(ranges.begin(), ranges.end(), [](const auto& a, const auto& b) {
+           return a.second > b.first;
+         }) != ranges.end();
+}
+
 }  // namespace
 
 uint32_t Decoder::constant(uint32_t id, uint32_t component) const {
@@ -55,6 +72,7 @@ uint32_t Decoder::constant(uint32_t id, uint32_t component) const {
 void Decoder::add_type(const Instruction& inst) {
   Type type = make_type(inst);
   type.inst = &inst;
+  if (type.kind == Kind::Array || type.kind == Kind::Struct) add_natural_form(type);
   // A pointer that was declared forward has its index already.
   Slot& name = slot(inst);
   if (!name.supported) {
@@ -70,9 +88,10 @@ Type Decoder::make_type(const Instruction& inst) {
     case Op::TypeBool: return scalar(Format::Bool);
     case Op::TypeInt: return scalar(integer_format(inst.word(2), inst.word(3)));
     case Op::TypeFloat: return scalar(float_format(inst));
-    case Op::TypeVector: return make_sequence(Kind::Vector, inst, inst.word(3));
-    case Op::TypeVectorIdEXT: return make_sequence(Kind::Vector, inst, constant(inst.word(3)));
-    case Op::TypeMatrix: return make_sequence(Kind::Matrix, inst, inst.word(3));
+    case Op::TypeVector: return make_sequence(Kind::Vector, type_index(inst.word(2)), inst.word(3));
+    case Op::TypeVectorIdEXT:
+      return make_sequence(Kind::Vector, type_index(inst.word(2)), constant(inst.word(3)));
+    case Op::TypeMatrix: return make_sequence(Kind::Matrix, type_index(inst.word(2)), inst.word(3));
     case Op::TypeCooperativeMatrixKHR: return make_cooperative_matrix(inst);
     case Op::TypeArray:
     case Op::TypeRuntimeArray: return make_array(inst);
@@ -99,24 +118,26 @@ Type Decoder::make_type(const Instruction& inst) {
   }
 }
 
-Type Decoder::make_sequence(Kind kind, const Instruction& inst, uint32_t length) const {
-  const uint32_t index = type_index(inst.word(2));
+Type Decoder::make_sequence(Kind kind, uint32_t index, uint32_t length) const {
   const Type& element = program_.types[index];
   if (!holds_data(element) || length == 0) return {};
   return {.kind = kind,
           .format = element.format,
           .depth = static_cast<uint8_t>(element.depth + 1),
+          .overlaps = element.overlaps,
           .element = index,
           .length = length,
           .cells = count_cells(uint64_t{length} * element.cells),
           .alignment = element.alignment,
           .size = std::min(length * element.size, kUnbounded),
+          .extent = extent_of(length, element.size, element.extent),
           .stride = element.size};
 }
 
 Type Decoder::make_array(const Instruction& inst) const {
   const bool is_runtime = inst.op == Op::TypeRuntimeArray;
-  Type array = make_sequence(Kind::Array, inst, is_runtime ? kNone : constant(inst.word(3)));
+  Type array = make_sequence(Kind::Array, type_index(inst.word(2)),
+                             is_runtime ? kNone : constant(inst.word(3)));
   if (array.kind != Kind::Array) return array;
   const Decorated& decorated = decorations_.of(inst);
   const uint32_t stride = decorated.get(Decoration::ArrayStride,
@@ -125,6 +146,8 @@ Type Decoder::make_array(const Instruction& inst) const {
   array.is_block_array = !stride && (element.is_block || element.is_block_array);
   if (stride) array.stride = stride;
   array.size = std::min(array.length * array.stride, kUnbounded);
+  array.extent = extent_of(array.length, array.stride, element.extent);
+  array.overlaps |= array.length > 1 && array.stride < element.extent;
   if (is_runtime) array.length = 0;
   return array;
 }
@@ -138,6 +161,7 @@ Type Decoder::make_struct(const Instruction& inst) {
       .is_block = decorated.has(Decoration::Block) || decorated.has(Decoration::BufferBlock),
       .length = inst.size - 2u,
       .first_member = static_cast<uint32_t>(program_.members.size())};
+  std::vector<std::pair<uint64_t, uint64_t>> ranges;
   for (uint32_t i = 0; i < type.length; ++i) {
     const uint32_t index = type_index(inst.word(2 + i));
     const Type& field = program_.types[index];
@@ -148,22 +172,56 @@ Type Decoder::make_struct(const Instruction& inst) {
     if (layout.has(Decoration::OffsetIdEXT)) {
       member.offset = constant(layout.get(Decoration::OffsetIdEXT));
     }
-    uint64_t size = field.size;
+    uint64_t size = field.size, extent = field.extent;
     if (const uint32_t stride = layout.get(Decoration::MatrixStride, 0)) {
       member.matrix_layout = {2 * stride + layout.has(Decoration::RowMajor)};
       if (field.kind == Kind::Matrix) {
-        const bool by_rows = member.matrix_layout.row_major();
-        size = uint64_t{stride} * (by_rows ? program_.types[field.element].length : field.length);
+        uint32_t major = field.length, minor = program_.types[field.element].length;
+        if (member.matrix_layout.row_major()) std::swap(major, minor);
+        const uint64_t vector_bytes = uint64_t{minor} * info(field.format).bytes;
+        size = uint64_t{stride} * major;
+        extent = extent_of(std::max(major, 1u), stride, vector_bytes);
+        type.overlaps |= stride < vector_bytes;
       }
     }
     program_.members.push_back(member);
+    ranges.emplace_back(member.offset, member.offset + extent);
+    type.overlaps |= field.overlaps;
+    type.extent = std::max(type.extent, std::min(member.offset + extent, kUnbounded));
     type.cells = count_cells(type.cells + field.cells);
     type.size = std::max(type.size, std::min(member.offset + size, kUnbounded));
     type.alignment = std::max(type.alignment, field.alignment);
     type.depth = std::max(type.depth, static_cast<uint8_t>(field.depth + 1));
   }
   type.size = round_up(type.size, type.alignment);
+  type.overlaps |= any_overlap(std::move(ranges));
   return type;
+}
+
+/// Lays an array or a struct out again, as C would.
+void Decoder::add_natural_form(Type& type) {
+  const auto natural_index = [&](uint32_t index) {
+    return program_.types[index].natural ? program_.types[index].natural : index;
+  };
+  Type natural = type;
+  if (type.kind == Kind::Array) {
+    natural.element = natural_index(type.element);
+    natural.stride = program_.types[natural.element].size;
+    natural.size = type.length ? std::min(type.length * natural.stride, kUnbounded) : kUnbounded;
+  } else {
+    natural.first_member = static_cast<uint32_t>(program_.members.size());
+    natural.size = 0;
+    for (uint32_t i = 0; i < type.length; ++i) {
+      const Member member = program_.member(type, i);
+      const Type& field = program_.natural(program_.types[member.type]);
+      const uint64_t offset = round_up(natural.size, field.alignment);
+      program_.members.push_back({natural_index(member.type), member.first_cell, offset});
+      natural.size = offset + field.size;
+    }
+    natural.size = round_up(natural.size, natural.alignment);
+  }
+  type.natural = static_cast<uint32_t>(program_.types.size());
+  program_.types.push_back(natural);
 }
 
 Type Decoder::make_cooperative_matrix(const Instruction& inst) const {
@@ -171,8 +229,9 @@ Type Decoder::make_cooperative_matrix(const Instruction& inst) const {
   const uint64_t count = uint64_t{rows} * columns;
   const bool in_subgroup = Scope(constant(inst.word(3))) == Scope::Subgroup;
   if (!in_subgroup || count > kMaxValueCells) return {};
-  Type type = make_sequence(
-      Kind::Vector, inst, count_cells((count + inputs_.subgroup_size - 1) / inputs_.subgroup_size));
+  Type type =
+      make_sequence(Kind::Vector, type_index(inst.word(2)),
+                    count_cells((count + inputs_.subgroup_size - 1) / inputs_.subgroup_size));
   type.rows = rows;
   type.columns = columns;
   return type;

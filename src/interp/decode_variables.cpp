@@ -14,6 +14,8 @@ constexpr uint64_t kComponentBytes = 4;
 constexpr size_t kMaxPorts = 1 << 18;
 /// Locations of patch variables are apart from the others, and from either Index.
 constexpr uint32_t kPatchIndex = 2;
+/// Each output without a Location has an index of its own, from this one on.
+constexpr uint32_t kFirstUnplacedIndex = 3;
 
 /// Whether the stage has an array of such a variable, with an element for each vertex.
 bool is_per_vertex(ExecutionModel model, bool is_input, const Decorated& decorated) {
@@ -61,6 +63,19 @@ void Decoder::read_entry_point() {
   std::sort(interface_.begin(), interface_.end());
 }
 
+/// These bear on constants too, so they are read before the rest.
+void Decoder::read_arithmetic_mode(const Instruction& inst) {
+  if (inst.word(1) != entry_point_.word(2)) return;
+  const auto mode = ExecutionMode(inst.word(2));
+  program_.arithmetic_poison |= mode == ExecutionMode::ArithmeticPoisonKHR;
+  for (const Format format : {Format::F16, Format::F32, Format::F64}) {
+    if (info(format).bits != inst.word(3)) continue;
+    FloatMode& float_mode = program_.float_modes[static_cast<size_t>(format)];
+    float_mode.flushes |= mode == ExecutionMode::DenormFlushToZero;
+    float_mode.truncates |= mode == ExecutionMode::RoundingModeRTZ;
+  }
+}
+
 Result<void> Decoder::read_execution_modes() {
   auto& size = program_.workgroup_size;
   size = {program_.has_workgroups ? 1 : inputs_.invocations, 1, 1};
@@ -77,8 +92,6 @@ Result<void> Decoder::read_execution_modes() {
       case ExecutionMode::OutputVertices:
         if (program_.model == ExecutionModel::TessellationControl) size[0] = inst.word(3);
         break;
-      case ExecutionMode::DenormFlushToZero:
-      case ExecutionMode::RoundingModeRTZ:
       case ExecutionMode::RoundingModeRTPINTEL:
       case ExecutionMode::RoundingModeRTNINTEL:
       case ExecutionMode::DerivativeGroupQuadsKHR:
@@ -114,6 +127,7 @@ void Decoder::add_variable(const Instruction& inst) {
   Region region = is_local ? local_region(Home::Invocation, program_.types[variable.type])
                            : global_region(inst, variable);
   if (inst.word(untyped ? 5 : 4) && !variable.initializer.supported) region = {Home::Unsupported};
+  region.overlaps = !region.ignores_layout && program_.types[variable.type].overlaps;
   program_.regions.push_back(region);
   if (!is_local && region.home != Home::Unsupported) program_.globals.push_back(variable);
   program_.constants.resize(program_.cell_count);
@@ -134,10 +148,17 @@ Region Decoder::global_region(const Instruction& inst, const Variable& variable)
       return {Home::Workgroup, 0, type.size};
     case StorageClass::Input:
     case StorageClass::Output: return interface_region(inst, variable);
+    case StorageClass::HitAttributeKHR:
+      // An intersection shader makes the attributes, and hands them on when it reports a hit.
+      if (program_.model == ExecutionModel::IntersectionKHR) {
+        return local_region(Home::Invocation, type);
+      }
+      [[fallthrough]];
     case StorageClass::IncomingRayPayloadKHR:
     case StorageClass::IncomingCallableDataKHR:
-    case StorageClass::HitAttributeKHR: return {Home::InvocationPayload, 0, 0, payload};
-    case StorageClass::TaskPayloadWorkgroupEXT: return {Home::WorkgroupPayload, 0, 0, payload};
+      return {Home::InvocationPayload, 0, 0, payload, true};
+    case StorageClass::TaskPayloadWorkgroupEXT:
+      return {Home::WorkgroupPayload, 0, 0, payload, true};
     case StorageClass::PushConstant: return {Home::Resource, 0, 0, {Space::PushConstant}};
     case StorageClass::ShaderRecordBufferKHR: return {Home::Resource, 0, 0, {Space::ShaderRecord}};
     default: break;
@@ -157,9 +178,10 @@ Region Decoder::global_region(const Instruction& inst, const Variable& variable)
 
 Region Decoder::local_region(Home home, const Type& type) {
   uint64_t& used = home == Home::Invocation ? program_.invocation_bytes : program_.workgroup_bytes;
-  if (type.kind == Kind::Unsupported || used + type.size > kMaxState) return {Home::Unsupported};
-  used += type.size;
-  return {home, used - type.size, type.size};
+  const uint64_t size = program_.natural(type).size;
+  if (type.kind == Kind::Unsupported || used + size > kMaxState) return {Home::Unsupported};
+  used += size;
+  return {.home = home, .base = used - size, .size = size, .ignores_layout = true};
 }
 
 /// Workgroup variables that are blocks all start at the same byte.
@@ -173,7 +195,7 @@ void Decoder::place_aliased_blocks() {
 }
 
 Region Decoder::interface_region(const Instruction& inst, const Variable& variable) {
-  const Type& type = program_.types[variable.type];
+  const Type& type = program_.natural(program_.types[variable.type]);
   const size_t first = program_.ports.size();
   if (!std::binary_search(interface_.begin(), interface_.end(), inst.result) ||
       type.kind == Kind::Unsupported || type.cells > kMaxValueCells || first > kMaxPorts) {
@@ -182,6 +204,9 @@ Region Decoder::interface_region(const Instruction& inst, const Variable& variab
   const Decorated& decorated = decorations_.of(inst);
   Place start = {variable.storage == StorageClass::Input};
   start.follow(decorated);
+  if (!start.is_input && !is_placed(decorated, type)) {
+    start.index = kFirstUnplacedIndex + outputs_without_location_++;
+  }
   if (type.kind == Kind::Array && start.built_in == kNone &&
       is_per_vertex(program_.model, start.is_input, decorated)) {
     for (; start.vertex < type.length; ++start.vertex) {
@@ -191,10 +216,21 @@ Region Decoder::interface_region(const Instruction& inst, const Variable& variab
   } else {
     add_ports(type, 0, start);
   }
-  // Transform feedback gives members offsets, in any order.
-  std::sort(program_.ports.begin() + static_cast<ptrdiff_t>(first), program_.ports.end(),
-            [](const Port& a, const Port& b) { return a.offset < b.offset; });
-  return {Home::Interface, first, program_.ports.size() - first};
+  return {.home = Home::Interface,
+          .base = first,
+          .size = program_.ports.size() - first,
+          .ignores_layout = true};
+}
+
+/// Whether an interface variable, or else the first member of its block, says where it is.
+bool Decoder::is_placed(const Decorated& variable, const Type& type) const {
+  const auto places = [](const Decorated& decorated) {
+    return decorated.has(Decoration::Location) || decorated.has(Decoration::BuiltIn);
+  };
+  const Type* block = &type;
+  while (block->kind == Kind::Array) block = &program_.types[block->element];
+  return places(variable) ||
+         (block->kind == Kind::Struct && places(decorations_.of(*block->inst, 0)));
 }
 
 void Decoder::add_ports(const Type& type, uint64_t offset, Place& place) {

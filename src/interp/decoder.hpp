@@ -34,9 +34,10 @@ class Decoder {
   // Types and constants.
   void add_type(const Instruction& inst);
   Type make_type(const Instruction& inst);
-  Type make_sequence(Type::Kind kind, const Instruction& inst, uint32_t length) const;
+  Type make_sequence(Type::Kind kind, uint32_t element, uint32_t length) const;
   Type make_array(const Instruction& inst) const;
   Type make_struct(const Instruction& inst);
+  void add_natural_form(Type& type);
   Type make_cooperative_matrix(const Instruction& inst) const;
   Slot& add_value(const Instruction& inst);
   void add_constant(const Instruction& inst);
@@ -45,12 +46,14 @@ class Decoder {
   // Variables and the entry point.
   struct Place;
   void read_entry_point();
+  void read_arithmetic_mode(const Instruction& inst);
   Result<void> read_execution_modes();
   void mark_workgroup_width(uint32_t id);
   void add_variable(const Instruction& inst);
   Region global_region(const Instruction& inst, const Variable& variable);
   Region local_region(Region::Home home, const Type& type);
   Region interface_region(const Instruction& inst, const Variable& variable);
+  bool is_placed(const Decorated& variable, const Type& type) const;
   void add_ports(const Type& type, uint64_t offset, Place& place);
   void place_aliased_blocks();
 
@@ -67,6 +70,7 @@ class Decoder {
   const Inputs& inputs_;
   std::vector<uint32_t> interface_;       // the entry point's, sorted
   std::vector<uint32_t> aliased_blocks_;  // regions
+  uint32_t outputs_without_location_ = 0;
   const Instruction* workgroup_size_constant_ = nullptr;
 };
 

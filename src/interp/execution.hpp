@@ -8,14 +8,20 @@ namespace spry::interp {
 class Machine;
 struct Invocation;
 
-/// A value's cells. Beyond its end they are undefined.
+/// A cell after a phi, a select, a call or a composite: see MatrixLayout.
+inline Cell passed_on(Format format, Cell cell) {
+  if (format == Format::Address) cell.matrix_layout = 0;
+  return cell;
+}
+
+/// A value's cells. Beyond its end they are poison.
 struct View {
   const Cell* cells = nullptr;
   uint32_t size = 0;
   Format format = Format::None;
   const Type* type = nullptr;
 
-  Cell operator[](uint64_t i) const { return i < size ? cells[i] : Cell(); }
+  Cell operator[](uint64_t i) const { return i < size ? cells[i] : poison(); }
   /// A scalar stands for every component.
   Cell spread(uint64_t i) const { return (*this)[size == 1 ? 0 : i]; }
   int64_t as_signed(uint64_t i) const { return sign_extend((*this)[i].bits, info(format).bits); }
@@ -55,7 +61,7 @@ class Execution {
   Real real(Format format, Cell cell) const {
     const uint8_t licence = step.decorated->has(Decoration::NoContraction) ? 0 : kRewritable;
     return {decode_float(format, cell.bits), format,
-            static_cast<uint8_t>((cell.flags & kInherited) | licence)};
+            static_cast<uint8_t>((cell.flags & kInherited) | licence), program.float_mode(format)};
   }
   Real real(const View& value, uint64_t i) const { return real(value.format, value[i]); }
 
@@ -68,7 +74,9 @@ class Execution {
   }
   /// Gives `slot` the cells of `value` from `first` on.
   void assign(const Slot& slot, const View& value, uint64_t first = 0) const {
-    for (uint32_t i = 0; i < slot.size; ++i) cells_[slot.at + i] = value[first + i];
+    for (uint32_t i = 0; i < slot.size; ++i) {
+      cells_[slot.at + i] = passed_on(slot.format, value[first + i]);
+    }
   }
 
   // Each of these ends the run after this instruction. The first one counts.
@@ -114,13 +122,13 @@ class Components {
   /// Of the first operand.
   unsigned width() const { return info(operands[0].format).bits; }
 
-  Cell integer(uint64_t bits, bool undefined = false) const {
-    return {bits & mask_of(result), static_cast<uint8_t>(flags | (undefined ? kUndefined : 0))};
+  Cell integer(uint64_t bits, bool is_poison = false) const {
+    return {bits & mask_of(result), static_cast<uint8_t>(flags | (is_poison ? kPoison : 0))};
   }
   Cell signed_integer(int64_t value) const { return integer(static_cast<uint64_t>(value)); }
   /// Rounds to the result's format.
-  Cell number(double value, bool undefined = false) const {
-    return execution.real(result, integer(0, undefined)).with(value).cell();
+  Cell number(double value, bool is_poison = false) const {
+    return execution.real(result, integer(0, is_poison)).with(value).cell();
   }
 };
 

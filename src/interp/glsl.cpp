@@ -21,23 +21,33 @@ double greatest_number(double x, double y) { return std::isnan(x) ? y : greatest
 bool unordered(In x) { return std::isunordered(x.f(0), x.f(1)); }
 
 Cell fused_multiply_add(In x) {
+  if (x.real(0).mode.truncates) {
+    if (x.result == Format::F64) x.execution.unsupported("64-bit Fma that rounds toward zero");
+    return x.number(detail::truncated_sum(x.f(0) * x.f(1), x.f(2)));  // the product is exact
+  }
   if (x.result != Format::F32) return x.number(std::fma(x.f(0), x.f(1), x.f(2)));
   return x.number(std::fma(float(x.f(0)), float(x.f(1)), float(x.f(2))));
 }
 
 Cell smooth_step(In x) {
   Real t = (x.real(2) - x.real(0)) / (x.real(1) - x.real(0));
-  t = t.with(least(greatest(t.value, 0), 1)).undefined_if(!(x.f(0) < x.f(1)) || t.value != t.value);
+  t = t.with(least(greatest(t.value, 0), 1)).poison_if(!(x.f(0) < x.f(1)) || t.value != t.value);
   return (t * t * (t.with(3) - t.with(2) * t)).cell();
+}
+
+/// For the functions that need not respect DenormFlushToZero.
+Real unflushed(Real x) {
+  x.mode.flushes = false;
+  return x;
 }
 
 Cell load_exponent(In x) {
   const FormatInfo& format = info(x.result);
   const int64_t limit = int64_t{1} << std::max(format.bits - format.fraction_bits - 2, 0);
   const auto exponent = static_cast<int>(std::clamp<int64_t>(x.s(1), -4096, 4096));
-  const Real result = x.real(0).with(std::ldexp(x.f(0), exponent), x.flags);
+  const Real result = unflushed(x.real(0)).with(std::ldexp(x.f(0), exponent), x.flags);
   const bool overflows = std::isinf(result.value) && !std::isinf(x.f(0));
-  return result.undefined_if(overflows || exponent > limit).cell();
+  return result.poison_if(overflows || exponent > limit).cell();
 }
 
 Cell highest_bit(In x, uint64_t bits) { return x.signed_integer(63 - std::countl_zero(bits)); }
@@ -46,24 +56,30 @@ Rule exact_rule(GlslOp op) {
   switch (op) {
     case GlslOp::Round:  // the implementation chooses which way a half goes
       return [](In x) {
-        return x.number(std::round(x.f(0)), std::fabs(x.f(0) - std::trunc(x.f(0))) == 0.5);
+        return undefined_if(std::fabs(x.f(0) - std::trunc(x.f(0))) == 0.5,
+                            x.number(std::round(x.f(0))));
       };
     case GlslOp::RoundEven: return [](In x) { return x.number(std::nearbyint(x.f(0))); };
     case GlslOp::Trunc: return [](In x) { return x.number(std::trunc(x.f(0))); };
     case GlslOp::Floor: return [](In x) { return x.number(std::floor(x.f(0))); };
     case GlslOp::Ceil: return [](In x) { return x.number(std::ceil(x.f(0))); };
-    case GlslOp::Fract: return [](In x) { return x.number(x.f(0) - std::floor(x.f(0))); };
+    case GlslOp::Fract:
+      return [](In x) { return (x.real(0) - x.real(0).with(std::floor(x.f(0)))).cell(); };
     case GlslOp::FAbs: return [](In x) { return x.number(std::fabs(x.f(0))); };
     case GlslOp::FSign:
-      return [](In x) { return x.number((x.f(0) > 0) - (x.f(0) < 0), std::isnan(x.f(0))); };
-    case GlslOp::FMin: return [](In x) { return x.number(least(x.f(0), x.f(1)), unordered(x)); };
-    case GlslOp::FMax: return [](In x) { return x.number(greatest(x.f(0), x.f(1)), unordered(x)); };
+      return [](In x) {
+        return undefined_if(std::isnan(x.f(0)), x.number((x.f(0) > 0) - (x.f(0) < 0)));
+      };
+    case GlslOp::FMin:
+      return [](In x) { return undefined_if(unordered(x), x.number(least(x.f(0), x.f(1)))); };
+    case GlslOp::FMax:
+      return [](In x) { return undefined_if(unordered(x), x.number(greatest(x.f(0), x.f(1)))); };
     case GlslOp::NMin: return [](In x) { return x.number(least_number(x.f(0), x.f(1))); };
     case GlslOp::NMax: return [](In x) { return x.number(greatest_number(x.f(0), x.f(1))); };
     case GlslOp::FClamp:
       return [](In x) {
-        const bool undefined = unordered(x) || !(x.f(1) <= x.f(2));
-        return x.number(least(greatest(x.f(0), x.f(1)), x.f(2)), undefined);
+        const Cell clamped = x.number(least(greatest(x.f(0), x.f(1)), x.f(2)), x.f(1) > x.f(2));
+        return undefined_if(unordered(x) || std::isnan(x.f(2)), clamped);
       };
     case GlslOp::NClamp:
       return [](In x) {
@@ -80,11 +96,11 @@ Rule exact_rule(GlslOp op) {
     case GlslOp::SMax: return [](In x) { return x.signed_integer(std::max(x.s(0), x.s(1))); };
     case GlslOp::UClamp:
       return [](In x) {
-        return x.u(1) > x.u(2) ? Cell() : x.integer(std::clamp(x.u(0), x.u(1), x.u(2)));
+        return x.u(1) > x.u(2) ? poison() : x.integer(std::clamp(x.u(0), x.u(1), x.u(2)));
       };
     case GlslOp::SClamp:
       return [](In x) {
-        return x.s(1) > x.s(2) ? Cell() : x.signed_integer(std::clamp(x.s(0), x.s(1), x.s(2)));
+        return x.s(1) > x.s(2) ? poison() : x.signed_integer(std::clamp(x.s(0), x.s(1), x.s(2)));
       };
     case GlslOp::FindILsb:
       return [](In x) { return x.signed_integer(x.u(0) ? std::countr_zero(x.u(0)) : -1); };
@@ -221,7 +237,7 @@ void determinant_or_inverse(Execution& e) {
     const uint32_t column = i / order % order, row = i % order;
     const Real cofactor = minor_of(e, all ^ 1u << row, all ^ 1u << column);
     return (((column + row) % 2 ? -cofactor : cofactor) / determinant)
-        .undefined_if(determinant.value == 0);
+        .poison_if(determinant.value == 0);
   });
 }
 
@@ -243,7 +259,7 @@ void split(Execution& e) {
       second[i] = value.with(whole).cell();
     } else {
       int exponent = 0;
-      value = value.undefined_if(!std::isfinite(value.value));
+      value = value.poison_if(!std::isfinite(value.value));
       e.set(i, value.with(std::frexp(value.value, &exponent)).cell());
       second[i] = {static_cast<uint64_t>(exponent) & mask_of(second_type.format), value.flags};
     }
@@ -275,7 +291,7 @@ constexpr std::array<Packing, 6> kPackings = {{
 Cell pack_field(Execution& e, const Packing& packing, uint32_t i) {
   if (packing.kind == Packing::Raw) return e.arg(0)[i];
   const Real x = e.real(e.arg(0), i);
-  if (std::isnan(x.value)) return {};
+  if (std::isnan(x.value)) return undefined_if(true, {0, x.flags});
   if (packing.kind == Packing::Half) return {encode_float(Format::F16, x.value), x.flags};
   const Real scaled = x.with(std::clamp(x.value, packing.lowest(), 1.0) * packing.scale());
   return {static_cast<uint64_t>(std::llrint(scaled.value)), x.flags};
@@ -286,7 +302,11 @@ Cell unpack_field(Execution& e, const Packing& packing, uint32_t i) {
   const uint64_t field = whole.bits >> i * packing.bits & low_bits(packing.bits);
   if (packing.kind == Packing::Raw) return {field, whole.flags};
   const Real result = e.real(e.format(), whole);
-  if (packing.kind == Packing::Half) return result.with(decode_float(Format::F16, field)).cell();
+  if (packing.kind == Packing::Half) {
+    Real half = e.real(Format::F16, known(field));
+    half.mode.flushes |= result.mode.flushes;
+    return result.with(half.with(half.value).value).cell();
+  }
   const double number =
       packing.kind == Packing::Snorm ? double(sign_extend(field, packing.bits)) : double(field);
   return result.with(std::max(number / packing.scale(), packing.lowest())).cell();

@@ -63,7 +63,10 @@ void fold(Execution& e, uint64_t lanes) {
       const Cell cell = e.machine().peer_arg(e, uint64_t(std::countr_zero(rest)), first_arg(e))[i];
       total = rest == lanes ? cell : combine(e, e.step.rule, e.format(), total, cell);
     }
-    e.set(i, total);
+    // Even the value of a lone lane is flushed.
+    const bool flushes = e.program.float_mode(e.format()).flushes;
+    const Real real = e.real(e.format(), total);
+    e.set(i, flushes ? real.with(real.value).cell() : total);
   }
 }
 
@@ -135,14 +138,14 @@ void inspect_ballot(Execution& e) {
   uint64_t result = votes >> own_lane(e) & 1;
   if (e.step.op == Op::GroupNonUniformBallotBitExtract) {
     const Cell lane = e.arg(2)[0];
-    flags |= lane.flags | (lane.bits >= e.machine().inputs().subgroup_size ? kUndefined : 0);
+    flags |= lane.flags | (lane.bits >= e.machine().inputs().subgroup_size ? kPoison : 0);
     result = votes >> lane.bits % kMaxSubgroupSize & 1;
   } else if (e.step.op == Op::GroupNonUniformBallotBitCount) {
     result = uint64_t(std::popcount(votes & lanes_of(e, GroupOperation(e.word(1)))));
   } else if (e.step.op != Op::GroupNonUniformInverseBallot) {
     const bool lowest = e.step.op == Op::GroupNonUniformBallotFindLSB;
     result = uint64_t(lowest ? std::countr_zero(votes) : 63 - std::countl_zero(votes));
-    if (!votes) flags |= kUndefined;
+    if (!votes) flags |= kPoison;
   }
   e.set(0, {result & mask_of(e.format()), flags});
 }

@@ -17,6 +17,7 @@ struct Configuration {
   Specialization specialization;
   uint32_t invocations;
   uint32_t subgroup_size;
+  bool zero_unset;
 
   bool operator==(const Configuration&) const = default;
 };
@@ -35,7 +36,7 @@ struct Interpreter::State {
 
   void decode(const binary::Instruction* entry_point, const Inputs& inputs) {
     Configuration wanted = {entry_point, inputs.specialization, inputs.invocations,
-                            inputs.subgroup_size};
+                            inputs.subgroup_size, inputs.zero_unset};
     if (configuration == wanted) return;
     configuration = std::move(wanted);
     decoded = program.decode(module, decorations, *entry_point, inputs);

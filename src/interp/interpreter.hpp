@@ -46,6 +46,9 @@ struct Inputs {
   Style style = Style::Small;
   /// Whether Edges and Wide also draw NaNs, infinities, denormals and extreme magnitudes.
   bool extreme_floats = false;
+  /// Whether OpUndef, and an invocation's variables and outputs before they are written, read as
+  /// zero. Pointers, handles and Workgroup memory stay undefined.
+  bool zero_unset = false;
 
   std::array<uint32_t, 3> workgroups = {1, 1, 1};
   uint32_t invocations = 4;  // of a stage that has no workgroups; four fragments are a quad

@@ -11,6 +11,8 @@ constexpr uint64_t kMaxInvocationsPerWorkgroup = 1 << 12;
 constexpr uint64_t kMaxWorkgroups = 1 << 19;
 /// Setting up this many cells or bytes counts as a step.
 constexpr uint64_t kSetUpPerStep = 256;
+/// So does searching this many of a phi's operands.
+constexpr uint64_t kOperandsPerStep = 16;
 
 /// Stops counting at kUnbounded.
 uint64_t volume(const std::array<uint32_t, 3>& size) {
@@ -95,7 +97,7 @@ void Machine::start(Invocation& invocation, uint32_t local_index) {
   invocation.frames.clear();
   invocation.done = invocation.helper = false;
   invocation.emitted_vertices = invocation.event_count = 0;
-  std::fill_n(invocation.bytes, program_->invocation_bytes, Byte());
+  std::fill_n(invocation.bytes, program_->invocation_bytes, unset_byte());
   outcome_.steps += (program_->invocation_bytes + program_->globals.size()) / kSetUpPerStep;
   enter(invocation, program_->entry_block);
 
@@ -228,16 +230,22 @@ void Machine::take_phis(const Execution& e, uint32_t predecessor) {
                         .subspan(invocation.next, program_->blocks[invocation.block].phi_count);
   // All read before any is written.
   phi_values_.clear();
+  size_t i = 0;  // the phis of a block mostly list their predecessors in one order
   for (const Step& phi : phis) {
     const auto pairs = program_->args_of(phi);
-    size_t i = 0;
-    while (i + 1 < pairs.size() && pairs[i + 1].block != predecessor) i += 2;
+    const auto is_other = [&] { return i + 1 < pairs.size() && pairs[i + 1].block != predecessor; };
+    if (i + 1 >= pairs.size() || is_other()) {
+      for (i = 0; is_other();) i += 2;
+      outcome_.steps += i / kOperandsPerStep;
+    }
     if (i + 1 >= pairs.size()) {
       return execution(invocation, phi)
           .stop(Status::Invalid, "no value for the block it came from");
     }
     const View value = e.view(pairs[i], invocation.cells);
-    for (uint32_t k = 0; k < phi.result.size; ++k) phi_values_.push_back(value[k]);
+    for (uint32_t k = 0; k < phi.result.size; ++k) {
+      phi_values_.push_back(passed_on(phi.result.format, value[k]));
+    }
     outcome_.steps += phi.cost;
   }
   const Cell* value = phi_values_.data();
@@ -269,7 +277,7 @@ Real Machine::derivative(const Execution& e, size_t index, uint32_t component, u
   const uint32_t from = coarse ? quad : lane & ~bit;
   const Real change = e.real(peer_arg(e, from | bit, index), component) -
                       e.real(peer_arg(e, from, index), component);
-  return change.undefined_if((tangle_ >> quad & 15) != 15);
+  return change.poison_if((tangle_ >> quad & 15) != 15);
 }
 
 /// Nothing, for a built-in that is an input like any other.

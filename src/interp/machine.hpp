@@ -50,7 +50,7 @@ class Machine {
     return invocation.local_index % inputs_->subgroup_size;
   }
   uint64_t tangle() const { return tangle_; }
-  /// An operand as another lane has it; empty, and so undefined, if that lane is not there.
+  /// An operand as another lane has it; empty, and so poison, if that lane is not there.
   View peer_arg(const Execution& e, uint64_t lane, size_t index) const;
   /// The change of an operand's component across the quad, along x (axis 0) or y (axis 1).
   Real derivative(const Execution& e, size_t index, uint32_t component, uint32_t axis,
@@ -64,12 +64,19 @@ class Machine {
   void load(const Execution& e, const View& pointer, const Type& type, Take take) {
     uint32_t index = 0;
     if (!can_access(e, type)) return;
-    e.program.for_each_scalar(type, {pointer[0].matrix_layout}, 0, [&](uint64_t at, Format format) {
-      take(index++, read(e, pointer, at, format));
-    });
+    e.program.for_each_scalar(
+        laid_out(pointer, type), {pointer[0].matrix_layout}, 0,
+        [&](uint64_t at, Format format) { take(index++, read(e, pointer, at, format)); });
   }
   void store(const Execution& e, const View& pointer, const Type& type, const View& value);
-  /// Makes a function's variable undefined again.
+  bool ignores_layout(const View& pointer) const {
+    return pointer.format == Format::Pointer && region(pointer[0].bits >> 32).ignores_layout;
+  }
+  /// The form that `type` has where `pointer` points.
+  const Type& laid_out(const View& pointer, const Type& type) const {
+    return type.natural && ignores_layout(pointer) ? program_->natural(type) : type;
+  }
+  /// Makes a function's variable unset again.
   void clear(const Execution& e, Cell pointer);
   /// Forgets what the invocation has written to its outputs since its last vertex.
   void discard_outputs(const Execution& e);
@@ -99,6 +106,8 @@ class Machine {
   }
   bool running() const { return outcome_.status == Status::Finished; }
   std::strong_ordering compare_progress(const Invocation& a, const Invocation& b) const;
+
+  Byte unset_byte() const { return program_->zero_unset ? Byte{0, kAbsent} : Byte(); }
 
   struct Target;
   static bool can_access(const Execution& e, const Type& type);

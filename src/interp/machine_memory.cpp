@@ -89,6 +89,7 @@ Cell Machine::read(const Execution& e, const View& pointer, uint64_t offset, For
   Cell cell;
   if (target.bytes) {
     cell = gather(target.bytes, format);
+    if ((cell.flags & kAbsent) && format >= Format::Address) cell = {};
   } else if (target.key && format == Format::Handle) {
     Key key = *target.key;
     const uint64_t stride = key.space == Space::Heap ? 1 : info(format).bytes;
@@ -111,7 +112,8 @@ Cell Machine::fetch(const Execution& e, const Key& key, uint64_t offset, Format 
   Buffer& buffer = outcome_.memory[key];
   if (!fits(e, key, buffer, offset, format)) return {};
   Cell cell = buffer.read(offset, format);
-  if ((cell.flags & kAbsent) && !key.is_output()) {
+  if ((cell.flags & kAbsent) && key.is_output()) return program_->unset(format);
+  if (cell.flags & kAbsent) {
     const size_t pages = buffer.page_count();
     const Cell drawn = known(generate(*inputs_, key, offset, format, program_->literals));
     buffer.fill(offset, format, drawn);
@@ -129,6 +131,10 @@ void Machine::write(const Execution& e, const View& pointer, uint64_t offset, Fo
   if (target.bytes) return scatter(target.bytes, format, cell);
   if (!target.key || e.invocation().helper) return;
   if (format > Format::Address) return e.unsupported("logical pointers and handles in buffers");
+  // An optimizer takes different members and elements to be apart.
+  if (pointer.format == Format::Pointer && region(pointer[0].bits >> 32).overlaps) {
+    return e.unsupported("stores to a buffer whose members or elements overlap");
+  }
   Buffer& buffer = outcome_.memory[*target.key];
   if (!fits(e, *target.key, buffer, target.offset, format)) return;
   const size_t pages = buffer.page_count();
@@ -140,15 +146,15 @@ void Machine::write(const Execution& e, const View& pointer, uint64_t offset, Fo
 void Machine::store(const Execution& e, const View& pointer, const Type& type, const View& value) {
   uint32_t index = 0;
   if (!can_access(e, type)) return;
-  program_->for_each_scalar(type, {pointer[0].matrix_layout}, 0, [&](uint64_t at, Format format) {
-    write(e, pointer, at, format, value[index++]);
-  });
+  program_->for_each_scalar(
+      laid_out(pointer, type), {pointer[0].matrix_layout}, 0,
+      [&](uint64_t at, Format format) { write(e, pointer, at, format, value[index++]); });
 }
 
 void Machine::clear(const Execution& e, Cell pointer) {
   const Region& place = region(pointer.bits >> 32);
   if (place.home != Home::Invocation) return;
-  std::fill_n(e.invocation().bytes + place.base, place.size, Byte());
+  std::fill_n(e.invocation().bytes + place.base, place.size, unset_byte());
   e.charge(place.size / 256);
 }
 

@@ -20,7 +20,7 @@ enum class Space : uint8_t {
   Argument,       // first: the position of a kernel's parameter
   Input,          // first: location; second: Index, or 2 for Patch; element: invocation
   InputBuiltIn,   // first: the built-in; element: invocation
-  Output,         // as Input
+  Output,         // as Input; those without a Location count up in `second`, from 3
   OutputBuiltIn,  // as InputBuiltIn
   Payload,        // first: storage class; element: invocation
   Reply,          // what a stage operation gave back; first: its event; element: invocation
@@ -46,8 +46,8 @@ std::string to_string(const Key& key);
 std::optional<Key> parse_key(std::string_view text);
 
 // A byte has a scalar's flags and these.
-inline constexpr uint8_t kAbsent = 8;    // nothing has given it a value yet
-inline constexpr uint8_t kWritten = 16;  // the shader stored it
+inline constexpr uint8_t kAbsent = 16;   // nothing has given it a value yet
+inline constexpr uint8_t kWritten = 32;  // the shader stored it
 
 struct alignas(4) Byte {
   uint8_t value = 0;

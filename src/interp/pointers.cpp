@@ -15,6 +15,11 @@ const Type& pointee(const Execution& e, const View& pointer) {
   return e.program.types[pointer.type->element];
 }
 
+/// The ArrayStride that steps `pointer` from one element to the next, or zero.
+uint64_t explicit_stride(const Execution& e, const View& pointer) {
+  return e.machine().ignores_layout(pointer) ? 0 : pointer.type->stride;
+}
+
 /// Runs each time that its function is called.
 void variable(Execution& e) {
   const View pointer = e.view(e.step.result, e.invocation().cells);
@@ -58,7 +63,10 @@ void copy_memory_sized(Execution& e) {
 class Chain {
  public:
   Chain(Execution& e, const View& base, const Type& type)
-      : e_(e), pointer_(base[0]), physical_(base.format == Format::Address), type_(&type) {}
+      : e_(e),
+        pointer_(base[0]),
+        physical_(base.format == Format::Address),
+        type_(&e.machine().laid_out(base, type)) {}
 
   Cell pointer() const { return pointer_; }
 
@@ -124,7 +132,7 @@ void access_chain(Execution& e) {
   size_t next = kUntyped;
   const View base = e.arg(next++);
   Chain chain(e, base, kUntyped ? *e.arg(0).type : pointee(e, base));
-  if (kHasElement) chain.step_over(e.arg(next++), base.type->stride);
+  if (kHasElement) chain.step_over(e.arg(next++), explicit_stride(e, base));
   for (; next < e.step.arg_count; ++next) chain.step_into(e.arg(next));
   e.set(0, chain.pointer());
 }
@@ -151,7 +159,8 @@ void array_length(Execution& e) {
 
 void pointer_difference(Execution& e) {
   const View a = e.arg(0), b = e.arg(1);
-  const uint64_t stride = a.type->stride ? a.type->stride : pointee(e, a).size;
+  const uint64_t stride =
+      explicit_stride(e, a) ? explicit_stride(e, a) : e.machine().laid_out(a, pointee(e, a)).size;
   const auto bytes = static_cast<int64_t>(a[0].bits - b[0].bits);
   const int64_t count = bytes / static_cast<int64_t>(std::max<uint64_t>(stride, 1));
   e.set(0, {static_cast<uint64_t>(count) & mask_of(e.format()),
@@ -185,7 +194,7 @@ void compare_exchange(Execution& e) {
   const Cell old = e.machine().read(e, e.arg(0), 0, e.format());
   const Cell comparator = e.arg(5)[0];
   const uint8_t flags = (old.flags | comparator.flags) & kInherited;
-  if (old.bits == comparator.bits || (flags & kUndefined)) {
+  if (old.bits == comparator.bits || !old.defined() || !comparator.defined()) {
     Cell value = e.arg(4)[0];
     value.flags |= flags;
     e.machine().write(e, e.arg(0), 0, e.format(), value);

@@ -18,6 +18,8 @@ inline constexpr uint64_t kMaxState = 1 << 23;
 inline constexpr uint64_t kUnbounded = uint64_t{1} << 32;
 
 /// MatrixStride and RowMajor decorate a struct's member, so they travel with pointers into it.
+/// Drivers find them by following a physical pointer back through access chains and OpCopyObject,
+/// so on any other way it loses them.
 struct MatrixLayout {
   uint32_t packed = 0;  // twice the stride, plus one if row-major; zero for the natural layout
 
@@ -42,6 +44,8 @@ struct Type {
   uint8_t depth = 0;
   bool is_block = false;
   bool is_block_array = false;  // as a resource, each element is a buffer of its own
+  bool overlaps = false;        // its decorations put two scalars on the same byte
+  uint32_t natural = 0;         // an array or a struct without its layout decorations, or zero
   uint32_t element = 0;         // or the pointee, or the image that is sampled
   uint32_t length = 0;          // elements or members; zero for a runtime array
   uint32_t first_member = 0;
@@ -49,6 +53,7 @@ struct Type {
   uint32_t cells = 0;              // stops counting above kMaxValueCells
   uint32_t alignment = 1;
   uint64_t size = 0;    // in bytes; stops counting at kUnbounded
+  uint64_t extent = 0;  // the size without the padding at its end
   uint64_t stride = 0;  // between elements; of a pointer, its ArrayStride if it has one
   const binary::Instruction* inst = nullptr;
 
@@ -131,6 +136,9 @@ struct Region {
   uint64_t base = 0;
   uint64_t size = 0;
   Key key;
+  /// Drivers heed layout decorations only in memory that has an explicit layout.
+  bool ignores_layout = false;
+  bool overlaps = false;  // as its type does
 };
 
 struct Variable {
@@ -142,7 +150,8 @@ struct Variable {
 };
 
 struct Program {
-  /// Of the inputs, only the specialization and the numbers of invocations and lanes count.
+  /// Of the inputs, only the specialization, `zero_unset` and the numbers of invocations and lanes
+  /// count.
   Result<void> decode(const binary::ParsedModule& module, const Decorations& decorations,
                       const binary::Instruction& entry_point, const Inputs& inputs);
 
@@ -151,6 +160,13 @@ struct Program {
   }
   const Member& member(const Type& type, uint64_t index) const {
     return members[type.first_member + index];
+  }
+
+  const Type& natural(const Type& type) const { return type.natural ? types[type.natural] : type; }
+  FloatMode float_mode(Format format) const { return float_modes[static_cast<size_t>(format)]; }
+  /// What a scalar is that nothing has set.
+  Cell unset(Format format) const {
+    return zero_unset && format < Format::Address ? known(0) : Cell();
   }
 
   /// Calls `visit(offset, format)` for each cell of a value in turn. The type must be one that a
@@ -192,6 +208,9 @@ struct Program {
   /// Tessellation control has them too: a patch is a workgroup.
   bool has_workgroups = false;
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
+  std::array<FloatMode, kFormats.size()> float_modes;
+  bool arithmetic_poison = false;  // the execution mode
+  bool zero_unset = false;
 
   std::vector<SpecConstant> spec_constants;
   std::vector<Scalar> literals;  // the values of OpConstant, for Style::Constants

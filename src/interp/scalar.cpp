@@ -72,6 +72,27 @@ uint64_t encode_float(Format format, double value, FPRoundingMode mode) {
   return sign | std::min(field + whole + up, shape.infinity - !(nearest || outward));
 }
 
+double detail::round_in_mode(Format format, double value, FloatMode mode) {
+  const uint64_t bits =
+      encode_float(format, value, mode.truncates ? FPRoundingMode::RTZ : FPRoundingMode::RTE);
+  const bool flushes = mode.flushes && !(bits & Shape(format).infinity);
+  return flushes ? std::copysign(0, value) : decode_float(format, bits);
+}
+
+double detail::truncated_sum(double a, double b) {
+  if (std::fabs(a) < std::fabs(b)) std::swap(a, b);
+  const double sum = a + b, error = b - (sum - a);  // which is exact, or NaN if `a` is not finite
+  return (sum > 0 ? error < 0 : error > 0) ? std::nextafter(sum, 0) : sum;
+}
+
+double detail::truncated_product(double a, double b) {
+  const double product = a * b;
+  // An error too small to represent still has its sign.
+  const double error = std::fma(std::fabs(a), std::fabs(b), -std::fabs(product));
+  const bool is_too_large = !std::isnan(error) && std::signbit(error);
+  return is_too_large ? std::nextafter(product, std::copysign(0, product)) : product;
+}
+
 std::string to_string(Scalar scalar) {
   const auto [format, cell] = scalar;
   if (!cell.defined()) return "undefined";

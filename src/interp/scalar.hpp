@@ -73,13 +73,16 @@ constexpr int64_t sign_extend(uint64_t bits, uint64_t width) {
 }
 
 // What is known about a scalar beside its bits.
+/// It may be any value of its type, so `x & 0` is still zero.
 inline constexpr uint8_t kUndefined = 1;
 /// A NaN that arithmetic made: its sign and payload are unspecified.
 inline constexpr uint8_t kAnyNan = 2;
 /// It depends on float arithmetic that an optimizer may be licensed to rewrite.
 inline constexpr uint8_t kRewritable = 4;
+/// It spoils every result, but for a select that does not choose it, and OpFreezeKHR.
+inline constexpr uint8_t kPoison = 8;
 /// The flags that a result takes from its operands.
-inline constexpr uint8_t kInherited = kUndefined | kRewritable;
+inline constexpr uint8_t kInherited = kUndefined | kRewritable | kPoison;
 
 struct Cell {
   uint64_t bits = 0;  // zero above the format's width
@@ -87,10 +90,16 @@ struct Cell {
   /// Of a pointer into a struct member that has one: see MatrixLayout.
   uint32_t matrix_layout = 0;
 
-  bool defined() const { return !(flags & kUndefined); }
+  bool defined() const { return !(flags & (kUndefined | kPoison)); }
 };
 
 constexpr Cell known(uint64_t bits) { return {bits, 0}; }
+constexpr Cell poison() { return {0, kPoison}; }
+/// For a result that the implementation may choose.
+constexpr Cell undefined_if(bool condition, Cell cell) {
+  if (condition) cell.flags |= kUndefined;
+  return cell;
+}
 
 struct Scalar {
   Format format = Format::None;
@@ -125,23 +134,48 @@ inline Cell reinterpreted(Format format, uint64_t bits, uint8_t flags) {
   return {bits & mask_of(format), flags};
 }
 
+/// What the execution modes say of the floats of one width.
+struct FloatMode {
+  bool flushes = false;    // DenormFlushToZero
+  bool truncates = false;  // RoundingModeRTZ
+};
+
+namespace detail {
+double round_in_mode(Format format, double value, FloatMode mode);
+// In double precision, toward zero. Truncating such a result again equals truncating once.
+double truncated_sum(double a, double b);
+double truncated_product(double a, double b);
+}  // namespace detail
+
 /// A float that rounds to its format after every operation. A double has more than twice the
 /// precision of the narrower formats, so rounding twice does no harm to + - * / and sqrt.
 struct Real {
   double value;
   Format format;
   uint8_t flags;
+  FloatMode mode;
 
   Real with(double result, uint8_t more_flags = 0) const {
-    return {decode_float(format, encode_float(format, result)), format,
-            static_cast<uint8_t>(flags | more_flags)};
+    const double rounded = mode.flushes || mode.truncates
+                               ? detail::round_in_mode(format, result, mode)
+                               : decode_float(format, encode_float(format, result));
+    return {rounded, format, static_cast<uint8_t>(flags | more_flags), mode};
   }
-  Real operator+(Real other) const { return with(value + other.value, other.flags); }
-  Real operator-(Real other) const { return with(value - other.value, other.flags); }
-  Real operator*(Real other) const { return with(value * other.value, other.flags); }
+  Real operator+(Real other) const {
+    return with(mode.truncates ? detail::truncated_sum(value, other.value) : value + other.value,
+                other.flags);
+  }
+  Real operator-(Real other) const { return *this + -other; }
+  Real operator*(Real other) const {
+    return with(
+        mode.truncates ? detail::truncated_product(value, other.value) : value * other.value,
+        other.flags);
+  }
   Real operator/(Real other) const { return with(value / other.value, other.flags); }
-  Real operator-() const { return {-value, format, flags}; }
-  Real undefined_if(bool condition) const { return with(value, condition ? kUndefined : 0); }
+  Real operator-() const { return {-value, format, flags, mode}; }
+  Real poison_if(bool condition) const {
+    return {value, format, static_cast<uint8_t>(flags | (condition ? kPoison : 0)), mode};
+  }
 
   Cell cell() const {
     return {encode_float(format, value), static_cast<uint8_t>(flags | (value != value) * kAnyNan)};

@@ -10,7 +10,7 @@ namespace spry::interp {
 namespace {
 
 constexpr uint32_t kTriesPerRun = 4;
-/// AFTER is taken not to end once it has used the step limit and this many times BEFORE's steps.
+/// AFTER is given up once it has used the step limit and this many times BEFORE's steps.
 constexpr uint64_t kSlowdownLimit = 16;
 
 void add_coverage(std::vector<bool>& covered, const Outcome& outcome, Coverage& coverage) {
@@ -34,6 +34,12 @@ void draw_specialization(Inputs& inputs, std::span<const SpecConstant> constants
       inputs.specialization.try_emplace(id, generate(inputs, {}, id, format, {}));
     }
   }
+}
+
+bool may_depend_on_unset(const Outcome& outcome) {
+  if (outcome.status != Status::Finished) return outcome.status == Status::UndefinedBehaviour;
+  const Evidence evidence = evidence_of(outcome);
+  return evidence.undefined || evidence.has_undefined_operand;
 }
 
 }  // namespace
@@ -88,6 +94,12 @@ void Verifier::record_entry_point(const EntryPoint& entry_point, const VerifyOpt
 
 Status Verifier::record_run(Inputs inputs, bool is_drawn) {
   Outcome outcome = interpreter_.run(inputs);
+  // Zero-filling alone would hide a lost initializer, so the first run is compared as well.
+  if (!inputs.zero_unset && may_depend_on_unset(outcome)) {
+    if (outcome.status == Status::Finished) keep(inputs, std::move(outcome), true);
+    inputs.zero_unset = true;
+    outcome = interpreter_.run(inputs);
+  }
   const Status status = outcome.status;
   steps_ += outcome.steps;
   if (status != Status::Finished) {
@@ -108,10 +120,14 @@ Status Verifier::record_run(Inputs inputs, bool is_drawn) {
   baseline_.values += evidence.defined;
   baseline_.undefined_values += evidence.undefined;
   add_coverage(covered_, outcome, baseline_.before);
+  keep(std::move(inputs), std::move(outcome), false);
+  return status;
+}
+
+void Verifier::keep(Inputs inputs, Outcome outcome, bool is_repeated) {
   merge(inputs.memory, outcome.generated);
   inputs.step_limit = std::max(inputs.step_limit, outcome.steps * kSlowdownLimit);
-  runs_.push_back({std::move(inputs), std::move(outcome)});
-  return status;
+  runs_.push_back({std::move(inputs), std::move(outcome), is_repeated});
 }
 
 /// Runs that show nothing are a pass only if there were no others.
@@ -131,18 +147,19 @@ Report Verifier::check(std::span<const uint32_t> after) {
     return report;
   }
   std::vector<bool> covered;
-  for (const auto& [inputs, before] : runs_) {
+  for (const auto& [inputs, before, is_repeated] : runs_) {
     const Outcome outcome = interpreter_.run(inputs);
-    if (outcome.status == Status::Unsupported) {
-      if (report.reason.empty())
-        report.reason = "AFTER cannot be run: " + interpreter_.explain(outcome);
+    if (outcome.status == Status::Unsupported || outcome.status == Status::StepLimit) {
+      const char* obstacle = outcome.status == Status::StepLimit ? "BEFORE finishes, but AFTER is "
+                                                                 : "AFTER cannot be run: ";
+      if (report.reason.empty()) report.reason = obstacle + interpreter_.explain(outcome);
       continue;
     }
-    ++report.runs;
+    report.runs += !is_repeated;
     add_coverage(covered, outcome, report.after);
     const std::optional<Difference> difference =
         outcome.status == Status::Finished
-            ? first_difference(before, outcome, strict_float_)
+            ? first_difference(before, outcome, {strict_float_, inputs.zero_unset})
             : Difference{"BEFORE finishes, but not AFTER: " + interpreter_.explain(outcome)};
     if (!difference) continue;
     const bool licensed = !strict_float_ && (difference->rewritable || before.steered_by_floats ||
@@ -151,6 +168,7 @@ Report Verifier::check(std::span<const uint32_t> after) {
     if (licensed && report.verdict == Verdict::Different) continue;
     report.verdict = Verdict::Different;
     report.reason = difference->text;
+    if (inputs.zero_unset) report.reason += ", when unset variables are zero";
     report.licensed = licensed;
     report.inputs = inputs;
     merge(report.inputs.memory, outcome.generated);

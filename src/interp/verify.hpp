@@ -56,18 +56,21 @@ class Verifier {
   /// The same, on exactly these inputs.
   void record(std::span<const uint32_t> before, std::span<const Inputs> inputs, bool strict_float);
 
-  /// AFTER may define what BEFORE leaves undefined, but not the reverse.
+  /// AFTER may define what BEFORE leaves undefined, but not the reverse. What BEFORE computes from
+  /// unset variables, AFTER must compute too, with both reading them as zero.
   Report check(std::span<const uint32_t> after);
 
  private:
   struct Run {
     Inputs inputs;
     Outcome outcome;
+    bool is_repeated = false;  // by the next, with `zero_unset`
   };
 
   bool start(std::span<const uint32_t> before, bool strict_float);
   void record_entry_point(const EntryPoint& entry_point, const VerifyOptions& options);
   Status record_run(Inputs inputs, bool is_drawn = false);
+  void keep(Inputs inputs, Outcome outcome, bool is_repeated);
   void conclude_entry_point();
 
   Interpreter interpreter_;

@@ -12,6 +12,7 @@
 
 #include "spry/text.hpp"
 #include "support/peer.hpp"
+#include "support/strings.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -128,6 +129,23 @@ TEST(Cases, InAssembly) { check_files(true); }
 TEST(Cases, InGlsl) {
   SPRY_REQUIRE_TOOL("glslang");
   check_files(false);
+}
+
+TEST(Command, ChargesAPhiForOneOperand) {
+  std::string cases, blocks, operands, phis;
+  for (int i = 0; i < 128; ++i) {
+    append(cases, ' ', i, " %case", i);
+    append(blocks, "%case", i, " = OpLabel OpBranch %merge\n");
+    append(operands, " %a %case", i);
+  }
+  for (int i = 0; i < 100; ++i) append(phis, "%phi", i, " = OpPhi %uint", operands, '\n');
+  std::string source = read_text(source_path("tests/interp/cases/loop.spvasm"));
+  source.insert(source.find("%result = OpAccessChain"),
+                concat("OpSelectionMerge %merge None OpSwitch %count %case0", cases, '\n', blocks,
+                       "%merge = OpLabel\n", phis));
+  const Outcome outcome =
+      run_spry({"run", "-", "--data", "binding.0.0=u32:3", "--step-limit", "200"}, source);
+  EXPECT_EQ(outcome.out + outcome.err, "binding.0.0+4=u32:2\n");
 }
 
 TEST(Command, SaysWhatIsWrongWithAJsonFile) {

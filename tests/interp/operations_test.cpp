@@ -51,7 +51,12 @@ std::string declare_type(Format format) {
 /// constants, so that their bits do not depend on the assembler.
 class Operation {
  public:
-  explicit Operation(const std::string& line) : words_(split(line, ' ')), result_(words_.back()) {
+  explicit Operation(const std::string& line)
+      : words_(split(line.substr(line.find(';') + 1), ' ')), result_(words_.back()) {
+    if (words_[0].empty()) {
+      words_.erase(words_.begin());
+      mode_ = concat("OpExecutionMode %main ", split(line, ';')[0], '\n');
+    }
     inputs_.invocations = 1;
     for (auto i = size_t(Format::Bool); i <= size_t(Format::F64); ++i) {
       globals_ += declare_type(Format(i));
@@ -68,7 +73,7 @@ class Operation {
   void check() const {
     const auto module = assemble(concat(
         "%glsl = OpExtInstImport \"GLSL.std.450\"\nOpEntryPoint Vertex %main \"main\" %out\n",
-        "OpDecorate %out BuiltIn Position\n", decorations_, globals_,
+        mode_, "OpDecorate %out BuiltIn Position\n", decorations_, globals_,
         "%void = OpTypeVoid\n%fn = OpTypeFunction %void\n%pointer = OpTypePointer Output ",
         result_.type(), "\n%out = OpVariable %pointer Output\n",
         "%main = OpFunction %void None %fn\n%entry = OpLabel\n%result = ", instruction_,
@@ -87,7 +92,9 @@ class Operation {
       if (expected.starts_with("0x")) {
         expected = to_string({result_.format, known(*parse_scalar(result_.format, expected))});
       }
-      EXPECT_EQ(to_string(entries[i].scalar), expected) << "component " << i;
+      const Scalar scalar = entries[i].scalar;
+      EXPECT_EQ(scalar.cell.flags & kPoison ? "poison" : to_string(scalar), expected)
+          << "component " << i;
     }
   }
 
@@ -98,8 +105,8 @@ class Operation {
     for (const std::string& value : literal.values) {
       const uint32_t id = next_id_++;
       append(parts, " %c", id);
-      if (value == "?") {
-        append(globals_, "%c", id, " = OpUndef ", scalar, '\n');
+      if (value == "?" || value == "poison") {
+        append(globals_, "%c", id, value == "?" ? " = OpUndef " : " = OpPoisonKHR ", scalar, '\n');
         continue;
       }
       append(decorations_, "OpDecorate %c", id, " SpecId ", id, '\n');
@@ -116,7 +123,7 @@ class Operation {
   std::vector<std::string> words_;
   Literal result_;
   Inputs inputs_;
-  std::string decorations_, globals_, instruction_;
+  std::string mode_, decorations_, globals_, instruction_;
   uint32_t next_id_ = 0;
 };
 
