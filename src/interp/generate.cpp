@@ -90,7 +90,7 @@ double draw_float(Dice& dice, Style style, Format format, std::span<const Scalar
 }  // namespace
 
 uint64_t generate(const Inputs& inputs, Key key, uint64_t offset, Format format,
-                  std::span<const Scalar> literals) {
+                  std::span<const Scalar> literals, bool flushes) {
   const Style style = inputs.style;
   const bool coherent =
       style == Style::Coherent && (key.space == Space::Input || key.space == Space::InputBuiltIn);
@@ -102,6 +102,9 @@ uint64_t generate(const Inputs& inputs, Key key, uint64_t offset, Format format,
   // Far apart, so that what they point to does not overlap.
   if (format == Format::Address) return (1 + dice.below(1 << 20)) << 24;
   if (!is_float(format)) return draw_integer(dice, style, format, literals) & mask_of(format);
+  if (inputs.extreme_floats && flushes && !dice.below(4)) {
+    return dice.bits() & mask_of(format) & ~encode_float(format, INFINITY);
+  }
   if (inputs.extreme_floats && (style == Style::Edges || style == Style::Wide) && !dice.below(4)) {
     return style == Style::Edges ? draw_extreme_float(dice, format) : dice.bits() & mask_of(format);
   }

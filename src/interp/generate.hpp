@@ -6,8 +6,9 @@
 namespace spry::interp {
 
 /// A function of the seed, the style and the place. `literals` are for Style::Constants.
+/// `flushes` asks for more denormals among extreme floats, to show an operation that is lost.
 uint64_t generate(const Inputs& inputs, Key key, uint64_t offset, Format format,
-                  std::span<const Scalar> literals);
+                  std::span<const Scalar> literals, bool flushes = false);
 
 /// An arbitrary function of a list of scalars. It is smooth in the floats, so that operands that
 /// agree within a tolerance give results that do too.

@@ -115,7 +115,8 @@ Cell Machine::fetch(const Execution& e, const Key& key, uint64_t offset, Format 
   if ((cell.flags & kAbsent) && key.is_output()) return program_->unset(format);
   if (cell.flags & kAbsent) {
     const size_t pages = buffer.page_count();
-    const Cell drawn = known(generate(*inputs_, key, offset, format, program_->literals));
+    const Cell drawn = known(generate(*inputs_, key, offset, format, program_->literals,
+                                      program_->float_mode(format).flushes));
     buffer.fill(offset, format, drawn);
     outcome_.generated[key].fill(offset, format, drawn);
     e.charge((buffer.page_count() - pages) * kAllocationSteps);
