@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/graph.hpp"
+
 namespace spry::analysis {
 namespace {
 
@@ -65,18 +67,17 @@ class CfgBuilder {
     is_nested_ = true;
     for (Node* node : order_) {
       prefetch_after(node->block);
-      if (!find_dominator(node->block) && node->index > 0) return false;
-      if (function_.structured) place_successors(*node);
+      node->block->dom_end = 1;
+      if (function_.structured) {
+        if (!find_dominator(node->block) && node->index > 0) return false;
+        place_successors(*node);
+      }
       link_successors(*node);
     }
+    if (!function_.structured) find_general_dominators();
     number_dominator_tree();
-    if (function_.structured)
-      return is_nested_ && std::all_of(order_.begin(), order_.end(), is_well_formed);
-    // Back edges matter to dominance only if the graph is irreducible.
-    while (function_.has_loops && refine_dominators()) {
-    }
-    if (function_.has_loops) number_dominator_tree();
-    return true;
+    return !function_.structured ||
+           (is_nested_ && std::all_of(order_.begin(), order_.end(), is_well_formed));
   }
 
   /// Block::index is still the place in the old list. Only dead code names a block that has none.
@@ -284,9 +285,9 @@ class CfgBuilder {
     return a;
   }
 
-  /// From the predecessors known so far. Fails if none comes before it.
+  /// In structured code, back edges do not matter to dominance. Fails if no predecessor comes
+  /// before it.
   static bool find_dominator(Block* block) {
-    block->dom_end = 1;
     if (!block->reachable) {
       block->idom = block->merge_of ? block->merge_of : block->continue_of;
       return block->idom && block->idom->index < block->index;
@@ -299,15 +300,17 @@ class CfgBuilder {
     return (block->idom = idom);
   }
 
-  /// One more round of Cooper, Harvey and Kennedy's iteration. Gives whether it changed anything.
-  bool refine_dominators() {
-    bool changed = false;
-    for (Block* block : blocks_) {
-      const Block* before = block->idom;
-      find_dominator(block);
-      changed |= block->idom != before;
+  /// For any graph, an irreducible one too.
+  void find_general_dominators() {
+    Graph graph;
+    graph.clear();
+    for (const Node* node : order_) {
+      for (const Node* target : node->targets) graph.add_edge(target->index);
+      graph.end_vertex();
     }
-    return changed;
+    graph.analyze();
+    for (uint32_t i = 1; i < blocks_.size(); ++i)
+      blocks_[i]->idom = blocks_[graph.immediate_dominator(i)];
   }
 
   void number_dominator_tree() {
@@ -353,7 +356,7 @@ class CfgBuilder {
         if (place < preds.size() && preds[place] == label->block) args[2 * place] = phi->arg(i);
       }
       for (size_t i = 0; i < preds.size(); ++i) {
-        if (!args[2 * i]) args[2 * i] = module_.undef(phi->type);
+        if (!args[2 * i]) args[2 * i] = module_.unread(phi->type);
         args[2 * i + 1] = preds[i]->label;
       }
       // If it is cut short it is still too long, and the writer says so.

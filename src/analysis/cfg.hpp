@@ -16,7 +16,7 @@ inline constexpr uint32_t kMaxNesting = 1023;
 ///    each construct is contiguous, with its merge block right after it.
 ///  - Unreachable blocks are gone, apart from the merge blocks and continue targets of reachable
 ///    headers. Those are emptied.
-///  - Entry i of a phi is for `preds[i]`. An edge that had no entry brings an undef.
+///  - Entry i of a phi is for `preds[i]`. An edge that had no entry brings Module::unread.
 void update_cfg(ir::Module& module, ir::Function& function, Arena& scratch);
 
 /// The blocks in a preorder walk of the dominator tree, children in the function's order.

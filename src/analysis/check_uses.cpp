@@ -1,4 +1,5 @@
 #include "analysis/cfg.hpp"
+#include "ir/debug.hpp"
 #include "ir/io.hpp"
 #include "support/strings.hpp"
 
@@ -74,7 +75,9 @@ Result<void> check_uses(Module& module, Function& function, Arena& scratch) {
       for (size_t i = 0; i < values; i += 1 + is_phi) {
         if (is_plainly_available(args[i], inst) && !is_phi) continue;
         const char* fault = fault_in_use(args[i], inst, is_phi ? args[i + 1]->block : block);
-        if (fault) return bad_use(inst, args[i], fault);
+        if (!fault) continue;
+        if (!is_non_semantic(inst)) return bad_use(inst, args[i], fault);
+        inst->set_arg(i, lost_operand(module, inst, args[i]));
       }
     }
   }

@@ -14,15 +14,24 @@ std::optional<BuiltIn> built_in(const Inst* inst) {
   return decoration ? std::optional(BuiltIn(decoration->literal(1))) : std::nullopt;
 }
 
-/// Declaring such an input turns on shading for each sample.
-bool asks_for_samples(const Inst* variable) {
-  if (built_in(variable) == BuiltIn::SampleId || built_in(variable) == BuiltIn::SamplePosition)
-    return true;
-  for (const Inst* note = pointee_of(variable)->annotations; note; note = note->next) {
-    if (note->op == Op::MemberDecorate && Decoration(note->literal(1)) == Decoration::Sample)
-      return true;
+/// Such a decoration turns on shading for each sample, or makes the input an output too.
+bool acts_when_declared(const Inst* note) {
+  if (is_name(note)) return false;
+  const size_t at = is_on_member(note);
+  const auto kind = Decoration(note->literal(at));
+  const auto which = BuiltIn(note->literal(at + 1));
+  return kind == Decoration::Sample || kind == Decoration::PassthroughNV ||
+         (kind == Decoration::BuiltIn &&
+          (which == BuiltIn::SampleId || which == BuiltIn::SamplePosition));
+}
+
+bool acts_when_declared(const Inst* variable, const Inst* type) {
+  for (const Inst* target : {variable, type}) {
+    for (const Inst* note = target->annotations; note; note = note->next) {
+      if (acts_when_declared(note)) return true;
+    }
   }
-  return find_decoration(variable, Decoration::Sample) != nullptr;
+  return false;
 }
 
 /// Debug instructions that only describe what names them.
@@ -39,9 +48,15 @@ Root always_if(bool condition) { return condition ? Root::Always : Root::No; }
 }  // namespace
 
 bool stays_in_interface(const Inst* variable) {
-  const StorageClass storage = storage_of(variable);
-  return storage == StorageClass::Output ||
-         (storage == StorageClass::Input && asks_for_samples(variable));
+  const bool is_untyped = variable->op == Op::UntypedVariableKHR;
+  const Inst* type = is_untyped ? variable->arg(0) : pointee_of(variable);
+  switch (storage_of(variable)) {
+    case StorageClass::Output: return true;
+    case StorageClass::Input: return acts_when_declared(variable, without_arrays(type));
+    // Blocks are views of the same memory, so one's initializer fills the others.
+    case StorageClass::Workgroup: return type->has(kBlock) && variable->arg_count > is_untyped;
+    default: return false;
+  }
 }
 
 Root root_kind(const Inst* inst) {

@@ -17,18 +17,24 @@ uint16_t flag_in_place_of(Decoration kind) {
   }
 }
 
-uint16_t flag_besides(Decoration kind, uint32_t parameter) {
+/// Whether the built-in changes while a shader runs. Old modules do not mark those.
+bool changes(BuiltIn built_in, const Facts& facts) {
+  using enum BuiltIn;
+  if (built_in == HelperInvocation || built_in == RayTmaxKHR) return true;
+  // After calling another shader, an invocation may go on in another subgroup.
+  return facts.ray_tracing &&
+         (built_in == SubgroupSize || built_in == SubgroupLocalInvocationId ||
+          (built_in >= SubgroupEqMask && built_in <= SubgroupLtMask) || built_in == SMIDNV ||
+          built_in == WarpIDNV || built_in == CoreIDARM || built_in == WarpIDARM);
+}
+
+uint16_t flag_besides(Decoration kind, uint32_t parameter, const Facts& facts) {
   switch (kind) {
     case Decoration::Volatile: return kVolatile;
     case Decoration::Coherent: return kCoherent;
     case Decoration::Block: return kBlock;
     case Decoration::BufferBlock: return kBufferBlock;
-    // These change while a shader runs, and old modules do not mark them.
-    case Decoration::BuiltIn:
-      return BuiltIn(parameter) == BuiltIn::HelperInvocation ||
-                     BuiltIn(parameter) == BuiltIn::RayTmaxKHR
-                 ? kCoherent
-                 : 0;
+    case Decoration::BuiltIn: return changes(BuiltIn(parameter), facts) ? kCoherent : 0;
     default: return 0;
   }
 }
@@ -42,7 +48,7 @@ void AnnotationReader::attach(Inst* target, Inst* note) {
     const uint16_t flag = flag_in_place_of(kind);
     if (flag && !on_member && target->op != Op::DecorationGroup) return target->set(flag);
 
-    const uint16_t summary = flag_besides(kind, note->literal(on_member + 1));
+    const uint16_t summary = flag_besides(kind, note->literal(on_member + 1), module_.facts);
     target->set(kDecorated | summary);
     module_.facts.memory_flags |= summary & (kVolatile | kCoherent);
     module_.facts.invariant |= kind == Decoration::Invariant;

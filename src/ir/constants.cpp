@@ -19,6 +19,11 @@ bool read_lanes(const Inst* value, unsigned count, uint64_t* bits, int levels) {
   return true;
 }
 
+Inst* make_null(Module& module, Inst* type) {
+  return is_scalar(type) && width_of(type) <= 64 ? make_scalar(module, type, 0)
+                                                 : module.intern(Op::ConstantNull, type);
+}
+
 Inst* make_vector(Module& module, Inst* type, const uint64_t* bits) {
   if (!is_vector(type)) return make_scalar(module, type, *bits);
   Inst* lanes[kMaxLanes];
@@ -80,6 +85,13 @@ Inst* make_splat(Module& module, Inst* type, uint64_t bits) {
   return make_vector(module, type, constant.bits);
 }
 
+Inst* unset_value(Module& module, Inst* type) {
+  if (has_null(type)) return make_null(module, type);
+  // An image or a logical pointer has no zero, and cannot be examined without being used.
+  const bool is_handle = !is_plain_data(type) && !is_aggregate(type) && !type->has(kStorageOnly);
+  return is_handle && module.facts.shader ? module.unread(type) : module.undef(type);
+}
+
 std::optional<uint64_t> splat_bits(const Inst* value) {
   if (!value->is(kConstant)) return std::nullopt;
   if (!is_vector(value->type)) return scalar_bits(value);
@@ -93,6 +105,7 @@ Inst* constant_member(Module& module, Inst* composite, uint32_t index) {
   if (index >= member_count(composite->type)) return nullptr;
   Inst* type = member_type(composite->type, index);
   if (!type->is(kType)) return nullptr;
+  if (composite->has(kDontCare)) return module.filler(type);
   switch (composite->op) {
     case Op::ConstantComposite:
     case Op::SpecConstantComposite:
@@ -100,9 +113,7 @@ Inst* constant_member(Module& module, Inst* composite, uint32_t index) {
     case Op::ConstantCompositeReplicateEXT:
     case Op::SpecConstantCompositeReplicateEXT: return composite->arg(0);
     case Op::Undef: return module.undef(type);
-    case Op::ConstantNull:
-      return is_scalar(type) && width_of(type) <= 64 ? make_scalar(module, type, 0)
-                                                     : module.intern(Op::ConstantNull, type);
+    case Op::ConstantNull: return make_null(module, type);
     default: return nullptr;
   }
 }

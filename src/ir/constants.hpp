@@ -18,6 +18,9 @@ Inst* make_constant(Module& module, Inst* type, const Constant& constant);
 /// A scalar, or a vector with `bits` in each lane; null for any other type.
 Inst* make_splat(Module& module, Inst* type, uint64_t bits);
 
+/// What a variable holds before it is set. Shipped shaders read that and count on zero.
+Inst* unset_value(Module& module, Inst* type);
+
 /// The bits in every lane, if `value` is a constant scalar or a vector of equal constants.
 std::optional<uint64_t> splat_bits(const Inst* value);
 

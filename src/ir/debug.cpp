@@ -26,6 +26,33 @@ Inst* debug_info_none(Module& module) {
   return absent;
 }
 
+Inst* lost_operand(Module& module, const Inst* user, const Inst* operand) {
+  if (user->is(kDebug) && !user->block) return debug_info_none(module);
+  return module.undef(is_plain_data(operand->type) ? operand->type : module.bool_type());
+}
+
+void describe_as_local(Module& module, Inst* description, Inst* variable) {
+  // The two have the same operands up to the parent. Then a global has its linkage name and its
+  // variable, before the flags.
+  Inst* import = description->arg(0);
+  const bool all_ids = lines_are_ids(import);
+  const size_t shared = all_ids ? 7 : 5;
+  if (description->arg_count < shared + 2 + all_ids) return;
+  if (all_ids) description->set_arg(shared, description->arg(shared + 2));
+  description->arg_count = uint16_t(shared + all_ids);
+  description->literals()[0] = uint32_t(DebugOp::DebugLocalVariable);
+
+  Inst* expression = make_debug(module, DebugOp::DebugExpression, {import});
+  module.globals.push_back(expression);
+  Inst* position = variable;
+  while (position->op == Op::Variable || position->op == Op::UntypedVariableKHR)
+    position = position->next;
+  Inst* declare =
+      make_debug(module, DebugOp::DebugDeclare, {import, description, variable, expression});
+  declare->location = position->location;
+  position->block->insert(position, declare);
+}
+
 void forget_in_debug_info(Module& module, Inst* removed) {
   if (module.debug_import) removed->replacement = debug_info_none(module);
 }

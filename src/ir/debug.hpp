@@ -19,6 +19,20 @@ inline grammar::ExtSet ext_set_of(const Inst* import) {
   return grammar::ext_set(binary::read_string(import->literals()));
 }
 
+/// Whether it has no effect on what the module computes.
+inline bool is_non_semantic(const Inst* inst) {
+  return inst->is(kDebug) ||
+         (grammar::is_ext_inst(inst->op) && grammar::is_non_semantic(ext_set_of(inst->arg(0))));
+}
+
+/// What a non-semantic `user` names in place of `operand`, which no pass could keep meaningful
+/// there: a label, or a value out of its reach.
+Inst* lost_operand(Module& module, const Inst* user, const Inst* operand);
+
+/// Turns the DebugGlobalVariable of a variable that has become local into a DebugLocalVariable,
+/// and declares the variable after the others of its function.
+void describe_as_local(Module& module, Inst* description, Inst* variable);
+
 /// A new debug instruction, in no list. `args` begin with the set.
 Inst* make_debug(Module& module, DebugOp op, List<Inst*> args);
 

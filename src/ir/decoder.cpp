@@ -103,6 +103,7 @@ Inst* Decoder::decode_by_grammar(Op op, Words words, Inst* target) {
   size_t literals_end = words.size();
   size_t literal_count = 0;
   bool is_volatile = false;
+  bool sees_writes = false;  // a texel that another invocation may have written
   const auto add_literals = [&](size_t offset, size_t size) {
     if (!literal_count) literals_begin = offset;
     literals_end = offset + size;
@@ -117,6 +118,8 @@ Inst* Decoder::decode_by_grammar(Op op, Words words, Inst* target) {
         if (grammar::is_id(operand.kind)) return;
         add_literals(operand.offset, operand.size);
         is_volatile |= marks_volatile(operand.kind, words[operand.offset]);
+        sees_writes |= operand.kind == OperandKind::ImageOperands &&
+                       (words[operand.offset] & uint32_t(ImageOperands::NonPrivateTexel));
       });
   if (!status.ok() && !status.unknown()) {
     fail({binary::describe(status, words), offset_of(words)});
@@ -135,6 +138,7 @@ Inst* Decoder::decode_by_grammar(Op op, Words words, Inst* target) {
         uint16_t(literals_begin - first);
   }
   if (grammar::is_ext_inst(op)) inst->traits = ext_inst_traits(context.ext_set, inst);
+  if (sees_writes) inst->traits &= ~kRepeatable;
   if (is_volatile || status.unknown()) inst->traits &= kTerminator | kAdjoins;
   if (status.unknown()) {
     unknown_words_.push_back(words.subspan(status.offset + 1));

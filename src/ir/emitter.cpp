@@ -13,15 +13,13 @@ constexpr int kMaxDepth = 6;     // of rules that emit instructions for rules to
 /// A hint is a guess, which a very large function should not pay for in memory.
 constexpr size_t kMaxSizeHint = 250'000;
 
-uint8_t licences_of(FPFastMathMode mode) {
-  using enum FPFastMathMode;
-  const auto has = [&](FPFastMathMode bits) {
-    return (uint32_t(mode) & uint32_t(bits)) == uint32_t(bits);
-  };
-  if (has(Fast)) return kAnyLicence;
-  return uint8_t((has(NSZ) ? kNoSignedZeros : 0) | (has(NotNaN | NotInf) ? kFinite : 0) |
-                 (has(AllowReassoc) ? kReassociate : 0) | (has(AllowRecip) ? kReciprocal : 0) |
-                 (has(AllowTransform) ? kApproximate : 0));
+/// Under DenormFlushToZero even -(-x) and max(x, x) have an effect, and directed rounding is not
+/// symmetric. So the rules for numbers leave floats alone there.
+bool has_odd_rounding(const Module& module, Inst* inst) {
+  if (!module.facts.odd_rounding) return false;
+  const Op op = inst->op;
+  return scalar_of(inst->type)->op != Op::TypeInt &&
+         (is_glsl(op) || op == Op::FConvert || (op >= Op::SNegate && op <= Op::Dot));
 }
 
 /// Which rules are tried on an opcode.
@@ -32,6 +30,7 @@ Inst* combine(Emitter& e, Inst* inst) {
     std::swap(inst->args()[0], inst->args()[1]);
     return inst;
   }
+  if (has_odd_rounding(e.module, inst)) return nullptr;
   if (is_glsl(op)) return combine_glsl(e, inst);
   if (op == Op::Bitcast || (op >= Op::ConvertFToU && op <= Op::FConvert) ||
       (op >= Op::ShiftRightLogical && op <= Op::Not)) {
@@ -76,28 +75,6 @@ bool is_interrupted(const Inst* earlier, const Inst* later) {
 }
 
 }  // namespace
-
-FloatPolicy FloatPolicy::of(const Module& module, bool strict) {
-  const Facts& facts = module.facts;
-  // Two shaders must compute an invariant output alike, whatever else each holds.
-  const bool allowed = !strict && !facts.invariant && !facts.odd_rounding;
-  return {.by_default = uint8_t(allowed && facts.shader && !facts.float_controls ? kAnyLicence : 0),
-          .at_most = uint8_t(allowed ? kAnyLicence : 0),
-          .host_rounding = !facts.odd_rounding};
-}
-
-uint8_t FloatPolicy::licences(const Inst* inst) const {
-  if (!inst->has(kNoContraction | kDecorated)) return by_default;
-  const Inst* mode = find_decoration(inst, Decoration::FPFastMathMode);
-  return mode && !inst->has(kNoContraction)
-             ? at_most & licences_of(FPFastMathMode(mode->literal(1)))
-             : 0;
-}
-
-FloatFolding FloatPolicy::folding(const Inst* inst) const {
-  if (!host_rounding) return FloatFolding::None;
-  return licences(inst) & kApproximate ? FloatFolding::Approximate : FloatFolding::Exact;
-}
 
 bool is_understood(const Inst* inst) {
   if (!inst->has(kDecorated)) return true;

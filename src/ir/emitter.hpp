@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/constants.hpp"
-#include "ir/module.hpp"
+#include "ir/float_policy.hpp"
 
 namespace spry::ir {
 
@@ -12,29 +12,6 @@ struct Fuel {
 
   /// Whether one more rewrite may be made.
   bool spend() { return left > 0 && (--left, true); }
-};
-
-/// What a floating-point rewrite may assume or change. Exact rewrites need no licence.
-enum Licence : uint8_t {
-  kNoSignedZeros = 1 << 0,
-  kFinite = 1 << 1,  // no operand or result is a NaN or an infinity
-  kReassociate = 1 << 2,
-  kReciprocal = 1 << 3,
-  kApproximate = 1 << 4,  // a result may differ within the precision that the client API asks for
-  kAnyLicence = 0x1f,
-};
-
-/// What the module's environment and execution modes allow where no decoration says otherwise.
-struct FloatPolicy {
-  uint8_t by_default = 0;
-  uint8_t at_most = 0;
-  bool host_rounding = true;
-
-  static FloatPolicy of(const Module& module, bool strict);
-
-  /// For an instruction for which `is_understood` holds.
-  uint8_t licences(const Inst* inst) const;
-  FloatFolding folding(const Inst* inst) const;
 };
 
 /// Whether the instruction has no decoration that changes its meaning in a way that rules ignore.
@@ -79,7 +56,10 @@ class Emitter {
   Inst* splat(uint64_t bits) { return make_splat(module, current_->type, bits); }
   /// The constant that an operation on constants gives, or null.
   Inst* fold(Op op, Inst* type, List<Inst*> args);
-  bool may(unsigned licences) const { return (floats_.licences(current_) & licences) == licences; }
+  bool may(unsigned licences) const {
+    return (floats_.licences(current_) & licences) == licences &&
+           !((licences & kFinite) && involves_non_finite(current_));
+  }
   /// Whether `inner` is an `op` that a rule may merge into it: precision and decorations agree.
   bool is(const Inst* inner, Op op) const {
     return inner->op == op && !inner->has(kDecorated) &&

@@ -38,8 +38,8 @@ struct Constant {
 /// Which floating-point results may be computed ahead of time.
 enum class FloatFolding : uint8_t {
   None,         // the module asks for rounding that the host lacks
-  Exact,        // those that IEEE 754 defines to the bit
-  Approximate,  // also dot products, sines and the like
+  Exact,        // those that IEEE 754 defines to the bit, and functions that need no rounding
+  Approximate,  // also any dot product, sine and the like
 };
 
 /// Computes `op`, a core opcode or `glsl(...)`, on `args`. The caller sets the result's type, lanes

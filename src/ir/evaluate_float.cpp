@@ -1,13 +1,14 @@
-// Floating point. Everything is computed in double precision and rounded once to the result's.
-// For +, -, *, / and square roots that equals computing in the narrower type, since a double has
-// more than twice a float's digits.
+// Floating point. An operation that IEEE 754 defines is computed in double precision and rounded to
+// the result's. That equals computing in the narrower type, since a double has more than twice a
+// float's digits. A function that is a formula rounds each of its steps. Devices differ in how they
+// round those, so without a licence it is computed only if no step had to.
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
-#include "ir/evaluate.hpp"
+#include "ir/real.hpp"
 
 namespace spry::ir {
 namespace {
@@ -19,9 +20,11 @@ struct Numbers {
   double lanes[16] = {};
   unsigned count = 0;
   unsigned columns = 1;
+  unsigned width = 64;
 
   Numbers() = default;
-  explicit Numbers(const Constant& constant) : count(constant.lanes), columns(constant.columns) {
+  explicit Numbers(const Constant& constant)
+      : count(constant.lanes), columns(constant.columns), width(constant.type.width) {
     for (unsigned i = 0; i < count; ++i) {
       lanes[i] = constant.type.kind == ScalarType::Float
                      ? float_value(constant.bits[i], constant.type.width)
@@ -30,6 +33,7 @@ struct Numbers {
   }
   /// A scalar stands for each lane.
   double operator[](unsigned i) const { return lanes[count == 1 ? 0 : i & 15]; }
+  Real real(unsigned i) const { return {(*this)[i], width}; }
   unsigned rows() const { return count / columns; }
 };
 
@@ -87,23 +91,42 @@ double exact_lane(Op op, double a, double b, double c) {
   }
 }
 
+/// The formula jumps where the quotient is whole, so it is left alone if rounding crossed that.
+Real remainder(Op op, Real a, Real b) {
+  const double quotient = (a / b).value;
+  const Real result = a - b * a.with(op == Op::FMod ? std::floor(quotient) : std::trunc(quotient));
+  double truth = std::fmod(a.value, b.value);
+  if (op == Op::FMod && truth != 0 && (truth < 0) != (b.value < 0)) truth += b.value;
+  if (!(std::abs(result.value - truth) < std::abs(b.value) / 2)) return a.with(kNoValue);
+  // The sign of a zero is left open.
+  const bool has_sign = truth != 0 || !(std::signbit(a.value) || std::signbit(b.value));
+  return a.with(result.value, result.value == truth && has_sign);
+}
+
 /// Out of its domain a function gives a NaN or an infinity, and neither is folded.
-double approximate_lane(Op op, double a, double b, double c) {
-  if (op == Op::FRem) return std::fmod(a, b);
-  if (op == Op::FMod) return a - b * std::floor(a / b);
+Real formula_lane(Op op, Real a, Real b, Real c) {
+  if (op == Op::FRem || op == Op::FMod) return remainder(op, a, b);
+  const auto scaled = [&](double factor) {
+    return a.with((a * a.with(factor)).value, a.value == 0);
+  };
   switch (glsl_op(op)) {
-    case GlslOp::Radians: return a * (std::numbers::pi / 180);
-    case GlslOp::Degrees: return a * (180 / std::numbers::pi);
-    case GlslOp::InverseSqrt: return 1 / std::sqrt(a);
-    case GlslOp::FSign: return a == 0 ? 0 : kNoValue;
-    case GlslOp::FMix: return a * (1 - c) + b * c;
-    case GlslOp::Fma: return a * b + c;
-    case GlslOp::Ldexp: return std::abs(b) <= 126 ? std::ldexp(a, int(b)) : kNoValue;
-    case GlslOp::SmoothStep: {
-      const double t = std::clamp((c - a) / (b - a), 0.0, 1.0);
-      return a < b ? t * t * (3 - 2 * t) : kNoValue;
+    case GlslOp::Radians: return scaled(std::numbers::pi / 180);
+    case GlslOp::Degrees: return scaled(180 / std::numbers::pi);
+    case GlslOp::InverseSqrt: return a.with(1) / a.root();
+    case GlslOp::FSign: return a.with(a.value == 0 ? 0 : kNoValue, false);
+    case GlslOp::FMix: return a * (a.with(1) - c) + b * c;
+    case GlslOp::Fma: return a.with(std::fma(a.value, b.value, c.value), (a * b + c).is_exact);
+    case GlslOp::Ldexp: {
+      const double limit = a.width == 16 ? 14 : 126;
+      return a * a.with(std::abs(b.value) <= limit ? std::ldexp(1.0, int(b.value)) : kNoValue);
     }
-    default: return kNoValue;
+    case GlslOp::SmoothStep: {
+      if (!(a.value < b.value)) return a.with(kNoValue);
+      Real t = (c - a) / (b - a);
+      if (t.value < 0 || t.value > 1) t = a.with(t.value > 1);
+      return t * t * (a.with(3) - a.with(2) * t);
+    }
+    default: return a.with(kNoValue);
   }
 }
 
@@ -123,7 +146,7 @@ double library_lane(Op op, double a, double b) {
     case GlslOp::Acosh: return std::acosh(a);
     case GlslOp::Atanh: return std::atanh(a);
     case GlslOp::Atan2: return a == 0 && b <= 0 ? kNoValue : std::atan2(a, b);
-    case GlslOp::Pow: return a > 0 || (a == 0 && b > 0) ? std::pow(std::abs(a), b) : kNoValue;
+    case GlslOp::Pow: return !std::signbit(a) && (a > 0 || b > 0) ? std::pow(a, b) : kNoValue;
     case GlslOp::Exp: return std::exp(a);
     case GlslOp::Log: return std::log(a);
     case GlslOp::Exp2: return std::exp2(a);
@@ -133,37 +156,48 @@ double library_lane(Op op, double a, double b) {
 }
 
 /// The sum of `count` products, stepping through each operand by its stride.
-double dot(const Numbers& a, unsigned a_at, unsigned a_stride, const Numbers& b, unsigned b_at,
-           unsigned count) {
-  double sum = 0;
-  for (unsigned i = 0; i < count; ++i) sum += a[a_at + i * a_stride] * b[b_at + i];
-  return sum;
+Real dot(const Numbers& a, unsigned a_at, unsigned a_stride, const Numbers& b, unsigned b_at,
+         unsigned count) {
+  Real sum = a.real(a_at) * b.real(b_at);
+  for (unsigned i = 1; i < count; ++i) sum = sum + a.real(a_at + i * a_stride) * b.real(b_at + i);
+  // A device may start the sum from a positive zero.
+  return sum.with(sum.value, sum.is_exact && !(sum.value == 0 && std::signbit(sum.value)));
 }
-double dot(const Numbers& a, const Numbers& b) { return dot(a, 0, 1, b, 0, a.count); }
+Real dot(const Numbers& a, const Numbers& b) { return dot(a, 0, 1, b, 0, a.count); }
+
+Real distance(const Numbers& a, const Numbers& b) {
+  Real sum = a.real(0).with(0);
+  for (unsigned i = 0; i < a.count; ++i) {
+    const Real gap = a.real(i) - b.real(i);
+    sum = sum + gap * gap;
+  }
+  return sum.root();
+}
 
 /// Lane `i` of an operation that mixes lanes.
-double geometric_lane(Op op, const Numbers& a, const Numbers& b, const Numbers& c, unsigned i) {
+Real geometric_lane(Op op, const Numbers& a, const Numbers& b, const Numbers& c, unsigned i) {
+  const Real own = a.real(i);
   switch (op) {
     case Op::Dot: return dot(a, b);
     case Op::VectorTimesMatrix: return dot(a, 0, 1, b, i * b.rows(), a.count);
     case Op::MatrixTimesVector:
     case Op::MatrixTimesMatrix:
       return dot(a, i % a.rows(), a.rows(), b, i / a.rows() * a.columns, a.columns);
-    case Op::OuterProduct: return a[i % a.count] * b[i / a.count];
+    case Op::OuterProduct: return a.real(i % a.count) * b.real(i / a.count);
     default: break;
   }
+  const unsigned j = (i + 1) % 3, k = (i + 2) % 3;
   switch (glsl_op(op)) {
-    case GlslOp::Length: return std::sqrt(dot(a, a));
-    case GlslOp::Normalize: return a[i] / std::sqrt(dot(a, a));
-    case GlslOp::Cross: return a[(i + 1) % 3] * b[(i + 2) % 3] - b[(i + 1) % 3] * a[(i + 2) % 3];
-    case GlslOp::FaceForward: return dot(c, b) < 0 ? a[i] : -a[i];
-    case GlslOp::Reflect: return a[i] - 2 * dot(b, a) * b[i];
-    case GlslOp::Distance: {
-      Numbers difference = a;
-      for (unsigned k = 0; k < a.count; ++k) difference.lanes[k] -= b[k];
-      return std::sqrt(dot(difference, difference));
+    case GlslOp::Length: return dot(a, a).root();
+    case GlslOp::Distance: return distance(a, b);
+    case GlslOp::Normalize: return own / dot(a, a).root();
+    case GlslOp::Cross: return a.real(j) * b.real(k) - b.real(j) * a.real(k);
+    case GlslOp::Reflect: return own - own.with(2) * dot(b, a) * b.real(i);
+    case GlslOp::FaceForward: {
+      const Real facing = dot(c, b);
+      return own.with(facing.value < 0 ? own.value : -own.value, facing.is_exact);
     }
-    default: return kNoValue;
+    default: return own.with(kNoValue);
   }
 }
 
@@ -237,14 +271,20 @@ const Packing* find_packing(Op op, GlslOp Packing::*direction) {
   return nullptr;
 }
 
-bool pack(const Packing& packing, const Numbers& a, uint64_t& bits) {
+bool pack(const Packing& packing, const Numbers& a, bool approximate, uint64_t& bits) {
   const unsigned width = 32 / packing.count;
   bits = 0;
   for (unsigned i = 0; i < packing.count; ++i) {
     if (std::isnan(a[i])) return false;
-    const double scaled = std::clamp(a[i], packing.is_signed ? -1.0 : 0.0, 1.0) * packing.scale;
-    const uint64_t field =
-        packing.scale == 0 ? float_bits(a[i], 16) : uint64_t(int64_t(round_even(scaled)));
+    const Real x = a.real(i);
+    const Real scaled =
+        x.with(std::clamp(x.value, packing.is_signed ? -1.0 : 0.0, 1.0)) * x.with(packing.scale);
+    const double whole = round_even(scaled.value);
+    const bool is_half = packing.scale == 0;
+    const bool is_exact =
+        is_half ? quantize_to_half(x.value) == x.value : scaled.is_exact && whole == scaled.value;
+    if (!is_exact && !approximate) return false;
+    const uint64_t field = is_half ? float_bits(x.value, 16) : uint64_t(int64_t(whole));
     bits |= (field & all_ones(width)) << i * width;
   }
   return true;
@@ -274,8 +314,9 @@ class FloatEvaluator {
       return truth >= 0;
     }
     if (type.kind == ScalarType::Int) {
-      const Packing* packing = approximate_ ? find_packing(op_, &Packing::pack) : nullptr;
-      return packing ? pack(*packing, x_[0], bits) : to_integer(op_, a, type.width, bits);
+      const Packing* packing = find_packing(op_, &Packing::pack);
+      return packing ? pack(*packing, x_[0], approximate_, bits)
+                     : to_integer(op_, a, type.width, bits);
     }
     if (op_ == Op::ConvertUToF || op_ == Op::ConvertSToF) {
       if (i >= first_.lanes) return false;
@@ -284,20 +325,25 @@ class FloatEvaluator {
                  : from_integer(sign_extend(first_.bits[i], first_.type.width), type.width);
       return true;
     }
-    const double exact = exact_lane(op_, a, x_[1][i], x_[2][i]);
-    const double value = std::isnan(exact) && approximate_ ? approximate(i, type.width) : exact;
-    bits = float_bits(value, type.width);
-    return !std::isnan(exact) || std::isfinite(float_value(bits, type.width));
+    if (const double value = exact_lane(op_, a, x_[1][i], x_[2][i]); !std::isnan(value))
+      return bits = float_bits(value, type.width), true;
+    const Real result = function_lane(i, type.width);
+    bits = float_bits(result.value, type.width);
+    return (result.is_exact || approximate_) && std::isfinite(float_value(bits, type.width));
   }
 
  private:
-  double approximate(unsigned i, unsigned width) const {
+  Real function_lane(unsigned i, unsigned width) const {
+    const Real like = {0, width};
     if (const Packing* packing = find_packing(op_, &Packing::unpack))
-      return unpack_lane(*packing, first_.bits[0], i);
-    double value = approximate_lane(op_, x_[0][i], x_[1][i], x_[2][i]);
-    if (std::isnan(value)) value = geometric_lane(op_, x_[0], x_[1], x_[2], i);
-    if (std::isnan(value) && width < 64) value = library_lane(op_, x_[0][i], x_[1][i]);
-    return value;
+      return like.with(unpack_lane(*packing, first_.bits[0], i));
+    if (first_.type.kind != ScalarType::Float || first_.type.width != width)
+      return like.with(kNoValue);
+    Real result = formula_lane(op_, x_[0].real(i), x_[1].real(i), x_[2].real(i));
+    if (std::isnan(result.value)) result = geometric_lane(op_, x_[0], x_[1], x_[2], i);
+    if (std::isnan(result.value) && width < 64)
+      result = like.with(library_lane(op_, x_[0][i], x_[1][i]));
+    return result;
   }
 
   Op op_;

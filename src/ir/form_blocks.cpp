@@ -71,7 +71,10 @@ Result<void> check_labels(const Function& function, const Inst* user, Insts labe
 }
 
 Result<void> check_edges(const Function& function) {
-  for (const Block* block : function.blocks) {
+  for (Block* block : function.blocks) {
+    // Only an unreachable header may name the first block, and it will go.
+    if (block->merge && std::ranges::count(block->merge->args(), function.entry()->label))
+      block->merge = nullptr;
     Result<void> checked = check_labels(function, block->terminator(), block->targets());
     if (checked && block->merge) {
       checked = block->targets().empty()
@@ -134,6 +137,10 @@ Result<void> form_blocks(Module& module, Function& function) {
       function.parameters.push_back(inst);
     } else if (!function.has_body() && inst->is(kDebug)) {
       about_parameters.push_back(inst);
+    } else if (!open && is_non_semantic(inst)) {
+      // Outside a block it never runs, but another may name it.
+      inst->block = nullptr;
+      inst->replacement = module.undef(module.bool_type());
     } else if (!open) {
       return error_at(inst, "is not in a block");
     } else if (inst->op == Op::Undef) {

@@ -24,7 +24,7 @@ using Insts = std::span<Inst* const>;
 using Literals = std::span<const uint32_t>;
 
 /// A summary of decorations, and other facts about one instruction.
-enum Flag : uint16_t {
+enum Flag : uint32_t {
   // On values these three decorations exist only as flags; the writer makes them again.
   kRelaxedPrecision = 1 << 0,
   kNoContraction = 1 << 1,
@@ -43,8 +43,14 @@ enum Flag : uint16_t {
   // A type that holds 8- or 16-bit numbers which the module may only load, store and convert.
   kStorageOnly = 1 << 13,
   kHoldsOpaque = 1 << 14,  // an aggregate type with a part that is not plain data
+  kLacksNull = 1 << 15,    // an aggregate type with a part that has no OpConstantNull
+  /// A zero or an OpUndef that a pass put where nothing reads it, so rules may take it for any
+  /// value. Any other OpUndef may be read, and shaders count on drivers to give zero: no rule
+  /// assumes a value for it.
+  kDontCare = 1 << 16,
 
   kDecorationFlags = kRelaxedPrecision | kNoContraction | kNonUniform | kDecorated,
+  kIdentityFlags = kDecorationFlags | kDontCare,  // values that differ in these are not equal
 };
 
 /// An instruction, and the type, value or label that it defines. Its <id> operands are `args`, and
@@ -53,7 +59,7 @@ enum Flag : uint16_t {
 struct Inst {
   Op op = Op::Nop;
   uint16_t traits = 0;
-  uint16_t flags = 0;
+  uint32_t flags = 0;
 
   Inst* replacement = nullptr;
   // Scratch for the running pass; see InstMap and Module::new_mark.
@@ -75,8 +81,8 @@ struct Inst {
 
   bool is(unsigned all_traits) const { return (traits & all_traits) == all_traits; }
   bool has(unsigned any_flag) const { return (flags & any_flag) != 0; }
-  void set(unsigned flag) { flags = uint16_t(flags | flag); }
-  void clear(unsigned flag) { flags = uint16_t(flags & ~flag); }
+  void set(unsigned flag) { flags |= flag; }
+  void clear(unsigned flag) { flags &= ~flag; }
 
   Inst* none() const { return type->type; }
   /// What stands for it now.

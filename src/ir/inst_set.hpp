@@ -53,7 +53,7 @@ class InstSet {
     allocate(std::bit_ceil(kSlotsPerMember * expected + 16));
   }
 
-  /// The member that matches `key` and, unless it is a type, has the decoration flags `flags`. If
+  /// The member that matches `key` and, unless it is a type, has the kIdentityFlags `flags`. If
   /// that is null, the caller may store one there, before the next lookup.
   [[gnu::always_inline]] Inst*& lookup(const Key& key, unsigned flags = 0) {
     if (count_ > mask_ / 2) [[unlikely]]
@@ -65,7 +65,7 @@ class InstSet {
       auto& [member, its_hash] = rows_[row_of_[i]];
       if (its_hash != hash) continue;
       if (!member) return member;
-      if (((member->flags & kDecorationFlags) == flags || member->is(kType)) && key.matches(member))
+      if (((member->flags & kIdentityFlags) == flags || member->is(kType)) && key.matches(member))
         return member;
     }
     return add(i, {nullptr, hash});

@@ -17,7 +17,8 @@ namespace spry::ir {
 ///  - every id is defined exactly once, and a result type is a type;
 ///  - globals use only earlier globals, apart from forward pointers, so types have no cycles;
 ///  - what follows a function is checked like a global, and is no type, constant or variable;
-///  - vectors have at most kMaxLanes components;
+///  - no vector is empty, and matrices have at most kMaxLanes columns;
+///  - what a non-semantic instruction names but cannot use, such as a label, is `lost_operand`;
 ///  - functions are made of blocks, with phis first and one terminator last;
 ///  - branches and merge instructions name blocks of their own function.
 /// analysis::check_uses adds that definitions dominate their uses, and that calls name functions.

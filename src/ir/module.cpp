@@ -137,14 +137,15 @@ Inst* Module::add_variable(Function& function, Inst* type, unsigned flags) {
   return function.entry()->insert(function.entry()->insts.first, variable);
 }
 
-Inst* Module::intern(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals) {
+Inst* Module::intern(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals, unsigned flags) {
   if (std::exchange(interned_stale_, false)) {
     interned_ = InstSet(arena, 64);
     for (Inst* global : globals) intern(global);
   }
-  Inst*& found = interned_.lookup({op, type ? type : none(), args, literals});
+  Inst*& found = interned_.lookup({op, type ? type : none(), args, literals}, flags);
   if (!found) {
     globals.push_back(found = make(op, type, args, literals));
+    found->set(flags);
     facts.negative_constants |= is_negative(found);
   }
   return found->resolved();
@@ -153,9 +154,13 @@ Inst* Module::intern(Op op, Inst* type, List<Inst*> args, List<uint32_t> literal
 Inst* Module::intern(Inst* global) {
   facts.negative_constants |= is_negative(global);
   if (!is_internable(global)) return global;
-  Inst*& found = interned_.lookup(Key::of(global));
+  Inst*& found = interned_.lookup(Key::of(global), global->flags & kDontCare);
   if (!found) found = global;
   return found;
+}
+
+Inst* Module::filler(Inst* type) {
+  return intern(has_null(type) ? Op::ConstantNull : Op::Undef, type, {}, {}, kDontCare);
 }
 
 void Module::reintern() { interned_stale_ = true; }

@@ -33,6 +33,9 @@ struct Facts {
   bool has_unknown = false;         // holds something that the grammar lacks; ids are then kept
   bool negative_constants = false;  // there may be a negative integer constant
   bool opaque_results = false;      // a function returns an image or the like
+  bool images = false;              // there is an image or a sampler type
+  bool derivatives = false;         // its functions may run where derivatives are taken
+  bool ray_tracing = false;         // a shader may call other shaders
   uint16_t memory_flags = 0;        // kVolatile and kCoherent, if anything has them
 };
 
@@ -103,8 +106,9 @@ class Module {
   /// A new Function variable that holds a `type`.
   Inst* add_variable(Function& function, Inst* type, unsigned flags = 0);
 
-  /// The one undecorated global of this form, made if need be.
-  Inst* intern(Op op, Inst* type, List<Inst*> args = {}, List<uint32_t> literals = {});
+  /// The one undecorated global of this form, made if need be. `flags` may be kDontCare.
+  Inst* intern(Op op, Inst* type, List<Inst*> args = {}, List<uint32_t> literals = {},
+               unsigned flags = 0);
   /// Offers an existing global to `intern`, and gives the first equal one.
   Inst* intern(Inst* global);
   /// Forgets the interned globals, after some were removed or changed.
@@ -119,6 +123,11 @@ class Module {
     return intern(Op::TypePointer, nullptr, {pointee}, {uint32_t(storage)});
   }
   Inst* undef(Inst* type) { return intern(Op::Undef, type); }
+  /// For a path on which the value is never read.
+  Inst* unread(Inst* type) { return intern(Op::Undef, type, {}, {}, kDontCare); }
+  /// For a part of a value that is never read. It is a zero, since a driver may let an undefined
+  /// lane spoil the others.
+  Inst* filler(Inst* type);
   Inst* boolean(bool value) {
     return intern(value ? Op::ConstantTrue : Op::ConstantFalse, bool_type());
   }

@@ -118,7 +118,9 @@ class Reader {
       case Op::ConditionalCapabilityINTEL:
       case Op::SamplerImageAddressingModeNV: return add_to(module_.preamble, inst);
       case Op::EntryPoint:
-      case Op::ConditionalEntryPointINTEL: return add_to(module_.entry_points, inst);
+      case Op::ConditionalEntryPointINTEL:
+        module_.facts.derivatives |= ExecutionModel(inst->literal(0)) == ExecutionModel::Fragment;
+        return add_to(module_.entry_points, inst);
       case Op::ExecutionMode:
       case Op::ExecutionModeId:
         note_execution_mode(ExecutionMode(inst->literal(0)));
@@ -159,6 +161,7 @@ class Reader {
     const bool is_late = section_ == &module_.trailer;
     if (is_late && is_declaration(inst->op, *info)) return misplaced(inst, "after");
     if (info->is_type) inst->traits |= kType;
+    module_.facts.images |= is_image(inst);
     if (info->is_type && inst->op > Op::TypeForwardPointer) {
       for (Inst* arg : inst->each_arg()) arg->mark = tells_types_apart_;
     }
@@ -171,6 +174,11 @@ class Reader {
     module_.facts.shader = module_.facts.shader || implies_shader(capability);
     needs_no_entry_point_ |=
         capability == Capability::Linkage || capability == Capability::GraphARM;
+    module_.facts.ray_tracing |=
+        capability == Capability::RayTracingKHR || capability == Capability::RayTracingNV;
+    module_.facts.derivatives |= capability == Capability::Linkage ||
+                                 capability == Capability::ComputeDerivativeGroupQuadsKHR ||
+                                 capability == Capability::ComputeDerivativeGroupLinearKHR;
     has_int8_ |= capability == Capability::Int8;
     has_int16_ |= capability == Capability::Int16;
     has_float16_ |= capability == Capability::Float16;
@@ -194,20 +202,26 @@ class Reader {
   Result<void> check_global(Inst* inst) {
     const bool may_look_ahead =
         grammar::is_ext_inst(inst->op) || inst->op == Op::GraphEntryPointARM;
-    for (const Inst* arg : inst->each_arg()) {
+    for (Inst*& arg : inst->args()) {
       if (arg->op == Op::Function) continue;
+      if (arg->block && is_non_semantic(inst)) {
+        arg = lost_operand(module_, inst, arg);
+        continue;
+      }
       if (arg->block) return error_at(inst, concat("uses %", arg->id, ", which is in a function"));
       if (arg->slot >= inst->slot && !is_pointer(arg) && !may_look_ahead) {
         return error_at(inst, concat("uses %", arg->id, " before its definition"));
       }
       if (is_aggregate(inst) && arg->is(kType) && !is_plain_data(arg)) inst->set(kHoldsOpaque);
+      if (is_aggregate(inst) && arg->is(kType) && !has_null(arg)) inst->set(kLacksNull);
       if (inst->is(kType) && !is_pointer(arg))
         inst->set(arg->flags & (kVolatile | kCoherent | kStorageOnly));
     }
     if (is_storage_only(inst)) inst->set(kStorageOnly);
-    if ((is_vector(inst) || inst->op == Op::TypeMatrix) && inst->literal(0) - 1 >= kMaxLanes) {
-      return error_at(inst, "must have 1 to 16 components");
-    }
+    if (inst->op == Op::TypeVector && inst->literal(0) == 0)
+      return error_at(inst, "has no components");
+    if (inst->op == Op::TypeMatrix && inst->literal(0) - 1 >= kMaxLanes)
+      return error_at(inst, "must have 1 to 16 columns");
     return {};
   }
 

@@ -27,9 +27,7 @@ class Arithmetic {
       : e(emitter), f(family), inst_(inst), type(inst->type), a(inst->arg(0)), b(inst->arg(1)) {}
 
   Inst* add() {
-    // x + 0 = x. For floats only -0 is neutral to a zero's sign.
-    if (is_zero(b) && may(kNoSignedZeros)) return a;
-    if (!f.is_float && either_undef()) return e.module.undef(type);
+    if (is_neutral(b, -0.0)) return a;
     // x + -y = x - y
     if (e.is(b, f.negate)) return e.become(f.subtract, {a, b->arg(0)});
     if (e.is(a, f.negate)) return e.become(f.subtract, {b, a->arg(0)});
@@ -40,10 +38,9 @@ class Arithmetic {
   }
 
   Inst* subtract() {
-    if (is_zero(b) && may(kNoSignedZeros)) return a;
+    if (is_neutral(b, 0.0)) return a;
     if (is_zero(a) && may(kNoSignedZeros)) return e.become(f.negate, {b});
     if (a == b && may(kFinite)) return e.splat(0);
-    if (!f.is_float && either_undef()) return e.module.undef(type);
     // x - -y = x + y
     if (e.is(b, f.negate)) return e.become(f.add, {a, b->arg(0)});
     // (x + y) - y = x
@@ -55,7 +52,6 @@ class Arithmetic {
   }
 
   Inst* negate() {
-    if (a->op == Op::Undef) return e.module.undef(type);
     if (e.is(a, f.negate)) return a->arg(0);
     // -(x - y) = y - x
     if (e.is(a, f.subtract) && may(kNoSignedZeros))
@@ -69,11 +65,9 @@ class Arithmetic {
   /// Also for a vector or a matrix times a scalar.
   Inst* multiply() {
     const Op op = inst_->op;
-    // x * undef = 0, as the undef may be 0. It is not undef, as x may be.
-    if (!f.is_float && either_undef()) return e.splat(0);
     if ((is_zero(b) || is_zero(a)) && may(kFinite | kNoSignedZeros)) return e.splat(0);
-    if (is_number(b, 1) && may(kApproximate)) return a;
-    if (is_number(b, -1) && op != Op::MatrixTimesScalar && may(kApproximate))
+    if (is_number(b, 1) && may_skip()) return a;
+    if (is_number(b, -1) && op != Op::MatrixTimesScalar && may_skip())
       return e.become(f.negate, {a});
     // -x * -y = x * y, and -x * c = x * -c
     if (e.is(a, f.negate) && e.is(b, f.negate)) return e.become(op, {a->arg(0), b->arg(0)});
@@ -97,7 +91,7 @@ class Arithmetic {
   }
 
   Inst* divide_floats() {
-    if (is_number(b, 1) && may(kApproximate)) return a;
+    if (is_number(b, 1) && may_skip()) return a;
     if (is_zero(a) && may(kFinite | kNoSignedZeros)) return e.splat(0);
     if (e.is(a, Op::FNegate) && e.is(b, Op::FNegate))
       return e.become(Op::FDiv, {a->arg(0), b->arg(0)});
@@ -116,7 +110,12 @@ class Arithmetic {
  private:
   bool may(unsigned licences) const { return !f.is_float || e.may(licences); }
   bool may_cancel() const { return may(kReassociate | kFinite | kNoSignedZeros); }
-  bool either_undef() const { return a->op == Op::Undef || b->op == Op::Undef; }
+  /// An operation that changes no number is exact. A precise one is there to flush a denormal.
+  bool may_skip() const { return !f.is_float || !inst_->has(kNoContraction); }
+  /// Whether `value` is a zero that leaves a sum as it is. Of floats, only `zero` does for sure.
+  bool is_neutral(const Inst* value, double zero) const {
+    return is_zero(value) && (may(kNoSignedZeros) || (may_skip() && is_float(value, zero)));
+  }
 
   bool is_number(const Inst* value, int number) const {
     if (!value->is(kConstant)) return false;

@@ -31,10 +31,6 @@ Inst* bitwise(Emitter& e, Inst* inst) {
   Inst* b = inst->arg(1);
   const uint64_t all = all_ones(width_of(inst->type));
   if (a == b) return op == Op::BitwiseXor ? e.splat(0) : a;
-  if (a->op == Op::Undef || b->op == Op::Undef) {
-    return op == Op::BitwiseXor ? e.module.undef(inst->type)
-                                : e.splat(op == Op::BitwiseOr ? all : 0);
-  }
   // (x ^ y) ^ y = x, and (x & y) & y = x & y
   for (const auto& [inner, other] : {std::pair(a, b), std::pair(b, a)}) {
     if (!e.is(inner, op) || (inner->arg(0) != other && inner->arg(1) != other)) continue;
@@ -78,7 +74,6 @@ Inst* bitcast(Emitter& e, Inst* inst) {
   Inst* a = inst->arg(0);
   if (a->type == inst->type) return a;
   if (!is_number(inst->type) || !is_number(a->type)) return nullptr;
-  if (a->op == Op::Undef) return e.module.undef(inst->type);
   if (!e.is(a, Op::Bitcast) || !is_number(a->arg(0)->type)) return nullptr;
   // The lanes of one side must divide those of the other.
   const uint32_t from = lanes_of(a->arg(0)->type);
@@ -95,8 +90,7 @@ Inst* resize(Emitter& e, Inst* inst) {
     return nullptr;
   if (x->type->has(kStorageOnly) || inst->type->has(kStorageOnly)) return nullptr;
   if (inst->op == Op::FConvert &&
-      (scalar_of(x->type)->literal_count > 1 || scalar_of(a->type)->literal_count > 1 ||
-       e.module.facts.odd_rounding)) {
+      (scalar_of(x->type)->literal_count > 1 || scalar_of(a->type)->literal_count > 1)) {
     return nullptr;
   }
   return width_of(x->type) == width_of(inst->type) ? x : e.become(inst->op, {x});
@@ -133,7 +127,7 @@ Inst* combine_bits(Emitter& e, Inst* inst) {
     case Op::BitwiseAnd:
     case Op::BitwiseOr:
     case Op::BitwiseXor: return bitwise(e, inst);
-    case Op::Not: return a->op == Op::Undef ? a : e.is(a, Op::Not) ? a->arg(0) : nullptr;
+    case Op::Not: return e.is(a, Op::Not) ? a->arg(0) : nullptr;
     case Op::ShiftLeftLogical:
     case Op::ShiftRightLogical:
     case Op::ShiftRightArithmetic: return shift(e, inst);

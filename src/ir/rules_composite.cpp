@@ -39,6 +39,7 @@ Inst* enter_construct(Inst* construct, Path& path) {
   }
   uint32_t lane = path.front();
   for (Inst* part : construct->each_arg()) {
+    if (is_long_vector(part->type)) break;
     if (lane < lanes_of(part->type)) {
       path.front() = lane;
       path.drop(!is_vector(part->type));
@@ -73,6 +74,7 @@ Inst* look_through(Emitter& e, Inst* from, Path& path, Inst* type) {
       const uint32_t lane = from->literal(path.front());
       const uint32_t first_lanes = lanes_of(from->arg(0)->type);
       if (lane == UINT32_MAX) return e.module.undef(from->type);
+      if (!is_vector(from->arg(0)->type)) return nullptr;
       path.front() = lane < first_lanes ? lane : lane - first_lanes;
       return from->arg(lane >= first_lanes);
     }
@@ -128,7 +130,7 @@ Inst* insert(Emitter& e, Inst* inst) {
   Inst* base = inst->arg(1);
   const Literals path = inst->literals();
   if (path.empty()) return value;
-  if (value->op == Op::Undef || extracts_from(value, base, path)) return base;
+  if (value->has(kDontCare) || extracts_from(value, base, path)) return base;
   // The later of two inserts at one place wins.
   if (e.is(base, Op::CompositeInsert) && base->literal_count >= path.size() &&
       std::equal(path.begin(), path.end(), base->literals().begin())) {
@@ -195,21 +197,17 @@ Inst* access_chain(Emitter& e, Inst* inst) {
   return merged;
 }
 
-/// Makes a constant of operands that are each a constant or an undef.
+/// Makes a constant of operands that are each a constant.
 Inst* fold_construct(Emitter& e, Inst* inst) {
-  bool all_undef = true;
-  for (const Inst* arg : inst->each_arg()) {
-    if (!arg->is(kConstant) && arg->op != Op::Undef) return nullptr;
-    all_undef &= arg->op == Op::Undef;
-  }
-  if (all_undef) return e.module.undef(inst->type);
+  const Insts args = inst->args();
+  if (std::all_of(args.begin(), args.end(), [](const Inst* arg) { return arg->has(kDontCare); }))
+    return e.module.filler(inst->type);
+  if (!std::all_of(args.begin(), args.end(), [](const Inst* arg) { return arg->is(kConstant); }))
+    return nullptr;
   if (is_vector(inst->type)) return combine_lanes(e, inst);
   const bool is_cooperative = inst->type->op == Op::TypeCooperativeMatrixKHR;
   if (!is_cooperative && member_count(inst->type) != inst->arg_count) return nullptr;
-  for (const Inst* arg : inst->each_arg()) {
-    if (arg->op == Op::Undef) return nullptr;
-  }
-  return e.module.intern(Op::ConstantComposite, inst->type, Insts(inst->args()));
+  return e.module.intern(Op::ConstantComposite, inst->type, args);
 }
 
 }  // namespace

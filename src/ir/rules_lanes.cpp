@@ -8,13 +8,13 @@ namespace {
 constexpr uint32_t kUndefinedLane = UINT32_MAX;
 constexpr int kDeep = 8;
 
-/// A lane is known as a scalar, as a lane of a vector, as both, or, if undefined, as neither.
+/// A lane is known as a scalar, as a lane of a vector, as both, or, if it is not read, as neither.
 struct Lane {
   Inst* scalar = nullptr;
   Inst* vector = nullptr;
   uint32_t index = 0;
 
-  bool is_undefined() const { return !scalar && !vector; }
+  bool is_spare() const { return !scalar && !vector; }
   bool is_constant() const { return scalar && scalar->is(kConstant); }
 };
 
@@ -25,7 +25,7 @@ bool step_back(Module& module, Lane& lane) {
     if (is_vector(value->type)) {
       lane.vector = value;
       lane.index = index;
-    } else if (value->op == Op::Undef) {
+    } else if (value->has(kDontCare)) {
       lane = {};
     } else {
       const bool extracted = value->op == Op::CompositeExtract && is_vector(value->arg(0)->type);
@@ -34,21 +34,24 @@ bool step_back(Module& module, Lane& lane) {
     return true;
   };
   if (vector->has(kDecorated)) return false;
+  if (vector->has(kDontCare)) return lane = {}, true;
   uint32_t index = lane.index;
   switch (vector->op) {
-    case Op::Undef: return lane = {}, true;
     case Op::CompositeInsert: return reach(vector->arg(vector->literal(0) != index), index);
     case Op::VectorShuffle:
-      if ((index = vector->literal(index)) == kUndefinedLane) return lane = {}, true;
+      if ((index = vector->literal(index)) == kUndefinedLane) return false;
       [[fallthrough]];
     case Op::CompositeConstruct:
       for (Inst* part : vector->each_arg()) {
+        if (is_long_vector(part->type)) break;
         if (index < lanes_of(part->type)) return reach(part, index);
         index -= lanes_of(part->type);
       }
       return false;
     default: {
-      Inst* member = vector->is(kConstant) ? constant_member(module, vector, index) : nullptr;
+      Inst* member = vector->is(kConstant) || vector->op == Op::Undef
+                         ? constant_member(module, vector, index)
+                         : nullptr;
       return member && !is_vector(member->type) && reach(member, 0);
     }
   }
@@ -61,10 +64,10 @@ class Gather {
     for (uint32_t i = 0; i < count_; ++i) {
       Lane& lane = lanes_[i] = {nullptr, inst, i};
       for (int step = 0; step < steps && lane.vector && step_back(e.module, lane);) ++step;
-      // At the least, a lane that is known to be undefined or constant is seen as such.
+      // At the least, a lane that is known to be spare or constant is seen as such.
       if (lane.vector && !lane.vector->block) step_back(e.module, lane);
       traced_ &= lane.vector != inst && (!lane.vector || lane.index < lanes_of(lane.vector->type));
-      undefined_ += lane.is_undefined();
+      spare_ += lane.is_spare();
       constants_ += lane.is_constant();
     }
   }
@@ -73,8 +76,8 @@ class Gather {
   bool choose(Inst*& result) {
     result = nullptr;
     if (!traced_) return true;
-    if (undefined_ == count_) return result = e.module.undef(inst_->type), true;
-    if (undefined_ + constants_ == count_) return result = constant_vector(lanes_, count_), true;
+    if (spare_ == count_) return result = e.module.filler(inst_->type), true;
+    if (spare_ + constants_ == count_) return result = constant_vector(lanes_, count_), true;
     if (Inst* same = source_in_place(0)) return result = same, true;
 
     Inst* parts[kMaxLanes];
@@ -96,7 +99,7 @@ class Gather {
                        [](const Lane& lane) { return lane.scalar && lane.vector; });
   }
 
-  /// An undefined lane repeats a defined one.
+  /// A spare lane repeats another.
   Inst* constant_vector(const Lane* lanes, uint32_t count) {
     Inst* filler =
         std::find_if(lanes, lanes + count, [](const Lane& lane) { return lane.scalar; })->scalar;
@@ -111,7 +114,7 @@ class Gather {
     Inst* source = nullptr;
     for (uint32_t i = 0; i < count_; ++i) {
       const Lane& lane = lanes_[i];
-      if (lane.is_undefined()) continue;
+      if (lane.is_spare()) continue;
       const bool in_place = lane.vector && lane.index == i && lane.vector->type == inst_->type;
       if (in_place && (!source || source == lane.vector)) {
         source = lane.vector;
@@ -126,7 +129,7 @@ class Gather {
     Inst* source = source_in_place(1);
     for (uint32_t i = 0; source && i < count_; ++i) {
       const Lane& lane = lanes_[i];
-      if (lane.is_undefined() || (lane.vector == source && lane.index == i)) continue;
+      if (lane.is_spare() || (lane.vector == source && lane.index == i)) continue;
       result = e.become(Op::CompositeInsert, {lane.scalar, source}, {i});
       return true;
     }
@@ -150,7 +153,7 @@ class Gather {
       }
       if (lane.vector && !lane.scalar) return 0;
       extracts += lane.vector != nullptr;
-      parts[count++] = lane.scalar ? lane.scalar : e.module.undef(inst_->type->arg(0));
+      parts[count++] = lane.scalar ? lane.scalar : e.module.filler(inst_->type->arg(0));
       ++i;
     }
     return count;
@@ -161,7 +164,7 @@ class Gather {
   bool as_shuffle(Inst*& result) {
     Inst* sources[2] = {};
     for (const Lane& lane : std::span(lanes_, count_)) {
-      if (lane.is_undefined() || lane.is_constant() ||
+      if (lane.is_spare() || lane.is_constant() ||
           (lane.vector && (lane.vector == sources[0] || lane.vector == sources[1])))
         continue;
       if (!lane.vector || sources[1] || (sources[0] && constants_)) return false;
@@ -183,7 +186,7 @@ class Gather {
     for (uint32_t i = 0; i < count_; ++i) {
       const Lane& lane = lanes_[i];
       if (lane.is_constant()) constants[used++] = lane;
-      indices[i] = lane.is_undefined()         ? kUndefinedLane
+      indices[i] = lane.is_spare()             ? std::min(i, second - 1)
                    : lane.is_constant()        ? second + used - 1
                    : lane.vector == sources[0] ? lane.index
                                                : second + lane.index;
@@ -198,7 +201,7 @@ class Gather {
   Inst* inst_;
   uint32_t count_;
   Lane lanes_[kMaxLanes];
-  uint32_t undefined_ = 0;
+  uint32_t spare_ = 0;
   uint32_t constants_ = 0;
   bool traced_ = true;
 };

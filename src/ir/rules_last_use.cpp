@@ -33,7 +33,10 @@ Inst* factor(Emitter& e, Inst* inst, Op multiply) {
   Inst* a = inst->arg(0);
   Inst* b = inst->arg(1);
   if (!frees(e, a, multiply) || !frees(e, b, multiply)) return nullptr;
-  if (multiply != Op::IMul && !e.may(kReassociate | kFinite | kNoSignedZeros)) return nullptr;
+  // With few bits the sum may overflow where the products do not, as in an average.
+  const bool is_narrow = width_of(inst->type) < 32 || inst->has(kRelaxedPrecision);
+  if (multiply != Op::IMul && (is_narrow || !e.may(kReassociate | kFinite | kNoSignedZeros)))
+    return nullptr;
   for (size_t i = 0; i < 2; ++i) {
     for (size_t j = 0; j < 2; ++j) {
       if (a->arg(i) != b->arg(j)) continue;

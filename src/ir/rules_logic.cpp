@@ -21,7 +21,6 @@ constexpr std::pair<Op, Op> kOpposites[] = {
 
 Inst* logical_not(Emitter& e, Inst* inst) {
   Inst* a = inst->arg(0);
-  if (a->op == Op::Undef) return a;
   if (a->op == Op::LogicalNot) return a->arg(0);
   // !(x < y) = x >= y
   for (const auto& [one, other] : kOpposites) {
@@ -40,8 +39,7 @@ Inst* and_or(Emitter& e, Inst* inst) {
   Inst* b = inst->arg(1);
   const uint64_t decisive = inst->op == Op::LogicalOr;
   if (a == b || splat_bits(b) == !decisive) return a;
-  if (splat_bits(b) == decisive || are_opposite(a, b) || a->op == Op::Undef || b->op == Op::Undef)
-    return e.splat(decisive);
+  if (splat_bits(b) == decisive || are_opposite(a, b)) return e.splat(decisive);
   return nullptr;
 }
 
@@ -51,7 +49,6 @@ Inst* logical_equality(Emitter& e, Inst* inst) {
   const bool equal = inst->op == Op::LogicalEqual;
   if (a == b) return e.splat(equal);
   if (are_opposite(a, b)) return e.splat(!equal);
-  if (a->op == Op::Undef || b->op == Op::Undef) return e.module.undef(inst->type);
   if (const std::optional<uint64_t> bit = splat_bits(b))
     return *bit == equal ? a : e.become(Op::LogicalNot, {a});
   // !x == y is x != y
@@ -88,18 +85,18 @@ Inst* select(Emitter& e, Inst* inst) {
   Inst* x = inst->arg(1);
   Inst* y = inst->arg(2);
   if (const std::optional<uint64_t> bit = splat_bits(c)) return *bit ? x : y;
-  if (x == y || y->op == Op::Undef || c->op == Op::Undef) return x;
-  if (x->op == Op::Undef) return y;
+  if (x == y || y->has(kDontCare)) return x;
+  if (x->has(kDontCare)) return y;
   if (c->op == Op::LogicalNot) return e.become(Op::Select, {c->arg(0), y, x});
   // c ? (c ? x : z) : y is c ? x : y
   if (e.is(x, Op::Select) && x->arg(0) == c) return e.become(Op::Select, {c, x->arg(1), y});
   if (e.is(y, Op::Select) && y->arg(0) == c) return e.become(Op::Select, {c, x, y->arg(2)});
   if (Inst* scalar = e.module.at_least(4) ? splatted_scalar(c) : nullptr)
     return e.become(Op::Select, {scalar, x, y});
+  // c ? x : false is not c && x. The select stops a poison in x, such as a guarded shift gives.
   if (c->type == inst->type) {
     if (splat_bits(x) == 0 && splat_bits(y) == 1) return e.become(Op::LogicalNot, {c});
-    if (x == c || splat_bits(x) == 1) return e.become(Op::LogicalOr, {c, y});
-    if (y == c || splat_bits(y) == 0) return e.become(Op::LogicalAnd, {c, x});
+    if ((x == c || splat_bits(x) == 1) && (y == c || splat_bits(y) == 0)) return c;
   }
   return select_lanes(e, inst);
 }

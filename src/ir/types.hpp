@@ -7,10 +7,20 @@
 
 namespace spry::ir {
 
-/// The most components that a vector or a matrix has.
+/// The most components of a vector or a matrix that is worked on lane by lane.
 inline constexpr uint32_t kMaxLanes = 16;
 
-inline bool is_vector(const Inst* type) { return type->op == Op::TypeVector; }
+inline bool is_vector(const Inst* type) {
+  return type->op == Op::TypeVector && type->literal(0) <= kMaxLanes;
+}
+/// A vector with more components, or with a constant for their number. It is no `is_vector`.
+inline bool is_long_vector(const Inst* type) {
+  return type->op == Op::TypeVectorIdEXT || (type->op == Op::TypeVector && !is_vector(type));
+}
+/// An image, a sampler, or the two combined.
+inline bool is_image(const Inst* type) {
+  return type->op >= Op::TypeImage && type->op <= Op::TypeSampledImage;
+}
 inline bool is_scalar(const Inst* type) {
   return type->op == Op::TypeBool || type->op == Op::TypeInt || type->op == Op::TypeFloat;
 }
@@ -95,6 +105,7 @@ inline std::optional<uint32_t> member_index(const Inst* type, const Inst* index)
 inline bool is_plain_data(const Inst* type) {
   if (type->has(kStorageOnly | kHoldsOpaque)) return false;
   switch (type->op) {
+    case Op::TypeVector:
     case Op::TypeVectorIdEXT:
     case Op::TypeMatrix:
     case Op::TypeCooperativeMatrixKHR:
@@ -104,8 +115,14 @@ inline bool is_plain_data(const Inst* type) {
     case Op::TypePointer:
     case Op::TypeUntypedPointerKHR:
       return StorageClass(type->literal(0)) == StorageClass::PhysicalStorageBuffer;
-    default: return is_scalar(type) || is_vector(type) || is_aggregate(type);
+    default: return is_scalar(type) || is_aggregate(type);
   }
+}
+
+/// Whether a shader may have an OpConstantNull of this type.
+inline bool has_null(const Inst* type) {
+  return is_plain_data(type) && !is_pointer(type) && !type->has(kLacksNull) &&
+         type->op != Op::TypeTensorLayoutNV && type->op != Op::TypeTensorViewNV;
 }
 
 /// Whether this is an image, a sampler or the like, or an aggregate that holds one.

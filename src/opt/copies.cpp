@@ -53,9 +53,9 @@ bool share_table(Context& context, const Local& local, Vec<Inst*>& tables) {
   return false;
 }
 
-/// A pointer to read-only memory that holds `value`, up to the layout of its type; or null. `path`
+/// A load from read-only memory that holds `value`, up to the layout of its type; or null. `path`
 /// gets the indices that lead on from it.
-Inst* source_of(Context& context, Inst* value, Vec<Inst*>& path) {
+Inst* load_of(Context& context, Inst* value, Vec<Inst*>& path) {
   if (value->op == Op::CopyLogical) value = value->arg(0);
   if (value->op == Op::CompositeExtract) {
     for (uint32_t index : value->literals()) path.push_back(context.module.uint_constant(index));
@@ -68,21 +68,42 @@ Inst* source_of(Context& context, Inst* value, Vec<Inst*>& path) {
   Inst* pointer = value->arg(0);
   return pointer->type->op == Op::TypePointer &&
                  analysis::region_of(pointer) == analysis::Region::ReadOnly
-             ? pointer
+             ? value
              : nullptr;
+}
+
+bool is_fixed(Insts path) {
+  return std::all_of(path.begin(), path.end(),
+                     [](Inst* index) { return !index->resolved()->block; });
+}
+
+/// An index into descriptors or push constants must be the same in all invocations that use it.
+/// Whether that still holds if `access` reads from where `original` did.
+bool stays_uniform(const Inst* original, const Access& access) {
+  const Inst* source = original->arg(0);
+  const bool of_descriptors = !source->block && pointee_of(source)->op == Op::TypeArray &&
+                              without_arrays(pointee_of(source))->has(kBlock);
+  if ((of_descriptors || storage_of(source) == StorageClass::PushConstant) &&
+      !is_fixed(access.path))
+    return false;
+  // Invocations that leave a loop on different trips bring different indices.
+  const Block* loop = source->block ? original->block->own_loop() : nullptr;
+  return !loop || analysis::loop_contains(loop, access.inst->block);
 }
 
 bool read_from_source(Context& context, const Local& local) {
   Module& module = context.module;
   Vec<Inst*> path(context.scratch);
-  Inst* source = source_of(context, local.accesses[0].inst->arg(1), path);
+  const Inst* original = load_of(context, local.accesses[0].inst->arg(1), path);
   const size_t prefix = path.size();
-  if (!source || prefix > 32) return false;
+  if (!original || prefix > 32) return false;
+  Inst* source = original->arg(0);
   Inst* source_type = type_at(pointee_of(source), Insts(path));
   const std::span<Access> loads = std::span(local.accesses).subspan(1);
   for (const Access& load : loads) {
     Inst* type = type_at(source_type, load.path);
     if (type != load.inst->type && !(module.at_least(4) && is_aggregate(type))) return false;
+    if (!stays_uniform(original, load)) return false;
   }
   if (!context.fuel.spend()) return false;
 

@@ -2,12 +2,14 @@
 //  - A value is live member by member, so the dead lanes of a vector keep nothing alive.
 //  - A store to a Function variable is live only if the variable is.
 //  - A construct is live if anything in it is, and then so are the branches that steer it. A dead
-//    one becomes a branch to its merge block. Loops are taken to end.
+//    one becomes a branch to its merge block. Loops are taken to end, but one that waits for
+//    another invocation is live.
 // One backward sweep meets nearly every use before its definition. What is needed after the sweep
 // has passed it goes through a work list.
 #include <utility>
 
 #include "analysis/pointers.hpp"
+#include "analysis/waits.hpp"
 #include "ir/debug.hpp"
 #include "opt/edit.hpp"
 #include "opt/members.hpp"
@@ -32,9 +34,20 @@ class DeadCodeRemover {
     unneeded_.reserve(64);
   }
 
-  bool run() {
+  void find_live(std::span<Block* const> live_loops) {
+    for (const Block* header : live_loops) need_construct(header);
     for (Block* block : reversed(function_.blocks)) sweep(block);
     while (!work_.empty()) revisit(work_.pop_back());
+  }
+
+  bool has_dead_loop() const {
+    return function_.has_loops && function_.structured &&
+           std::ranges::any_of(function_.blocks, [&](const Block* block) {
+             return block->is_loop_header() && !constructs_[block->index].is_live;
+           });
+  }
+
+  bool remove_dead() {
     // Dead code is removed all together or not at all, since its parts use each other.
     if (context_.fuel.left == 0) return count_uses(function_), false;
     for (Inst* inst : reversed(with_spare_operands_)) drop_spare_operands(inst);
@@ -192,7 +205,7 @@ class DeadCodeRemover {
   }
 
   void need_members(Inst* inst, bool is_first_time) {
-    if (inst->type->has(kStorageOnly)) inst->slot = kAllMembers;  // it has no undef
+    if (inst->type->has(kStorageOnly)) inst->slot = kAllMembers;  // it has no filler
     bool has_spare = false;
     for_each_need(inst, inst->slot, [&](size_t i, Members members) {
       Inst* arg = inst->arg(i);
@@ -225,7 +238,7 @@ class DeadCodeRemover {
     for_each_need(inst, inst->slot, [&](size_t i, Members members) {
       Inst* arg = inst->arg(i);
       if (members || !arg->block) return;
-      inst->set_arg(i, module_.undef(arg->type));
+      inst->set_arg(i, module_.filler(arg->type));
       arg->uses -= arg->uses != 0 && arg->uses != UINT16_MAX;
       skipped |= inst->op == Op::CompositeInsert && i == 0;
       changed_ = context_.simplify_again = true;
@@ -264,7 +277,14 @@ class DeadCodeRemover {
 }  // namespace
 
 bool remove_dead_code(Context& context, Function& function) {
-  return DeadCodeRemover(context, function).run();
+  DeadCodeRemover remover(context, function);
+  remover.find_live({});
+  if (!remover.has_dead_loop()) return remover.remove_dead();
+  // That is rare, so only now is it worth looking for waits, and starting over.
+  const Vec<Block*> waiting = analysis::waiting_loops(context.module, function, context.scratch);
+  DeadCodeRemover careful(context, function);
+  careful.find_live(waiting);
+  return careful.remove_dead();
 }
 
 void count_uses(const Function& function) {

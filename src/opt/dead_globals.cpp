@@ -51,14 +51,18 @@ class GlobalRemover {
     }
     module_.reintern();
     if (module_.debug_import && is_dead(module_.debug_import)) module_.debug_import = nullptr;
-    for (Inst* variable : forgotten_) {
-      if (is_dead(variable)) forget_in_debug_info(module_, variable);
+    for (const auto& [note, variable] : mentions_) {
+      if (!is_dead(variable)) continue;
+      forget_in_debug_info(module_, variable);
+      if (note->block) erase(note), note->block = nullptr;
     }
     return changed_;
   }
 
  private:
   bool is_dead(const Inst* inst) const { return !inst->block && inst->mark != needed_; }
+
+  static bool is_frozen(const Inst* inst) { return inst->block && !inst->block->label; }
 
   /// It does no harm to mark what is no global.
   void need(Inst* inst) {
@@ -67,9 +71,9 @@ class GlobalRemover {
     inst->mark = needed_;
   }
 
-  [[gnu::always_inline]] void need_operands(const Inst* inst) {
+  [[gnu::always_inline]] void need_operands(Inst* inst) {
     need(inst->type);
-    if (inst->is(kDebug) && !inst->block) [[unlikely]] {
+    if (inst->is(kDebug) && !is_frozen(inst)) [[unlikely]] {
       need_all_but_variables(inst);
     } else {
       for (Inst* arg : inst->each_arg()) need(arg);
@@ -79,10 +83,10 @@ class GlobalRemover {
     if (inst->has(kDecorated)) need_decorations(inst);
   }
 
-  void need_all_but_variables(const Inst* note) {
+  void need_all_but_variables(Inst* note) {
     for (Inst* arg : note->each_arg()) {
       if (analysis::is_variable(arg)) {
-        forgotten_.push_back(arg);
+        mentions_.push_back({note, arg});
       } else {
         need(arg);
       }
@@ -106,7 +110,7 @@ class GlobalRemover {
   }
 
   void need_operands_in(const InstList& list) {
-    for (const Inst* inst : list) need_operands(inst);
+    for (Inst* inst : list) need_operands(inst);
   }
 
   void need_roots() {
@@ -162,7 +166,7 @@ class GlobalRemover {
   const uint32_t passed_;  // by the sweep, and not needed then
   const bool removes_all_ = context_.on(Pass::RemoveDeadGlobals);
   Vec<Inst*> work_{context_.scratch};
-  Vec<Inst*> forgotten_{context_.scratch};  // variables that debug information names
+  Vec<std::pair<Inst*, Inst*>> mentions_{context_.scratch};  // a debug instruction, and a variable
   uint32_t last_location_ = 0;
   bool uses_glsl_ = false;
   bool changed_ = false;

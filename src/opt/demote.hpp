@@ -22,8 +22,9 @@ class Demoter {
   void run();
 
  private:
-  void repair_operands(ir::Inst* user, int depth);
-  ir::Inst* available_at(ir::Inst* position, ir::Inst* value, int depth);
+  void repair_operands(ir::Inst* user, int cost);
+  ir::Inst* available_at(ir::Inst* position, ir::Inst* value, int cost);
+  ir::Inst* add_variable(ir::Inst* value);
 
   ir::Module& module_;
   ir::Function& function_;

@@ -41,6 +41,7 @@ Block* split_before(Module& module, Inst* first) {
   Block* rest = module.add_block(*block->function);
   rest->reachable = true;
   rest->in_continue = block->in_continue;
+  rest->loop = block->own_loop();
   rest->depth = block->depth + block->is_loop_header();
   if (!block->is_loop_header()) rest->merge = std::exchange(block->merge, nullptr);
   for (Inst* inst : InstList{first, block->insts.last}) {
@@ -108,7 +109,7 @@ bool is_empty(const Block* block) {
 
 uint32_t size_of(const Block* block) {
   uint32_t size = 1 + (block->merge != nullptr);
-  for (const Inst* inst : block->insts) size += !inst->is(kDebug);
+  for (const Inst* inst : block->insts) size += inst->is(kDebug) ? 0 : weight_of(inst);
   return size;
 }
 

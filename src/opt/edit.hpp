@@ -43,7 +43,10 @@ bool has_continues(const ir::Block* header);
 /// Whether the block has nothing but its terminator and debug information.
 bool is_empty(const ir::Block* block);
 
-/// How many instructions the block has, without debug information.
+/// A long phi or switch counts as several instructions.
+inline uint32_t weight_of(const ir::Inst* inst) { return 1 + inst->arg_count / 8u; }
+
+/// The weight of the block's instructions, without debug information.
 uint32_t size_of(const ir::Block* block);
 
 }  // namespace spry::opt

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/calls.hpp"
+#include "analysis/pointers.hpp"
 #include "ir/debug.hpp"
 #include "opt/cloner.hpp"
 #include "opt/demote.hpp"
@@ -51,6 +52,14 @@ const char* obstacle(const Context& context, const Function& function,
     }
   }
   return obstacle_to_unifying(context, function);
+}
+
+/// A pointer to a variable, or to a part of the invocation's own memory, selects no descriptor.
+bool may_be_non_uniform(const Inst* argument) {
+  if (!is_pointer(argument->type)) return true;
+  const StorageClass storage = storage_of(argument);
+  return !analysis::is_variable(argument) && storage != StorageClass::Function &&
+         storage != StorageClass::Private && storage != StorageClass::Workgroup;
 }
 
 template <class Keeps>
@@ -260,7 +269,7 @@ class Inliner {
     size_t next_argument = 1;
     for (Inst* parameter : callee.parameters) {
       Inst* argument = call->arg(next_argument++);
-      if (parameter->has(kNonUniform) && !is_pointer(argument->type)) {
+      if (parameter->has(kNonUniform) && may_be_non_uniform(argument)) {
         argument = module_.insert(call, Op::CopyObject, argument->type, {argument});
         argument->set(kNonUniform);
       }
@@ -269,11 +278,13 @@ class Inliner {
     for (Block* block : callee.blocks) {
       const bool in_continue =
           home->in_continue || block->in_continue || block->continue_of == block;
+      Block* loop = block->loop ? cloner[block->loop->label]->block : home->own_loop();
       Block* copy = block == callee.entry() ? home
                     : moves                 ? caller.adopt(block)
                                             : module_.add_block(caller);
       copy->in_continue = in_continue;
       copy->depth = home->depth + block->depth;
+      if (copy != home) copy->loop = loop;
       cloner.map(block->label, copy->label);
     }
 
@@ -298,6 +309,7 @@ class Inliner {
       }
     }
     cloner.finish();
+    caller.has_loops |= callee.has_loops;
     if (moves) callee.blocks.clear();
     spent_ |= is_last;
     changed_ = true;
@@ -306,12 +318,16 @@ class Inliner {
     finish_call(call, result, after ? after->insts.first : position);
   }
 
-  /// An initializer runs on each call.
+  /// An initializer runs on each call. A variable without one must not keep the last call's value.
   void hoist_variable(Inst* variable, Inst* call, const Function& caller) {
     const size_t initializer = variable->op == Op::UntypedVariableKHR;
+    Inst* type = initializer ? variable->arg(0) : pointee_of(variable);
+    const bool repeats = caller.structured ? call->block->own_loop() != nullptr : caller.has_loops;
     if (variable->arg_count > initializer) {
       module_.insert(call, Op::Store, nullptr, {variable, variable->arg(initializer)});
       variable->arg_count = uint16_t(initializer);
+    } else if (repeats && is_plain_data(type) && !variable->has(kTemporary)) {
+      module_.insert(call, Op::Store, nullptr, {variable, unset_value(module_, type)});
     }
     caller.entry()->insert(caller.entry()->insts.first, variable);
   }
@@ -319,7 +335,7 @@ class Inliner {
   void finish_call(Inst* call, Inst* result, Inst* continuation) {
     if (call->type->op == Op::TypeVoid) return erase(call);
     move_before(continuation, call);
-    substitute(module_, call, result ? result : module_.undef(call->type));
+    substitute(module_, call, result ? result : module_.unread(call->type));
   }
 
   Context& context_;

@@ -60,7 +60,11 @@ class Localizer {
       entry_point->arg_count =
           uint16_t(std::remove_if(args.begin(), args.end(), is_gone) - args.begin());
     }
-    for (Inst* inst : module_.debug_import ? module_.globals : InstList()) forget_locals(inst);
+    for (Inst* inst : module_.debug_import ? module_.globals : InstList()) describe_locals(inst);
+    for (Inst* note : notes_) {
+      const Block* home = note->arg(kDebugValue)->block;
+      if (home && home->function != note->block->function) erase(note);
+    }
     return changed;
   }
 
@@ -96,6 +100,7 @@ class Localizer {
       for (Inst* inst : block->insts) {
         if (inst->op == Op::FunctionCall && function_of(inst->arg(0)))
           inst->arg(0)->mark = is_called_;
+        if (inst->is(kDebug) && pointers_.find(inst->arg(kDebugValue))) notes_.push_back(inst);
         const uint32_t* index = pointers_.find(inst->arg(0));
         escape(inst, !index || track(inst, *index, function));
       }
@@ -138,17 +143,21 @@ class Localizer {
   }
 
   /// A global debug instruction cannot name a local variable.
-  void forget_locals(const Inst* inst) {
+  void describe_locals(Inst* inst) {
     for (Inst*& arg : inst->args()) {
-      if (arg->op == Op::Variable && arg->block) arg = debug_info_none(module_);
+      if (arg->op != Op::Variable || !arg->block) continue;
+      Inst* variable = std::exchange(arg, debug_info_none(module_));
+      if (is_debug(inst, DebugOp::DebugGlobalVariable))
+        return describe_as_local(module_, inst, variable);
     }
   }
 
   Context& context_;
   Module& module_;
   Vec<Global> globals_;
-  InstMap<uint32_t> pointers_;  // to the index of their global
-  size_t undecided_ = 0;        // all but the Workgroup variables that are read, which must stay
+  InstMap<uint32_t> pointers_;          // to the index of their global
+  Vec<Inst*> notes_{context_.scratch};  // debug instructions in functions that name a global
+  size_t undecided_ = 0;  // all but the Workgroup variables that are read, which must stay
   const uint32_t is_called_ = module_.new_mark();
 };
 

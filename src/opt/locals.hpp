@@ -66,9 +66,12 @@ class Promoter {
     Frontier* next;
   };
 
-  // These two fail if the frontiers are too large.
+  /// Fails if the frontiers are too large.
   bool find_frontiers();
-  bool find_phi_blocks(const Local& local);
+  /// Gives the size of the phis in words, or gives up when that passes `limit`.
+  uint64_t find_phi_blocks(const Local& local, uint64_t limit);
+  bool plan_phis(const Local& local, bool at_any_cost);
+  int64_t room_for_phis() const;
   void list_events(const Local& local);
   ir::Inst* value_in(const ir::Block* block, const Local& local);
   void define(const ir::Block* block, ir::Inst* value, ir::Inst* position, const Local& local);
@@ -81,6 +84,7 @@ class Promoter {
   uint64_t frontier_room_ = 0;
   std::span<uint32_t> has_phi_;  // by block: the last variable that got one there
   uint32_t variable_number_ = 0;
+  std::optional<int64_t> phi_room_;  // in words; worked out when it is first needed
   Vec<Event> events_;
   Vec<ir::Block*> phis_;
   Vec<Definition> definitions_;

@@ -24,6 +24,13 @@ constexpr bool takes_members(Op op) {
   return op == Op::VectorShuffle || op == Op::CompositeExtract || op == Op::CompositeInsert;
 }
 
+inline bool has_long_vector(const ir::Inst* inst) {
+  if (inst->type->op != Op::TypeVector) return false;
+  const ir::Insts args = inst->args();
+  return is_long_vector(inst->type) ||
+         std::any_of(args.begin(), args.end(), [](auto arg) { return is_long_vector(arg->type); });
+}
+
 /// Calls `visit(i, members)` with what the `wanted` members of `inst` need of each argument.
 template <class Visit>
 void for_each_need(const ir::Inst* inst, Members wanted, Visit visit) {
@@ -38,6 +45,7 @@ void for_each_need(const ir::Inst* inst, Members wanted, Visit visit) {
       return visit(1, overwrites ? wanted & ~member & all_members(inst) : wanted);
     }
     case Op::VectorShuffle: {
+      if (!is_vector(inst->arg(0)->type)) break;
       const uint32_t first = lanes_of(inst->arg(0)->type);
       Members needs[2] = {};
       for (uint32_t i = 0; i < inst->literal_count; ++i) {
@@ -49,7 +57,7 @@ void for_each_need(const ir::Inst* inst, Members wanted, Visit visit) {
       return visit(1, needs[1]);
     }
     case Op::CompositeConstruct:
-      if (wanted == kAllMembers || member_count(inst->type) == 0) break;
+      if (wanted == kAllMembers || member_count(inst->type) == 0 || has_long_vector(inst)) break;
       for (uint32_t i = 0, lane = 0; i < inst->arg_count; ++i) {
         const Inst* type = inst->arg(i)->type;
         const bool spreads = is_vector(inst->type) && is_vector(type);

@@ -22,6 +22,8 @@ Inst* MemoryState::known_value(Inst* pointer, Region region, const Inst* access)
   const Known* known = known_.find(pointer);
   if (!known || !known->access->block->dominates(access->block)) return nullptr;
   Inst* value = known->value->resolved();
+  // An image is loaded in the block that uses it.
+  if (is_image(value->type) && known->access->block != access->block) return nullptr;
   // A relaxed load may have lost digits, and a rounding mode binds a conversion to its store.
   if (value->has(kDecorated) && value->block) return nullptr;
   if (known->access->has(kRelaxedPrecision) && !access->has(kRelaxedPrecision)) return nullptr;
@@ -87,7 +89,7 @@ bool MemoryState::store(Inst* store) {
     const Known* earlier = known_.find(pointer);
     const bool is_there =
         earlier && earlier->value->resolved() == value && known_value(pointer, region, store);
-    if ((value->op == Op::Undef || is_there) && context_.fuel.spend()) return erase(store), true;
+    if ((value->has(kDontCare) || is_there) && context_.fuel.spend()) return erase(store), true;
     if (earlier && earlier->access->op == Op::Store && earlier->access->block == store->block &&
         earlier->access->arg(1)->type == value->type &&
         !was_touched(pointer, region, earlier->time, false) && context_.fuel.spend()) {

@@ -122,6 +122,9 @@ constexpr ModuleStep kModuleSteps[] = {
     {"interlocks", merge_interlocks, {MergeInterlocks}},
     {"resource-arrays", flatten_resource_arrays, {FlattenResourceArrays}},
     {"descriptors", split_descriptors, {SplitDescriptorArrays, SplitDescriptorStructs}},
+    {"images",
+     each_function<reload_images>,
+     {Inline, PromoteVariables, PropagateCopies, Sink, Unroll, MergeReturns, MergeInterlocks}},
     {"strip-debug", strip_debug, {StripDebug}},
     {"strip-other", strip_non_semantic, {StripNonSemantic}},
     {"duplicates", remove_duplicates, {RemoveDuplicates}},
@@ -186,8 +189,8 @@ bool run_step(Context& context, std::string_view name, Run run) {
 
 bool run_rounds(Context& context, Function& function, unsigned awake, unsigned wanted) {
   bool changed = false;
-  for (int round = 0; round < kMaxRounds && awake; ++round) {
-    awake &= wanted & ((1u << std::size(kFunctionSteps)) - 1);
+  wanted &= (1u << std::size(kFunctionSteps)) - 1;
+  for (int round = 0; round < kMaxRounds && (awake &= wanted); ++round) {
     for (size_t i = 0; i < std::size(kFunctionSteps); ++i) {
       const FunctionStep& step = kFunctionSteps[i];
       const bool runs = ((awake & wanted) >> i & 1) && context.enabled.has_any(step.serves);
@@ -203,6 +206,8 @@ bool run_rounds(Context& context, Function& function, unsigned awake, unsigned w
       changed |= step_changed;
     }
   }
+  if (awake & wanted)
+    context.remark(function.inst, "there may be more to do: it took all ", kMaxRounds, " rounds");
   return changed;
 }
 
@@ -218,7 +223,7 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
   Context context = {.module = module,
                      .scratch = scratch,
                      .options = options,
-                     .floats = FloatPolicy::of(module, options.strict_float),
+                     .floats = FloatPolicy::of(module, options.fast_math, options.strict_float),
                      .fuel = {options.fuel},
                      .growth_left = growth_budget(module, options)};
   if (!options.spec_defaults.empty())

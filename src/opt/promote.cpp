@@ -2,6 +2,10 @@
 // frontier of the stores. The accesses, the phis and the phis' incoming edges are then visited in a
 // preorder walk of the dominator tree, with a stack of the definitions in scope. Only blocks that
 // concern the variable are touched, so the cost is not blocks times variables.
+//
+// The phis could still be that large, as when each of many exits follows a store to another
+// variable. So a variable whose phis outweigh its accesses is promoted only while all the
+// function's phis are no larger than the rest of its code.
 #include <algorithm>
 
 #include "ir/debug.hpp"
@@ -21,6 +25,13 @@ constexpr uint32_t kMaxUnsplitMembers = 64;
 /// Dominance frontiers grow by the square of a loop nest's depth, which in a kernel has no limit.
 constexpr uint64_t kFreeFrontiers = 1 << 22;
 constexpr uint64_t kFrontiersPerBlock = 16;
+/// Sizes are in words. Phis up to this size for each access, and one more, are always worth it.
+constexpr uint64_t kFreePhisPerAccess = 6;
+/// Larger ones draw on the function's room, up to this many times that size.
+constexpr uint64_t kMaxPhiExcess = 24;
+constexpr int64_t kBasePhiRoom = 512;
+constexpr int64_t kUsualInstruction = 4;
+constexpr uint64_t kUnlimited = UINT64_MAX;
 constexpr uint32_t kDefinesPhi = UINT32_MAX;
 
 /// An access's path as literals, but for a last index that picks a vector's lane at run time.
@@ -45,6 +56,8 @@ struct Selection {
   }
   Literals literals() const { return {indices, count}; }
 };
+
+uint64_t size_of_phi(const Block* join) { return 3 + 2 * join->preds.size(); }
 
 /// Whether the first access sets the whole variable, before every other.
 bool is_set_first(const Local& local) {
@@ -78,27 +91,56 @@ bool Promoter::find_frontiers() {
   return true;
 }
 
-bool Promoter::find_phi_blocks(const Local& local) {
+uint64_t Promoter::find_phi_blocks(const Local& local, uint64_t limit) {
   phis_.clear();
-  if (function_.blocks.size() == 1 || local.accesses.empty()) return true;
+  if (function_.blocks.size() == 1 || local.accesses.empty()) return 0;
   // No phi is needed outside the region that such a first store dominates.
   const Block* scope = is_set_first(local) ? local.accesses[0].inst->block : function_.entry();
-  if (scope == local.accesses.back().inst->block) return true;
+  if (scope == local.accesses.back().inst->block) return 0;
   work_.clear();
   for (const Access& access : local.accesses) {
     if (access.is_store() && access.inst->block != scope) work_.push_back(access.inst->block);
   }
-  if (!work_.empty() && !find_frontiers()) return false;
+  if (!work_.empty() && !find_frontiers()) return kUnlimited;
   ++variable_number_;
-  while (!work_.empty()) {
+  uint64_t size = 0;
+  while (!work_.empty() && size <= limit) {
     for (const Frontier* at = frontiers_[work_.pop_back()->index]; at; at = at->next) {
       Block* join = at->block;
       if (has_phi_[join->index] == variable_number_ || join == scope || !scope->dominates(join))
         continue;
       has_phi_[join->index] = variable_number_;
       work_.push_back(phis_.push_back(join));
+      size += size_of_phi(join);
     }
   }
+  return size;
+}
+
+/// The phis that are there count, so that later rounds and runs do not add as much again.
+int64_t Promoter::room_for_phis() const {
+  int64_t room = kBasePhiRoom;
+  for (const Block* block : function_.blocks) {
+    for (const Inst* inst : block->insts) {
+      if (inst->is(kDebug)) continue;
+      room += inst->op == Op::Phi ? -int64_t(size_of_phi(block)) : kUsualInstruction;
+    }
+  }
+  return room;
+}
+
+bool Promoter::plan_phis(const Local& local, bool at_any_cost) {
+  const uint64_t free = kFreePhisPerAccess * (local.accesses.size() + 1);
+  const uint64_t size = find_phi_blocks(local, at_any_cost ? kUnlimited : kMaxPhiExcess * free);
+  if (size == kUnlimited) return false;
+  if (size > free && !at_any_cost) {
+    if (!phi_room_) phi_room_ = room_for_phis();
+    if (size > kMaxPhiExcess * free || int64_t(size) > *phi_room_) {
+      context_.remark(local.variable, "stays in memory: its phis would be too large");
+      return false;
+    }
+  }
+  if (phi_room_) *phi_room_ -= int64_t(size);
   return true;
 }
 
@@ -126,9 +168,11 @@ void Promoter::list_events(const Local& local) {
 Inst* Promoter::value_in(const Block* block, const Local& local) {
   while (!definitions_.empty() && !definitions_.back().block->dominates(block))
     definitions_.pop_back();
-  if (!block->reachable || (definitions_.empty() && !local.initializer()))
-    return context_.module.undef(local.type());
-  return definitions_.empty() ? local.initializer() : definitions_.back().value->resolved();
+  if (!block->reachable) return context_.module.unread(local.type());
+  if (!definitions_.empty()) return definitions_.back().value->resolved();
+  if (local.initializer()) return local.initializer();
+  return local.variable->has(kTemporary) ? context_.module.unread(local.type())
+                                         : unset_value(context_.module, local.type());
 }
 
 /// Debug information is told the new value before `position`, or after the block's phis.
@@ -204,7 +248,7 @@ bool Promoter::promote(const Local& local) {
   if (restricted && !local.accesses.empty() && !is_set_first(local)) return false;
   if (restricted && stores > 1 && (is_aggregate(local.type()) || local.type()->has(kStorageOnly)))
     return false;
-  if (!find_phi_blocks(local)) return false;
+  if (!plan_phis(local, context_.module.facts.shader && !is_plain_data(local.type()))) return false;
   for (const Block* join : phis_) {
     if (restricted || 2 * join->preds.size() > kMaxArgs) return false;
   }

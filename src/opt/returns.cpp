@@ -14,6 +14,10 @@ namespace {
 
 using namespace ir;
 
+/// A merge block that gains more edges keeps its values in variables: each edge would lengthen each
+/// of its phis. Promotion then decides.
+constexpr uint32_t kMaxNewEdges = 16;
+
 bool returns(const Block* block) {
   return block->terminator()->op == Op::Return || block->terminator()->op == Op::ReturnValue;
 }
@@ -36,7 +40,7 @@ class ReturnUnifier {
     separate_merges_from_loops();
     const std::span<Block*> blocks = context_.scratch.array<Block*>(function_.blocks.size());
     std::copy(function_.blocks.begin(), function_.blocks.end(), blocks.begin());
-    is_left_ = context_.scratch.array<bool>(blocks.size());
+    new_edges_ = context_.scratch.array<uint32_t>(blocks.size());
 
     make_exit();
     for (Block* block : blocks) {
@@ -53,6 +57,9 @@ class ReturnUnifier {
     for (size_t i = 0; i < left_.size(); ++i) {
       Block* merge = left_[i]->merge_block();
       tests.push_back({merge, break_target(merge)});
+    }
+    for (const Block* header : left_) {
+      if (new_edges_[header->index] > kMaxNewEdges) demote_phis(header->merge_block());
     }
     for (const auto& [merge, target] : tests) break_again(merge, target);
     if (function_.structured) wrap_body();
@@ -111,8 +118,22 @@ class ReturnUnifier {
   Block* break_target(const Block* from) {
     Block* construct = breakable_around(from);
     if (!construct) return exit_;
-    if (!std::exchange(is_left_[construct->index], true)) left_.push_back(construct);
+    if (new_edges_[construct->index]++ == 0) left_.push_back(construct);
     return construct->merge_block();
+  }
+
+  void demote_phis(const Block* merge) {
+    Inst* first = merge->first_non_phi();
+    for (Inst* phi : merge->phis()) {
+      if (!is_plain_data(phi->type)) continue;
+      Inst* variable =
+          module_.add_variable(function_, phi->type, kTemporary | (phi->flags & kRelaxedPrecision));
+      for (size_t i = 0; i + 1 < phi->arg_count; i += 2) {
+        Inst* branch = phi->arg(i + 1)->block->terminator();
+        module_.insert(branch, Op::Store, nullptr, {variable, phi->arg(i)});
+      }
+      move_before(first, module_.rewrite(phi, Op::Load, {variable}));
+    }
   }
 
   void break_again(Block* merge, Block* target) {
@@ -143,8 +164,8 @@ class ReturnUnifier {
   Block* exit_ = nullptr;
   Inst* result_ = nullptr;
   Inst* flag_ = nullptr;
-  Vec<Block*> left_;  // the headers of constructs that a return leaves
-  std::span<bool> is_left_;
+  Vec<Block*> left_;               // the headers of constructs that a return leaves
+  std::span<uint32_t> new_edges_;  // by header, to its merge block
 };
 
 bool returns_early(const Function& function) {

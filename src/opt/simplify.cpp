@@ -99,25 +99,25 @@ class Simplifier {
     const Block* block = phi->block;
     if (!context_.on(Pass::PropagateConstants)) return false;
     Inst* only = nullptr;
-    bool has_undef = false;
+    bool has_unread = false;
     for (size_t i = 0; i < block->preds.size(); ++i) {
       Inst* value = phi->arg(2 * i);
       if (value == phi || value == only || !is_taken(block->preds[i], block)) continue;
-      if (value->op == Op::Undef) {
-        has_undef = true;
+      if (value->has(kDontCare)) {
+        has_unread = true;
       } else if (only) {
         return false;
       } else {
         only = value;
       }
     }
-    // In place of an undef any value will do, if it is available on that edge too.
+    // Where the value is not read any value will do, if it is available on that edge too.
     const bool is_local = only && only->block && only->op != Op::FunctionParameter;
-    if (is_local && (only->block == block || (has_undef && !only->block->dominates(block))))
+    if (is_local && (only->block == block || (has_unread && !only->block->dominates(block))))
       return false;
     if (is_local && only->block->index > block->index) return false;
     if ((only && only->type != phi->type) || !context_.fuel.spend()) return false;
-    substitute(module_, phi, only ? only : module_.undef(phi->type));
+    substitute(module_, phi, only ? only : module_.filler(phi->type));
     return changed_ = true;
   }
 

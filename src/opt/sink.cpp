@@ -1,6 +1,9 @@
 // Moves a computation into the one arm of a branch that uses it. Going backwards, each value
 // gathers the range of its uses in the dominator tree's preorder; an arm dominates all of them if
-// its own range covers that. Nothing moves into or out of a loop, and nothing convergent moves.
+// its own range covers that. Nothing moves into or out of a loop. Nothing convergent moves, nor
+// what feeds it: a derivative reads its operand in the neighbours that did not take the arm.
+#include <utility>
+
 #include "analysis/pointers.hpp"
 #include "ir/debug.hpp"
 #include "opt/passes.hpp"
@@ -31,6 +34,30 @@ bool can_move(const Module& module, const Inst* inst) {
     return analysis::region_of(inst->arg(0)) == analysis::Region::ReadOnly &&
            analysis::is_plain_access(module, inst);
   return inst->is(kPure) && !inst->is(kConvergent);
+}
+
+/// Whether it is convergent, or may pass its operands on to a derivative by a way not followed.
+bool may_feed_convergent(const Module& module, const Inst* inst) {
+  if (inst->is(kConvergent) || !module.facts.derivatives) return inst->is(kConvergent);
+  if (inst->op == Op::Store) return analysis::region_of(inst->arg(0)) <= analysis::Region::Private;
+  return inst->op == Op::FunctionCall || inst->op == Op::ReturnValue;
+}
+
+/// Gives the mark of all that such operands are computed from.
+uint32_t mark_feeders(Context& context, const Function& function) {
+  const uint32_t feeds = context.module.new_mark();
+  Vec<const Inst*> work(context.scratch);
+  for (const Block* block : function.blocks) {
+    for (const Inst* inst : block->insts) {
+      if (may_feed_convergent(context.module, inst)) work.push_back(inst);
+    }
+  }
+  while (!work.empty()) {
+    for (Inst* arg : work.pop_back()->each_arg()) {
+      if (arg->block && std::exchange(arg->mark, feeds) != feeds) work.push_back(arg);
+    }
+  }
+  return feeds;
 }
 
 /// Values move only out of such a block.
@@ -67,6 +94,7 @@ bool sink(Context& context, Function& function) {
   }
 
   bool changed = false;
+  uint32_t feeds = 0;  // most functions have nothing to move, and never ask
   Vec<Inst*> notes(context.scratch);
   for (const Block* block : reversed(function.blocks)) {
     prefetch_before(block);
@@ -80,7 +108,9 @@ bool sink(Context& context, Function& function) {
       const Uses* own = chooses(block) ? uses.find(inst) : nullptr;
       for (int step = 0; own && step < kMaxDescent; ++step) {
         Block* arm = arm_with(inst->block, *own);
-        if (!arm || !can_move(context.module, inst) || !context.fuel.spend()) break;
+        if (!arm || !can_move(context.module, inst)) break;
+        if (!feeds) feeds = mark_feeders(context, function);
+        if (inst->mark == feeds || !context.fuel.spend()) break;
         move_before(arm->first_non_phi(), inst);
         changed = true;
       }

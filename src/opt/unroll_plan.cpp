@@ -17,6 +17,8 @@ constexpr uint32_t kMaxMarkedTrips = 4096;
 constexpr uint32_t kMaxLegalizedTrips = kMaxArgs / 2;  // what a phi at the exit can take
 constexpr uint32_t kMaxUnmarkedTrips = 16;
 constexpr uint32_t kMaxUnmarkedBlocks = 16;
+/// Of the phis after an unrolled loop, for each of its instructions.
+constexpr uint32_t kMaxExitEntries = 2;
 
 /// What unrolling does to a loop and the loops inside it.
 struct Nest {
@@ -82,13 +84,38 @@ class Planner {
     uint64_t size = 0;
     for (const Block* block : blocks_) size += size_of(block);
     if (!marked && !shrinks(size)) return "the code would grow";
+    if (!context_.on(Pass::LegalizeHlsl) && exits_outweigh(size))
+      return "each exit would need a phi entry for each element that the loop stores";
     if (2 * merge_->preds.size() * (plan_.copies + size_t{1}) > kMaxArgs)
       return "it has too many exits";
 
+    // The phis at the exit grow with the copies.
+    for (const Inst* phi : plan_.has_breaks ? merge_->phis() : InstList::Iterator<true>(nullptr))
+      size += weight_of(phi);
     const uint64_t unrolled = (size + nest_.growth) * plan_.copies;
     if (!context_.afford(unrolled)) return "the copies would be over the budget";
     nest_ = {unrolled - size, nest_.depth + 1};
     return nullptr;
+  }
+
+  /// Each trip's store to a local array would be to a variable of its own, whose value differs
+  /// from exit to exit: trips times trips.
+  bool exits_outweigh(uint64_t size) const {
+    uint64_t stores = 0;
+    for (const Block* block : plan_.has_breaks ? blocks_ : std::span<Block*>()) {
+      for (const Inst* inst : block->insts) stores += stores_to_element(inst);
+    }
+    const uint64_t breaks = std::max<size_t>(analysis::pred_index(merge_, merge_), 1) - 1;
+    return breaks * stores * plan_.copies > kMaxExitEntries * size;
+  }
+
+  bool stores_to_element(const Inst* inst) const {
+    const Inst* chain = inst->arg(0);
+    if (inst->op != Op::Store || !chain->is(kChain) || storage_of(chain) != StorageClass::Function)
+      return false;
+    return std::ranges::any_of(chain->args(), [&](const Inst* index) {
+      return index->block && analysis::loop_contains(header_, index->block);
+    });
   }
 
   /// Whether a loop inside has a bound that specialization will settle. Copies of it would only

@@ -127,7 +127,7 @@ std::vector<uint32_t> Editor::through_ir(const Step& step, Chunk& chunk) {
   Context context = {.module = module,
                      .scratch = scratch_,
                      .options = options,
-                     .floats = FloatPolicy::of(module, true),
+                     .floats = FloatPolicy::of(module, false, true),
                      .growth_left = module.inst_count(),
                      .enabled = {Pass::Inline, Pass::SplitAggregates, Pass::PromoteVariables}};
   step.edit(context, chunk);

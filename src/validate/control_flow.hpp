@@ -1,7 +1,7 @@
 // The rules about a function's graph: block order, dominance, phis and structured control flow.
 #pragma once
 
-#include "validate/graph.hpp"
+#include "support/graph.hpp"
 #include "validate/module.hpp"
 
 namespace spry::validation {

@@ -71,6 +71,8 @@ Settings parse_command(const std::string& command) {
       settings.options.passes.push_back(pass->pass);
     else if (word == "--strict-float")
       settings.options.strict_float = true;
+    else if (word == "--fast-math")
+      settings.options.fast_math = true;
     else if (word == "--preserve-bindings")
       settings.options.preserve_bindings = true;
     else if (word == "--preserve-interface")
@@ -184,7 +186,7 @@ std::string run_case(const Case& test) {
     ADD_FAILURE() << valid.error().to_string();
   if (settings.compares_behaviour) {
     const interp::Report report =
-        interp::verify(*input, *output, {.strict_float = settings.options.strict_float});
+        interp::verify(*input, *output, {.strict_float = !settings.options.fast_math});
     EXPECT_EQ(report.verdict, interp::Verdict::Same) << report.reason;
   }
 

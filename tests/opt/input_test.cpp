@@ -108,9 +108,8 @@ TEST(BadInput, WhatFollowsAFunctionIsCheckedToo) {
       {"%a = OpVariable %pointer Private", "cannot be after a function"},
       {"%a = OpUndef %uint", "cannot be after a function"},
       {"%a = OpCopyObject %uint %a", "before its definition"},
-      {"%a = OpExtInst %void %notes 1 %sum", "which is in a function"},
-      {"%a = OpExtInst %void %notes 1 %entry", "which is in a function"},
-      {"%a = OpExtInst %void %notes 1 %one %main", "no error"},
+      {"%a = OpExtInst %void %notes 1 %one %main %sum %entry", "no error"},
+      {"%a = OpCopyObject %uint %sum", "which is in a function"},
   };
   for (const auto& [trailer, why] : cases)
     EXPECT_PRED_FORMAT2(IsSubstring, why, error_of(with_trailer(trailer))) << trailer;

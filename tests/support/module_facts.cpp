@@ -181,7 +181,7 @@ void ModuleFacts::read_blocks() {
   order_.assign(structure_.postorder().rbegin() + 1, structure_.postorder().rend());
 }
 
-void ModuleFacts::add_edges(validation::Graph& graph, bool with_merges) const {
+void ModuleFacts::add_edges(Graph& graph, bool with_merges) const {
   graph.clear();
   for (uint32_t number = 1; number < block_count(); ++number) {
     if (blocks_[number].function != blocks_[number - 1].function) graph.add_edge(number);
@@ -214,7 +214,7 @@ void ModuleFacts::find_constructs() {
 }
 
 void ModuleFacts::find_unconditional_blocks() {
-  validation::Graph paths;
+  Graph paths;
   add_edges(paths, false);
   for (uint32_t& number : blocks_of_) {
     if (number != kNone && !paths.reachable(number)) number = kNone;

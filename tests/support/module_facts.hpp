@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "binary/parsed_module.hpp"
-#include "validate/graph.hpp"
+#include "support/graph.hpp"
 
 namespace spry::test {
 
@@ -17,7 +17,7 @@ class ModuleFacts {
  public:
   using Inst = binary::Instruction;
   using Predicate = std::function<bool(const Inst&)>;
-  static constexpr uint32_t kNone = validation::Graph::kNone;
+  static constexpr uint32_t kNone = Graph::kNone;
 
   /// The module must outlive the object.
   explicit ModuleFacts(const binary::ParsedModule& module);
@@ -93,7 +93,7 @@ class ModuleFacts {
   void read_instructions();
   void read_decorations();
   void read_blocks();
-  void add_edges(validation::Graph& graph, bool with_merges) const;
+  void add_edges(Graph& graph, bool with_merges) const;
   void find_constructs();
   void find_unconditional_blocks();
   void find_flows();
@@ -109,7 +109,7 @@ class ModuleFacts {
   std::vector<uint32_t> blocks_of_;
   std::vector<Block> blocks_;  // the first stands for the module, and leads to every function
   std::vector<uint32_t> order_;
-  validation::Graph structure_;  // a header also leads to its merge block and continue target
+  Graph structure_;  // a header also leads to its merge block and continue target
 
   // A node is an instruction's index, or past those, memory that several pointers may share.
   struct Edge {

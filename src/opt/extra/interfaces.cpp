@@ -1,5 +1,6 @@
 // Takes from each entry point's interface the variables that its call tree never names.
 #include "analysis/pointers.hpp"
+#include "analysis/roots.hpp"
 #include "opt/extra/common.hpp"
 
 namespace spry::opt {
@@ -31,8 +32,9 @@ void mark_reached(Inst* root, uint32_t reached, Arena& scratch) {
 
 bool is_preserved(const Context& context, const Inst* variable) {
   if (context.options.preserve_bindings && is_bound(variable)) return true;
-  // The recipes leave these to dead-globals, which knows when the pipeline would notice.
   const StorageClass storage = storage_of(variable);
+  if (storage != StorageClass::Output && analysis::stays_in_interface(variable)) return true;
+  // The recipes leave these to dead-globals, which keeps the outputs.
   return context.on(Pass::RemoveDeadGlobals) &&
          (storage == StorageClass::Input || storage == StorageClass::Output);
 }

@@ -1,9 +1,9 @@
-#include "validate/graph.hpp"
+#include "support/graph.hpp"
 
 #include <algorithm>
 #include <utility>
 
-namespace spry::validation {
+namespace spry {
 
 void Graph::clear() {
   first_target_.assign(1, 0);
@@ -123,4 +123,4 @@ void Graph::number_tree() {
   }
 }
 
-}  // namespace spry::validation
+}  // namespace spry

@@ -3,10 +3,9 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
-#include "validate/list.hpp"
-
-namespace spry::validation {
+namespace spry {
 
 /// Vertices are numbered from zero, which is the entry. Memory is kept between uses.
 class Graph {
@@ -66,10 +65,10 @@ class Graph {
   uint32_t lowest_semidominator(uint32_t v);
   void number_tree();
 
-  List<uint32_t> first_target_, targets_, first_source_, sources_;
-  List<uint32_t> preorder_, postorder_, path_;
-  List<Vertex> vertices_;
+  std::vector<uint32_t> first_target_, targets_, first_source_, sources_;
+  std::vector<uint32_t> preorder_, postorder_, path_;
+  std::vector<Vertex> vertices_;
   uint32_t reachable_ = 0;  // how many
 };
 
-}  // namespace spry::validation
+}  // namespace spry
