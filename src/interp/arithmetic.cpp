@@ -43,7 +43,7 @@ Cell multiply(In x) {
 }
 
 Cell shift_left(In x) {
-  if (x.u(1) >= x.width()) return poison();
+  if (x.u(1) >= x.width()) return x.poison();
   const uint64_t shifted = (x.u(0) << x.u(1)) & mask_of(x.result);
   return wrapping(x, shifted, sign_extend(shifted, x.width()) >> x.u(1) != x.s(0),
                   shifted >> x.u(1) != x.u(0));
@@ -59,12 +59,14 @@ bool can_divide(In x, bool is_signed) {
   } else if (is_signed && x.s(1) == -1 && may_be_least) {
     fault = "the least integer is divided by -1";
   }
-  if (fault && !x.execution.program.arithmetic_poison) x.execution.undefined_behaviour(fault);
+  if (fault && !x.execution.program.arithmetic_poison) {
+    x.execution.undefined_behaviour(fault, x.integer(0));
+  }
   return !fault;
 }
 
 Cell signed_modulo(In x) {
-  if (!can_divide(x, true)) return poison();
+  if (!can_divide(x, true)) return x.poison();
   const int64_t rest = x.s(0) % x.s(1);
   return x.signed_integer(rest != 0 && (rest < 0) != (x.s(1) < 0) ? rest + x.s(1) : rest);
 }
@@ -88,14 +90,14 @@ bool field_fits(In x, size_t at) {
 }
 
 Cell insert_field(In x) {
-  if (!field_fits(x, 2)) return poison();
+  if (!field_fits(x, 2)) return x.poison();
   if (x.u(3) == 0) return x.integer(x.u(0));
   const uint64_t field = low_bits(x.u(3)) << x.u(2);
   return x.integer((x.u(0) & ~field) | (x.u(1) << x.u(2) & field));
 }
 
 Cell extract_field(In x) {
-  if (!field_fits(x, 1)) return poison();
+  if (!field_fits(x, 1)) return x.poison();
   if (x.u(2) == 0) return x.integer(0);
   const uint64_t field = x.u(0) >> x.u(1) & low_bits(x.u(2));
   const bool extends = x.execution.step.op == Op::BitFieldSExtract;
@@ -169,22 +171,22 @@ Rule integer_rule(Op op) {
     case Op::SNegate:
       return [](In x) { return wrapping(x, 0 - x.u(0), negative(x, x.u(0) & -x.u(0)), false); };
     case Op::UDiv:
-      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) / x.u(1)) : poison(); };
+      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) / x.u(1)) : x.poison(); };
     case Op::UMod:
-      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) % x.u(1)) : poison(); };
+      return [](In x) { return can_divide(x, false) ? x.integer(x.u(0) % x.u(1)) : x.poison(); };
     case Op::SDiv:
       return
-          [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) / x.s(1)) : poison(); };
+          [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) / x.s(1)) : x.poison(); };
     case Op::SRem:
       return
-          [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) % x.s(1)) : poison(); };
+          [](In x) { return can_divide(x, true) ? x.signed_integer(x.s(0) % x.s(1)) : x.poison(); };
     case Op::SMod: return signed_modulo;
     case Op::ShiftLeftLogical: return shift_left;
     case Op::ShiftRightLogical:
-      return [](In x) { return x.u(1) < x.width() ? x.integer(x.u(0) >> x.u(1)) : poison(); };
+      return [](In x) { return x.u(1) < x.width() ? x.integer(x.u(0) >> x.u(1)) : x.poison(); };
     case Op::ShiftRightArithmetic:
       return
-          [](In x) { return x.u(1) < x.width() ? x.signed_integer(x.s(0) >> x.u(1)) : poison(); };
+          [](In x) { return x.u(1) < x.width() ? x.signed_integer(x.s(0) >> x.u(1)) : x.poison(); };
     case Op::BitwiseAnd:
     case Op::LogicalAnd: return [](In x) { return absorbing(x, 0, x.u(0) & x.u(1)); };
     case Op::BitwiseOr:

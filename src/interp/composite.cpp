@@ -230,7 +230,7 @@ Real dot(const Execution& e, const View& a, const View& b, uint32_t count, uint6
 bool bind_composite(Step& step) {
   switch (step.op) {
     case Op::Undef: return bind(step, undefine);
-    case Op::PoisonKHR: return bind(step, [](Execution& e) { e.assign(e.step.result, {}); });
+    case Op::PoisonKHR: return bind(step, [](Execution& e) { e.fill(poison()); });
     case Op::FreezeKHR: return bind(step, freeze);
     case Op::CopyObject:
     case Op::CopyLogical:

@@ -1,6 +1,8 @@
 // What a handler sees: one instruction, in one invocation.
 #pragma once
 
+#include <algorithm>
+
 #include "interp/program.hpp"
 
 namespace spry::interp {
@@ -72,6 +74,7 @@ class Execution {
   void set(uint64_t i, Cell cell) const {
     if (i < size()) cells_[step.result.at + i] = cell;
   }
+  void fill(Cell cell) const { std::fill_n(cells_ + step.result.at, size(), cell); }
   /// Gives `slot` the cells of `value` from `first` on.
   void assign(const Slot& slot, const View& value, uint64_t first = 0) const {
     for (uint32_t i = 0; i < slot.size; ++i) {
@@ -82,6 +85,11 @@ class Execution {
   // Each of these ends the run after this instruction. The first one counts.
   void stop(Status status, std::string_view why) const;
   void undefined_behaviour(std::string_view why) const { stop(Status::UndefinedBehaviour, why); }
+  /// The same, because of what `cause` is.
+  void undefined_behaviour(std::string_view why, Cell cause) const {
+    if (cause.flags & kUndefined) outcome_.ended_on_undefined = true;
+    undefined_behaviour(why);
+  }
   void unsupported(std::string_view what) const;
   bool stopped() const { return outcome_.status != Status::Finished; }
   /// Counts work that the step's cost does not cover.
@@ -90,7 +98,7 @@ class Execution {
   /// For a value that picks a branch or an address. Undefined behaviour if it is undefined.
   bool steers(Cell cell, std::string_view why_undefined) const {
     if (cell.flags & kRewritable) outcome_.steered_by_floats = true;
-    if (!cell.defined()) undefined_behaviour(why_undefined);
+    if (!cell.defined()) undefined_behaviour(why_undefined, cell);
     return cell.defined();
   }
 
@@ -125,6 +133,7 @@ class Components {
   Cell integer(uint64_t bits, bool is_poison = false) const {
     return {bits & mask_of(result), static_cast<uint8_t>(flags | (is_poison ? kPoison : 0))};
   }
+  Cell poison() const { return integer(0, true); }
   Cell signed_integer(int64_t value) const { return integer(static_cast<uint64_t>(value)); }
   /// Rounds to the result's format.
   Cell number(double value, bool is_poison = false) const {

@@ -96,11 +96,11 @@ Rule exact_rule(GlslOp op) {
     case GlslOp::SMax: return [](In x) { return x.signed_integer(std::max(x.s(0), x.s(1))); };
     case GlslOp::UClamp:
       return [](In x) {
-        return x.u(1) > x.u(2) ? poison() : x.integer(std::clamp(x.u(0), x.u(1), x.u(2)));
+        return x.u(1) > x.u(2) ? x.poison() : x.integer(std::clamp(x.u(0), x.u(1), x.u(2)));
       };
     case GlslOp::SClamp:
       return [](In x) {
-        return x.s(1) > x.s(2) ? poison() : x.signed_integer(std::clamp(x.s(0), x.s(1), x.s(2)));
+        return x.s(1) > x.s(2) ? x.poison() : x.signed_integer(std::clamp(x.s(0), x.s(1), x.s(2)));
       };
     case GlslOp::FindILsb:
       return [](In x) { return x.signed_integer(x.u(0) ? std::countr_zero(x.u(0)) : -1); };

@@ -112,8 +112,8 @@ uint64_t source_lane(const Execution& e, uint64_t operand) {
 void exchange(Execution& e) {
   const size_t value = first_arg(e);
   const Cell operand = e.step.arg_count > value + 1 ? e.arg(value + 1)[0] : known(0);
-  const uint64_t lane = operand.defined() ? source_lane(e, operand.bits) : kNone;
-  e.assign(e.step.result, e.machine().peer_arg(e, lane, value));
+  if (!operand.defined()) return e.fill({0, operand.flags});
+  e.assign(e.step.result, e.machine().peer_arg(e, source_lane(e, operand.bits), value));
 }
 
 void ballot(Execution& e) {

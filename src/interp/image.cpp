@@ -114,10 +114,7 @@ Cell addressed_texel(const Execution& e, size_t mask_at) {
 
 void read(Execution& e) {
   const Cell texel = addressed_texel(e, 2);
-  if (!texel.defined()) {
-    for (uint32_t i = 0; i < e.size(); ++i) e.set(i, {0, texel.flags});
-    return;
-  }
+  if (!texel.defined()) return e.fill({0, texel.flags});
   const uint32_t first = e.step.op == Op::ImageSparseRead;  // after the residency code
   uint32_t index = 0;
   e.program.for_each_scalar(e.type(), {}, 0, [&](uint64_t, Format format) {

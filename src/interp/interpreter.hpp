@@ -84,6 +84,8 @@ struct Outcome {
   std::vector<bool> blocks;  // which ones ran, of those that the module has
   /// Whether a branch or an address depended on a value marked kRewritable.
   bool steered_by_floats = false;
+  /// Whether its undefined behaviour came of an undefined value, which `zero_unset` might define.
+  bool ended_on_undefined = false;
 };
 
 struct SpecConstant {

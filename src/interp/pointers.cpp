@@ -58,7 +58,7 @@ void copy_memory_sized(Execution& e) {
   }
 }
 
-/// A pointer on its way down an access chain. Leaving bounds makes it undefined, which is
+/// A pointer on its way down an access chain. Leaving bounds makes it poison, which is
 /// undefined behaviour only if it is then used.
 class Chain {
  public:
@@ -84,7 +84,7 @@ class Chain {
     const Type& type = *type_;
     if (type.kind <= Kind::Scalar) return e_.unsupported("the type that this indexes");
     const bool outside = index < 0 || (type.length && index >= type.length);
-    if (outside) pointer_.flags |= kUndefined;
+    if (outside) pointer_.flags |= kPoison;
     if (type.kind == Kind::Struct) {
       const Member& member = e_.program.member(type, outside ? 0 : static_cast<uint64_t>(index));
       move(1, member.offset);
@@ -114,7 +114,7 @@ class Chain {
     const uint64_t moved = pointer_.bits + static_cast<uint64_t>(count) * stride;
     const bool leaves_region = (moved ^ pointer_.bits) >> 32 || count != int32_t(count);
     if (!physical_ && leaves_region) {
-      pointer_.flags |= kUndefined;
+      pointer_.flags |= kPoison;
     } else {
       pointer_.bits = moved;
     }

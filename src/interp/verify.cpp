@@ -37,7 +37,7 @@ void draw_specialization(Inputs& inputs, std::span<const SpecConstant> constants
 }
 
 bool may_depend_on_unset(const Outcome& outcome) {
-  if (outcome.status != Status::Finished) return outcome.status == Status::UndefinedBehaviour;
+  if (outcome.status != Status::Finished) return outcome.ended_on_undefined;
   const Evidence evidence = evidence_of(outcome);
   return evidence.undefined || evidence.has_undefined_operand;
 }
