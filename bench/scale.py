@@ -7,7 +7,8 @@
 
 It takes each shape of tools/shapes, with and without -gVS, and prints what the largest size costs
 over what a tenth of it does. The cost of the same command on an empty shader is first taken from
-both, so that start-up hides nothing. The exit status is 1 if a ratio is over 13.
+both, so that start-up hides nothing. The exit status is 1 if a ratio is over 13, or if on
+dispatch, breaks, ladder or returns an output of opt or specialize is over 3 times its input.
 
 It needs glslang from `tools/setup peers`, and GNU time. The modules are kept in corpus/scale.
 """
@@ -24,11 +25,16 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(os.environ.get("SPRY_TOOLS", ROOT / ".deps" / "tools"))
 MODULES = ROOT / "corpus" / "scale"
-# What size 1 means. A struct has at most 16,383 members.
-SHAPES = {"loops": 200, "calls": 300, "locals": 2000, "chain": 2000, "structs": 1000, "uber": 60}
-NEVER_LARGE = {"structs": "it cannot grow that far", "calls": "glslang takes too long"}
+# What size 1 means. A struct has at most 16,383 members, and a switch as many cases.
+SHAPES = {"loops": 200, "calls": 300, "locals": 2000, "chain": 2000, "structs": 1000, "uber": 60,
+          "dispatch": 1000, "breaks": 1000, "ladder": 1000, "returns": 1000}
+# Promoting every variable of these would take a quadratic number of phi operands.
+MANY_PHIS = ("dispatch", "breaks", "ladder", "returns")
+NEVER_LARGE = {"structs": "it cannot grow that far", "dispatch": "it cannot grow that far",
+               "returns": "it cannot grow that far", "calls": "glslang takes too long"}
 COMMANDS = ("opt", "specialize", "val", "as", "dis")
 MAX_RATIO = 13
+MAX_OUTPUT = 3
 MAX_LARGE_BYTES = 10**9
 EMPTY_SHADER = b"#version 460\nvoid main() {}\n"
 
@@ -86,6 +92,11 @@ class Meter:
         return [Cost(min(cost.seconds for cost in costs), min(cost.peak_bytes for cost in costs))
                 for costs in zip(*rounds)]
 
+    def output_ratio(self, command: str, source: Path) -> float:
+        output = self.folder / "out.spv"
+        subprocess.run([self.spry, command, source, "-o", output], check=True)
+        return output.stat().st_size / source.stat().st_size
+
 
 def ratios(empty: Cost, small: Cost, large: Cost) -> tuple[float, float]:
     return ((large.seconds - empty.seconds) / max(small.seconds - empty.seconds, 1e-6),
@@ -98,6 +109,7 @@ def growth(meter: Meter, request: argparse.Namespace) -> bool:
     rows: list[tuple[object, ...]] = [
         ("shape", "debug", "command", "bytes", "seconds", "peak_bytes")]
     worst = 0.0
+    outputs = []
     print(f"{'time / memory':14}{'MB':>6}", *(f"{name:>12}" for name in request.commands))
     for shape in request.shapes:
         for debug in (False, True):
@@ -110,26 +122,33 @@ def growth(meter: Meter, request: argparse.Namespace) -> bool:
                 time, memory = ratios(empty, costs[sizes.index(top / 10)], costs[-1])
                 cells.append(f"{time:5.1f} /{memory:5.1f}")
                 worst = max(worst, time, memory)
+                if shape in MANY_PHIS and command in ("opt", "specialize"):
+                    outputs += [(meter.output_ratio(command, path), f"{command} on {path.name}")
+                                for path in paths]
             print(f"{shape + ' -gVS' * debug:14}{paths[-1].stat().st_size / 1e6:6.1f}", *cells,
                   flush=True)
     if request.csv:
         with open(request.csv, "w", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(rows)
     print(f"The worst ratio is {worst:.1f}; the limit is {MAX_RATIO}.")
-    return worst <= MAX_RATIO
+    if outputs:
+        ratio, run = max(outputs)
+        print(f"The largest output, from {run}, is {ratio:.1f} times its input;"
+              f" the limit is {MAX_OUTPUT}.")
+    return worst <= MAX_RATIO and all(ratio <= MAX_OUTPUT for ratio, _ in outputs)
 
 
 def large(meter: Meter, request: argparse.Namespace) -> bool:
     fits = True
     for shape in request.shapes:
         if shape in NEVER_LARGE:
-            print(f"{shape:8}left out: {NEVER_LARGE[shape]}")
+            print(f"{shape:9}left out: {NEVER_LARGE[shape]}")
             continue
         n = 10 * SHAPES[shape]
         bytes_each = module(shape, n, False).stat().st_size / n
         path = module(shape, round(request.large * 1.02e6 / bytes_each), False)
         cost = meter.once("opt", path)
-        print(f"{shape:8}{path.stat().st_size / 1e6:6.1f} MB: opt takes {cost.seconds:.1f} s and"
+        print(f"{shape:9}{path.stat().st_size / 1e6:6.1f} MB: opt takes {cost.seconds:.1f} s and"
               f" {cost.peak_bytes / 1e6:.0f} MB", flush=True)
         fits &= cost.peak_bytes <= MAX_LARGE_BYTES
     return fits
