@@ -14,6 +14,7 @@
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -131,6 +132,10 @@ class Orders : public testing::Test {
     }
     const Validation valid = validator.run(*output);
     EXPECT_TRUE(valid) << flags << ": " << valid.error().to_string();
+    if (valid) {
+      const Result<void> kept = check_rules(input, *output);
+      EXPECT_TRUE(kept) << flags << ": " << kept.error().to_string();
+    }
     if (valid && runs_ % 16 == 0) {
       const Result<void> agrees = peer::stays_valid(input, *output);
       EXPECT_TRUE(agrees) << flags << ": " << agrees.error().to_string();

@@ -1,5 +1,6 @@
 #include "fuzz/targets.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "interp/verify.hpp"
@@ -7,6 +8,7 @@
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
+#include "support/rules.hpp"
 #include "support/text_checks.hpp"
 
 namespace spry::fuzz {
@@ -100,6 +102,7 @@ Module run_optimizer(Words words) {
   if (choose.flag()) options.passes.push_back(Pass::Optimize);
   options.strict_float = choose.flag();
   options.preserve_bindings = options.preserve_interface = choose.flag();
+  options.fast_math = choose.flag();
   return Optimizer(options).run(words);
 }
 
@@ -124,21 +127,49 @@ Module run_specializer(Words words) {
 }
 
 /// There is no validation in front of it, so an error is as good as a result.
-template <Module (*kTransform)(Words)>
-Result<void> survives(Words words) {
-  (void)kTransform(words);
+Result<void> optimize_anything(Words words) {
+  (void)run_optimizer(words);
   return {};
 }
 
-/// Valid input gives valid output. Known bytes and chosen values may make an array empty or an
-/// index wrong, so this is not asked of the specializer.
+/// Known bytes and chosen values may make an array empty or an index wrong, so the output need not
+/// be valid.
+Result<void> specialize_by_the_rules(Words words) {
+  static Validator validator;
+  const Module output = run_specializer(words);
+  if (!output || !validator.run(words) || !validator.run(*output)) return {};
+  return test::check_rules(words, *output);
+}
+
+/// Whether an error is part of what a pass or a limit is there for.
+bool was_asked_for(const Error& error) {
+  constexpr std::string_view kReasons[] = {
+      "the id bound ",
+      "ids, which is over the limit",
+      "cannot legalize: ",
+      "cannot fix the access ",
+      "cannot split the descriptor ",
+      "cannot split descriptors: ",
+      "cannot flatten the array of resources ",
+      "the specialization constants give the array ",
+  };
+  return std::any_of(std::begin(kReasons), std::end(kReasons), [&](std::string_view reason) {
+    return error.message.find(reason) != std::string::npos;
+  });
+}
+
+/// Valid input gives output, which is valid and keeps the rules that the validator does not check.
 Result<void> optimize_valid(Words words) {
   static Validator validator;
   if (!validator.run(words)) return {};
   const Module output = run_optimizer(words);
-  if (!output) return {};
-  const Validation validation = validator.run(*output);
-  return validation ? Result<void>() : Error{"the output is invalid: " + validation.to_string()};
+  if (!output) {
+    if (was_asked_for(output.error())) return {};
+    return Error{"valid input is refused: " + output.error().to_string()};
+  }
+  if (const Validation validation = validator.run(*output); !validation)
+    return Error{"the output is invalid: " + validation.to_string()};
+  return test::check_rules(words, *output);
 }
 
 constexpr Target kTargets[] = {
@@ -147,8 +178,8 @@ constexpr Target kTargets[] = {
     {"readable", nullptr, assemble_readable},
     {"validate", validate_twice},
     {"interpret", interpret},
-    {"optimize", survives<run_optimizer>},
-    {"specialize", survives<run_specializer>},
+    {"optimize", optimize_anything},
+    {"specialize", specialize_by_the_rules},
     {"optimize-valid", optimize_valid},
 };
 

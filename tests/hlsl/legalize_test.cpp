@@ -10,6 +10,7 @@
 #include "spry/optimizer.hpp"
 #include "spry/text.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -53,9 +54,11 @@ Result<Words> legalize(const Words& words) {
   return Optimizer({.passes = {Pass::LegalizeHlsl}}).run(words);
 }
 
-void expect_legal(const Words& words, const std::string& environment) {
+void expect_legal(const Words& input, const Words& words, const std::string& environment) {
   const Result<void> valid = peer::validate(words, environment);
   EXPECT_TRUE(valid) << valid.error().to_string() << "\n" << *disassemble(words);
+  const Result<void> kept = check_rules(input, words);
+  EXPECT_TRUE(kept) << kept.error().to_string() << "\n" << *disassemble(words);
 }
 
 struct Tally {
@@ -85,7 +88,7 @@ void check_shader(const Case& test, const std::string& prelude, Tally& tally) {
     return;
   }
   ASSERT_TRUE(own) << own.error().to_string();
-  expect_legal(*own, environment);
+  expect_legal(*input, *own, environment);
   ++tally.legalized;
   tally.illegal_before += !peer::validate(*input, environment);
   if (!peer_succeeds) return;
@@ -139,7 +142,7 @@ void check_pattern(const Case& test) {
   ASSERT_FALSE(checks.empty());
   const Result<Words> output = legalize(*input);
   ASSERT_EQ(bool(output), checks[0][0] != '!') << (output ? "" : output.error().message);
-  if (output) expect_legal(*output, environment);
+  if (output) expect_legal(*input, *output, environment);
 
   std::string text = output ? *disassemble(*output, {.indent = false}) : output.error().message;
   std::replace(text.begin(), text.end(), '\n', ' ');

@@ -13,6 +13,7 @@
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -184,6 +185,9 @@ std::string run_case(const Case& test) {
   if (!output) return ADD_FAILURE() << output.error().to_string(), "";
   if (const Result<void> valid = settings.validates ? check_valid(*output) : Result<void>(); !valid)
     ADD_FAILURE() << valid.error().to_string();
+  if (const Result<void> kept = settings.validates ? check_rules(*input, *output) : Result<void>();
+      !kept)
+    ADD_FAILURE() << kept.error().to_string();
   if (settings.compares_behaviour) {
     const interp::Report report =
         interp::verify(*input, *output, {.strict_float = !settings.options.fast_math});

@@ -7,6 +7,7 @@
 #include "binary/parsed_module.hpp"
 #include "spry/optimizer.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 #include "support/system.hpp"
 #include "support/text_checks.hpp"
 
@@ -79,6 +80,8 @@ void check_debug_build(const std::string& path, const std::string& flag) {
   const Words output = *Optimizer().run(*input);
   const Result<void> valid = peer::stays_valid(*input, output);
   ASSERT_TRUE(valid) << valid.error().to_string();
+  const Result<void> kept = check_rules(*input, output);
+  EXPECT_TRUE(kept) << kept.error().to_string();
 
   const Words stripped_after =
       *Optimizer({.passes = {Pass::RemoveDeadGlobals}}).run(without_debug(output));

@@ -13,6 +13,7 @@
 #include "ir/evaluate.hpp"
 #include "spry/spry.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -86,6 +87,8 @@ void expect_same(const Strings& flags, const Strings& remarks, std::span<const u
   EXPECT_TRUE(validation) << validation.to_string();
   const Result<void> valid = peer::validate(output);
   EXPECT_TRUE(valid) << valid.error().message;
+  const Result<void> kept = check_rules(input, output);
+  EXPECT_TRUE(kept) << kept.error().to_string();
   if (has(remarks, "not-run")) return;
   const interp::Report report = interp::verify(input, output,
                                                {.strict_float = true,
