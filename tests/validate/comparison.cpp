@@ -138,8 +138,7 @@ size_t Comparison::missed_groups() const {
 }
 
 bool Comparison::meets_targets() const {
-  return misjudged_originals.empty() && missed_groups() == 0 && false_accepts * 200 < mutants &&
-         false_rejects * 1000 < mutants;
+  return misjudged_originals.empty() && false_accepts == 0 && false_rejects * 1000 < mutants;
 }
 
 std::string Comparison::report() const {

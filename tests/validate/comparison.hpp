@@ -49,8 +49,8 @@ class Comparison {
 
   /// How many groups there are in which spry accepts all.
   size_t missed_groups() const;
-  /// No original is misjudged, no group is missed, false accepts are under 0.5% of the mutants,
-  /// and false rejects under 0.1%.
+  /// No original is misjudged, no invalid mutant is accepted, and false rejects are under 0.1% of
+  /// the mutants.
   bool meets_targets() const;
   std::string report() const;
 
