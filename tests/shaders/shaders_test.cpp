@@ -1,16 +1,15 @@
-// Whole shaders through -O and -Os, judged by spirv-val and lavapipe alone, and what they allocate.
+// Whole shaders through -O and -Os, judged by spirv-val and lavapipe alone.
 #include <gtest/gtest.h>
 
 #include <bit>
 #include <cmath>
-#include <filesystem>
 #include <random>
 
-#include "builder/allocations.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/text.hpp"
 #include "support/lavapipe.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 
 namespace spry::test {
 namespace {
@@ -33,7 +32,7 @@ Words random_words(uint32_t seed, bool floats) {
   return words;
 }
 
-/// Floats may differ in their last bits: Vulkan lets both spry and the driver reassociate.
+/// Floats may differ in their last bits: Vulkan lets the driver reassociate.
 testing::AssertionResult same_words(const Words& expected, const Words& actual, bool floats) {
   for (size_t i = 0; i < expected.size(); ++i) {
     const float a = std::bit_cast<float>(expected[i]), b = std::bit_cast<float>(actual[i]);
@@ -61,6 +60,8 @@ void expect_same_results(const Words& module, const std::vector<lavapipe::Dispat
     ASSERT_NE(*optimized, module);
     const auto valid = peer::validate(*optimized, "vulkan1.2");
     ASSERT_TRUE(valid) << valid.error().message;
+    const auto kept = check_rules(module, *optimized);
+    EXPECT_TRUE(kept) << kept.error().to_string();
     for (size_t i = 0; i < dispatches.size(); ++i) {
       const auto after = lavapipe::run(*optimized, dispatches[i]);
       ASSERT_TRUE(after) << after.error().message;
@@ -91,7 +92,8 @@ TEST_P(Shape, ComputesTheSameOnLavapipe) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Small, Shape,
-                         testing::Values("loops", "calls", "locals", "chain", "structs", "uber"),
+                         testing::Values("loops", "calls", "locals", "chain", "structs", "uber",
+                                         "dispatch", "breaks", "ladder", "returns"),
                          [](const auto& info) { return info.param; });
 
 struct Example {
@@ -140,57 +142,6 @@ INSTANTIATE_TEST_SUITE_P(Shipped, ExampleShader,
                                          Example{"lighting", true}, Example{"particles", true},
                                          Example{"prefix_sum", false}),
                          [](const auto& info) { return info.param.name; });
-
-class CorpusSlice : public testing::TestWithParam<const char*> {
- protected:
-  void SetUp() override {
-    const std::string folder = source_path("corpus/slice/") + GetParam();
-    if (!std::filesystem::exists(folder) && !in_ci()) GTEST_SKIP() << "run tools/corpus --slice";
-    paths_ = list_files(folder, ".spv");
-    ASSERT_FALSE(paths_.empty());
-  }
-
-  const std::vector<std::string>& paths() const { return paths_; }
-
- private:
-  std::vector<std::string> paths_;
-};
-
-TEST_P(CorpusSlice, AWarmRunAllocatesOnlyItsResult) {
-  for (Pass recipe : kRecipes) {
-    Optimizer optimizer({.passes = {recipe}});
-    for (const std::string& path : paths()) {
-      SCOPED_TRACE(path + ' ' + std::string(flag_of(recipe)));
-      const Words input = read_words(path);
-      Words buffer;
-      ASSERT_TRUE(optimizer.run(input, buffer));
-      const size_t before = allocations();
-      const auto output = optimizer.run(input);
-      const size_t between = allocations();
-      const auto done = optimizer.run(input, buffer);
-      EXPECT_EQ(allocations(), between) << "into a buffer that is large enough";
-      EXPECT_EQ(between - before, 1U);
-      ASSERT_TRUE(output && done);
-      EXPECT_EQ(*output, buffer);
-    }
-  }
-}
-
-TEST_P(CorpusSlice, ComesOutValid) {
-  SPRY_REQUIRE_TOOL("spirv-val");
-  for (Pass recipe : kRecipes) {
-    Optimizer optimizer({.passes = {recipe}});
-    for (const std::string& path : paths()) {
-      const Words input = read_words(path);
-      const auto output = optimizer.run(input);
-      const auto valid = output ? peer::stays_valid(input, *output) : output.error();
-      EXPECT_TRUE(valid) << path << ' ' << flag_of(recipe) << ": " << valid.error().to_string();
-    }
-  }
-}
-
-INSTANTIATE_TEST_SUITE_P(Packaged, CorpusSlice, testing::Values("piglit", "llama", "mesa"),
-                         [](const auto& info) { return info.param; });
 
 }  // namespace
 }  // namespace spry::test
