@@ -61,8 +61,9 @@ struct ValidationError : Error {
 
 /// Converts to true when the module is valid.
 struct [[nodiscard]] Validation {
-  std::vector<ValidationError> errors;  // in the module's order
-  bool truncated = false;               // there were more than `max_errors`
+  std::vector<ValidationError> errors;     // in the module's order
+  bool truncated = false;                  // there were more than `max_errors`
+  std::vector<std::string> warnings = {};  // what was left unchecked, and why
 
   explicit operator bool() const { return errors.empty(); }
   /// The first error of an invalid module.

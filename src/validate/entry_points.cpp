@@ -123,21 +123,25 @@ bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variab
 
 }  // namespace
 
-void EntryPointChecker::collect() {
+/// Gives how many of the entry points, from the first, have modes that can be looked at.
+size_t EntryPointChecker::collect() {
   const auto key = [](const Node* mode) {
     return std::tuple(mode->word(1), mode->word(2), mode->word(3), mode);
   };
   sort_few(m.modes, [&](const Node* a, const Node* b) { return key(a) < key(b); });
+  size_t affordable = 0;
   for (EntryPoint& entry : m.entry_points) {
     entry.function = &m.def(entry.function_id);
     entry.modes = modes_of(m, entry.function_id);
-    if (!m.spend(entry, entry.modes.size())) entry.modes = {};
+    if (entry.function->role == Role::Function)
+      m.functions[entry.function->function].is_entry_point = true;
+    if (!m.spend(entry.modes.size())) continue;
+    ++affordable;
     for (const Node* mode : slice(m.modes, entry.modes)) {
       entry.mode_filter |= filter_bit(ExecutionMode(mode->word(2)));
     }
-    if (entry.function->role == Role::Function)
-      m.functions[entry.function->function].is_entry_point = true;
   }
+  return affordable;
 }
 
 void EntryPointChecker::check_names() {
@@ -163,8 +167,9 @@ void EntryPointChecker::check() {
   if (rarely(m.entry_points.empty()) && !m.has(Capability::Linkage, Capability::GraphARM)) {
     m.fail(kNoNode, "a module needs an OpEntryPoint, or the capability Linkage");
   }
-  collect();
+  const size_t affordable = collect();
   if (m.entry_points.size() > 1) check_names();
+  while (rarely(m.entry_points.size() > affordable)) m.entry_points.pop_back();
   check_modes(m);
   marks_.assign(m.nodes.size(), {});
   number_ = 0;
@@ -174,7 +179,7 @@ void EntryPointChecker::check() {
     traits_ = traits_of(m, entry);
     check_interface(entry);
     walk_calls(entry);
-    if (!m.spend(entry, 0)) return;
+    if (rarely(!m.spend(0))) continue;
     if (rarely(m.has_workgroup_blocks)) check_workgroup_blocks(m, entry, variables_);
     if (usually(m.vulkan)) check_vulkan_interface(entry);
   }
@@ -231,12 +236,12 @@ void EntryPointChecker::check_restrictions(const EntryPoint& entry, const Functi
 }
 
 /// A function is walked in full only by an entry point that brings it a new trait. The others
-/// only need its variables, and take its shortcut.
+/// only need its variables, and take its shortcut while there are steps left.
 void EntryPointChecker::enter(const EntryPoint& entry, FunctionInfo& function) {
   // A function is listed while it is on the stack.
   marks(*function.node).listed = marks(*function.node).reached = number_;
   const bool is_first = function.traits == 0;
-  Range rest = function.shortcut;
+  Range rest = m.spend(0) ? function.shortcut : Range{};
   if (usually(traits_ & ~function.traits)) {
     check_restrictions(entry, function);
     function.traits |= traits_;
@@ -302,7 +307,7 @@ void EntryPointChecker::check_vulkan_interface(const EntryPoint& entry) {
     const StorageClass storage = variable->result_type().storage;
     if (is_any(storage, Input, Output)) {
       const Type& data = *m.data_type(*variable).innermost;
-      if (!m.spend(entry, data.count * data.is_struct())) return;
+      if (!m.spend(data.count * data.is_struct())) return;
       if (rarely(may_interpolate_wrongly(m, entry, *variable)))
         check_interpolation(m, entry, *variable);
       if (!m.built_ins.empty())

@@ -68,7 +68,7 @@ class EntryPointChecker {
     auto operator<=>(const Name&) const = default;
   };
 
-  void collect();
+  size_t collect();
   [[gnu::cold]] void check_names();
   bool check_function(const EntryPoint& entry);
   void check_interface(const EntryPoint& entry);

@@ -221,12 +221,10 @@ class Module : public Summary {
   }
 
   /// Entry points may share functions, variables and modes, and then each looks at them again.
-  /// This counts such steps, and fails once there are more than the module's size allows.
-  bool spend(const EntryPoint& entry, uint32_t steps) {
+  /// This counts such steps, and gives whether the module's size allows that many.
+  bool spend(uint32_t steps) {
     shared_steps += steps;
-    return shared_steps <= kFreeSteps + kStepsPerInstruction * nodes.size() ||
-           fail(*entry.node, "the entry points share too many variables, functions and modes:",
-                " split the module");
+    return shared_steps <= kFreeSteps + kStepsPerInstruction * nodes.size();
   }
 
   /// Notes that the function of `node` must not be reached from these kinds of entry point.

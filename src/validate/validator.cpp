@@ -31,7 +31,14 @@ class Checker {
       sweep();
       if (usually(m.sound)) check_whole();
     }
-    return m.findings.empty() ? Validation{} : describe_findings(m, words);
+    Validation result = m.findings.empty() ? Validation{} : describe_findings(m, words);
+    if (rarely(!m.spend(0))) {
+      result.warnings.emplace_back(
+          "the entry points share so many variables, functions and modes that some were not "
+          "checked in full: that they list what they use, their modes, and Vulkan's rules on "
+          "interfaces");
+    }
+    return result;
   }
 
  private:

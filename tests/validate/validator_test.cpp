@@ -205,17 +205,26 @@ Words sharing(int count, int variables, std::string_view last_stage, bool last_l
 // Were each entry point to walk all that it reaches, these would pass the limit on steps.
 TEST(Validator, EntryPointsShareCode) {
   Validator validator({Environment("vulkan1.3")});
-  EXPECT_EQ(validator.run(sharing(6000, 2, "GLCompute", true)).to_string(), "");
+  const Validation valid = validator.run(sharing(6000, 2, "GLCompute", true));
+  EXPECT_EQ(valid.to_string(), "");
+  EXPECT_TRUE(valid.warnings.empty());
   const Validation unlisted = validator.run(sharing(6000, 2, "GLCompute", false));
   ASSERT_EQ(unlisted.errors.size(), 1u);
   EXPECT_TRUE(has(unlisted.to_string(), "its interface must list it"));
   EXPECT_TRUE(has(validator.run(sharing(6000, 2, "Vertex", true)).to_string(), "04645"));
 }
 
-TEST(Validator, RefusesEntryPointsThatShareTooMuch) {
+TEST(Validator, WarnsOfEntryPointsThatShareTooMuch) {
   EXPECT_EQ(validate(sharing(100, 40, "GLCompute", true)).to_string(), "");
   EXPECT_TRUE(has(validate(sharing(100, 40, "GLCompute", false)).to_string(), "must list it"));
-  EXPECT_TRUE(has(validate(sharing(1400, 40, "GLCompute", true)).to_string(), "share too many"));
+  Validator validator({Environment("vulkan1.3")});
+  const Validation valid = validator.run(sharing(1400, 40, "GLCompute", true));
+  EXPECT_EQ(valid.to_string(), "");
+  ASSERT_EQ(valid.warnings.size(), 1u);
+  EXPECT_TRUE(has(valid.warnings[0], "not checked in full"));
+  // What a stage may reach is still checked.
+  EXPECT_TRUE(has(validator.run(sharing(1400, 40, "Vertex", true)).to_string(), "04645"));
+  EXPECT_TRUE(validator.run(sharing(100, 40, "GLCompute", true)).warnings.empty());
 }
 
 TEST(Validator, TakesIdsFarBeyondTheLength) {
