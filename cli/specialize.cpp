@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 #include "files.hpp"
-#include "interp/memory.hpp"
+#include "known.hpp"
 #include "modules.hpp"
 #include "spry/specializer.hpp"
 #include "support/strings.hpp"
@@ -107,37 +107,19 @@ Result<SpecValue> parse_setting(Constants constants, std::string_view setting) {
   return SpecValue::from_bits(constant.id, *bits & ~uint64_t{0} >> (64 - constant.width));
 }
 
-std::vector<std::string_view> split(std::string_view list, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t end; (end = list.find(separator)) != list.npos; list.remove_prefix(end + 1))
-    parts.push_back(list.substr(0, end));
-  parts.push_back(list);
-  return parts;
-}
-
-/// "push+8=1,0.5" or "binding.0.2+16=-1". The range's bytes are `words`.
-std::optional<KnownBytes> parse_known(std::string_view flag, std::vector<uint32_t>& words) {
-  const std::vector<std::string_view> sides = split(flag, '=');
-  const std::vector<std::string_view> place = split(sides[0], '+');
-  const std::optional<interp::Key> key = interp::parse_key(place[0]);
-  const std::optional<uint64_t> offset = place.size() == 1 ? 0 : parse_word(place[1]);
-  if (sides.size() != 2 || place.size() > 2 || !key || key->element || !offset) return std::nullopt;
-  const bool is_push = key->space == interp::Space::PushConstant;
-  if (!is_push &&
-      (key->space != interp::Space::Binding || key->first == KnownBytes::kPushConstants))
-    return std::nullopt;
-  for (const std::string_view number : split(sides[1], ',')) {
-    std::optional<uint64_t> bits;
-    for (const text::NumberType type : {text::kU32, text::kS32, text::kF32}) {
-      const bool is_float = type == text::kF32;
-      if (!bits && is_float == (number.find('.') != number.npos))
-        bits = text::parse_number(number, type, text::Dialect::Readable);
-    }
-    if (!bits) return std::nullopt;
-    words.push_back(uint32_t(*bits));
+/// `words` have been prepared before.
+Result<std::vector<KnownRange>> parse_ranges(std::span<const uint32_t> words,
+                                             std::span<const std::string> flags) {
+  std::vector<KnownRange> ranges;
+  if (flags.empty()) return ranges;
+  specialize::Form form;
+  if (Result<void> prepared = specialize::prepare(form, words); !prepared) return prepared.error();
+  for (const std::string& flag : flags) {
+    Result<KnownRange> range = parse_known(form, flag);
+    if (!range) return Error{concat("--known ", flag, ": ", range.error().message)};
+    ranges.push_back(std::move(*range));
   }
-  return KnownBytes{is_push ? KnownBytes::kPushConstants : key->first, key->second,
-                    uint32_t(*offset), std::as_bytes(std::span(words))};
+  return ranges;
 }
 
 Result<void> check_usage(const SpecializeArguments& arguments) {
@@ -155,8 +137,7 @@ ExitStatus status_of(const Result<void>& done) {
   return done ? kSuccess : fail(done.error().message);
 }
 
-ExitStatus specialize(const SpecializeArguments& arguments, const ValidatorOptions& rules,
-                      std::span<const KnownBytes> known) {
+ExitStatus make_variant(const SpecializeArguments& arguments, const ValidatorOptions& rules) {
   const Result<std::vector<uint32_t>> words = load_module(arguments.input, rules.environment);
   if (!words) return fail(words.error().message);
   if (!arguments.skip_validation) {
@@ -174,6 +155,10 @@ ExitStatus specialize(const SpecializeArguments& arguments, const ValidatorOptio
     if (!value) return fail(concat("--set ", setting, ": ", value.error().message), kUsage);
     values.push_back(*value);
   }
+  const Result<std::vector<KnownRange>> ranges = parse_ranges(*words, arguments.known);
+  if (!ranges) return fail(ranges.error().message, kUsage);
+  std::vector<KnownBytes> known;
+  for (const KnownRange& range : *ranges) known.push_back(range.view());
 
   SpecializerOptions options = arguments.options;
   options.level = arguments.level == "prune" ? SpecializeLevel::Prune : SpecializeLevel::Full;
@@ -191,20 +176,7 @@ ExitStatus run(const SpecializeArguments& arguments) {
   if (!rules) return fail(rules.error().message, kUsage);
   if (Result<void> usage = check_usage(arguments); !usage)
     return fail(usage.error().message, kUsage);
-
-  std::vector<std::vector<uint32_t>> contents(arguments.known.size());
-  std::vector<KnownBytes> known;
-  for (const std::string& flag : arguments.known) {
-    const std::optional<KnownBytes> range = parse_known(flag, contents[known.size()]);
-    if (!range) {
-      return fail(concat("--known ", flag,
-                         ": expected push or binding.SET.BINDING, perhaps +OFFSET, then = and "
-                         "32-bit numbers, as in push+8=1,0.5"),
-                  kUsage);
-    }
-    known.push_back(*range);
-  }
-  return specialize(arguments, *rules, known);
+  return make_variant(arguments, *rules);
 }
 
 }  // namespace
@@ -219,7 +191,7 @@ Command specialize_command() {
       {"--list", "", "Show the constants, and do nothing else", &arguments->list},
       {"--level", "prune|full", "Only remove what dies, or optimize too (default: full)",
        &arguments->level},
-      {"--known", "PLACE=WORDS", "Contents of the push constants or of a uniform buffer",
+      {"--known", "PLACE=VALUES", "Contents of the push constants or of a uniform buffer",
        &arguments->known},
       {"--keep-unset", "", "Leave constants without a value specializable",
        &arguments->options.keep_unset},

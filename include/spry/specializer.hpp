@@ -101,8 +101,8 @@ struct KnownBytes {
   std::span<const std::byte> bytes = {};
 };
 
-/// What one variant is made from. Ids that the module lacks are ignored. Of two values for one id
-/// the later counts, and `values` come after `info`.
+/// What one variant is made from. Ids and places that the module lacks are ignored. Of two values
+/// for one id the later counts, and `values` come after `info`.
 struct Specialization {
   std::span<const SpecValue> values = {};
   SpecInfo info = {};

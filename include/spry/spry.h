@@ -116,7 +116,8 @@ SPRY_API const spry_spec_constant* spry_prepared_constant(const spry_prepared* p
 SPRY_API spry_status spry_specialize(spry_context* context, const char* flags,
                                      const spry_prepared* prepared, const spry_spec_info* values,
                                      spry_words* output);
-/* The same, and loads of the `known` bytes become constants. */
+/* The same, and loads of the `known` bytes become constants. Places that the module lacks are
+ * ignored. */
 SPRY_API spry_status spry_specialize_known(spry_context* context, const char* flags,
                                            const spry_prepared* prepared,
                                            const spry_spec_info* values,

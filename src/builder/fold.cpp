@@ -1,5 +1,7 @@
 #include "builder/fold.hpp"
 
+#include <algorithm>
+
 #include "ir/io.hpp"
 
 namespace spry::builder {
@@ -41,7 +43,7 @@ void Folder::note(const grammar::InstructionInfo& info, Id result, Id type, Oper
   const bool is_constant = (ir::traits_of(op) & ir::kConstant) && mirror(type);
   const bool has_lanes = op == Op::TypeVector || op == Op::TypeMatrix;
   if (!(is_constant || grammar::is_type(info)) || !gather_args(ids)) return;
-  if (has_lanes && literals[0] - 1 >= ir::kMaxLanes) return;
+  if (op == Op::TypeVectorIdEXT || (has_lanes && literals[0] - 1 >= ir::kMaxLanes)) return;
 
   // One with a reserved id may be decorated, so it stays apart from its like.
   const bool interned = core_.definition(result).flags & Definition::kInterned;
@@ -61,6 +63,9 @@ Id Folder::fold(Op op, grammar::ExtSet set, Id type, Operands ids, Operands lite
     literals = literals.subspan(1);
   }
   if (!may_fold(op) || ids.empty() || !mirror(type) || !gather_args(ids)) return {};
+  // No constant has an undefined component.
+  if (op == Op::VectorShuffle && std::count(literals.begin(), literals.end(), UINT32_MAX))
+    return {};
   // The module may be able to store such numbers, and yet to have no constants of them.
   if (is_narrow_number(mirror(type)) && !is_narrow_number(args_[0]->type)) return {};
 

@@ -3,21 +3,12 @@
 #include "specialize/fold.hpp"
 
 #include <algorithm>
-#include <cmath>
 
+#include "ir/quantize.hpp"
 #include "ir/types.hpp"
 
 namespace spry::specialize {
 namespace {
-
-/// OpQuantizeToF16 may round either way, so ir::evaluate leaves it. A declaration should not stay
-/// for that, and is rounded to nearest.
-uint64_t quantize(uint64_t bits) {
-  const double value = ir::float_value(bits, 32);
-  if (std::isnan(value)) return bits;
-  if (std::abs(value) < 0x1p-14) return bits & ir::sign_bit(32);
-  return ir::float_bits(ir::float_value(ir::float_bits(value, 16), 16), 32);
-}
 
 /// Each function gives the value of `node_`, or null if it does not fold.
 class Folder {
@@ -103,6 +94,7 @@ class Folder {
     size_t count = 0;
     for (size_t i = 0; i < arg_count_; ++i) {
       const uint64_t spread = variant_.member_count(variant_.type(arg(i)));
+      if (spread == 0 && variant_.type(arg(i)).op == Op::TypeVectorIdEXT) return nullptr;
       if (std::max<uint64_t>(spread, 1) > ir::kMaxLanes - count) return nullptr;
       if (spread == 0) lanes[count++] = &arg(i);
       for (uint64_t lane = 0; lane < spread; ++lane) lanes[count++] = member(arg(i), lane);
@@ -171,14 +163,17 @@ class Folder {
 
   const Node* shuffle() {
     const binary::Words picks = node_.literals();
-    if (!all_constant() || picks.size() > ir::kMaxLanes) return nullptr;
     const uint64_t first = variant_.member_count(variant_.type(arg(0)));
-    const Node* lanes[ir::kMaxLanes];
+    ir::Constant shape;
+    const Node& component = variant_.arg(type_, 0);
+    if (!all_constant() || first == 0 || !variant_.shape_of(component, shape)) return nullptr;
+    const std::span<const Node*> lanes = variant_.list(picks.size());
     for (size_t i = 0; i < picks.size(); ++i) {
-      const uint32_t pick = picks[i] == UINT32_MAX ? 0 : picks[i];  // any value will do
-      lanes[i] = pick < first ? member(arg(0), pick) : member(arg(1), pick - first);
+      lanes[i] = picks[i] == UINT32_MAX ? &variant_.scalar(component, 0)  // undefined
+                 : picks[i] < first     ? member(arg(0), picks[i])
+                                        : member(arg(1), picks[i] - first);
     }
-    return constant_of(type_, Nodes(lanes, picks.size()));
+    return constant_of(type_, Nodes(lanes));
   }
 
   const Node* select() {
@@ -223,7 +218,7 @@ class Folder {
     if (!variant_.shape_of(type_, result)) return nullptr;
     if (op == Op::QuantizeToF16 && node_.op == Op::SpecConstantOp &&
         args[0].lanes == result.lanes) {
-      std::transform(args[0].bits, args[0].bits + result.lanes, result.bits, quantize);
+      ir::quantize_to_nearest(result = args[0]);
     } else if (!ir::evaluate(op, {args, arg_count_}, variant_.form().floats, result)) {
       return nullptr;
     }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "analysis/array_limits.hpp"
 #include "binary/words.hpp"
 #include "ir/evaluate.hpp"
 #include "spry/specializer.hpp"
@@ -31,8 +32,9 @@ struct Node {
     kKeepsId = 1 << 5,       // something that is no use of its value names it
     kDecorated = 1 << 6,
     kDebug = 1 << 7,
-    kSpecId = 1 << 8,   // that decoration
-    kUnknown = 1 << 9,  // the grammar lacks it; `refs` are all the words that may be ids
+    kSpecId = 1 << 8,      // that decoration
+    kUnknown = 1 << 9,     // the grammar lacks it; `refs` are all the words that may be ids
+    kDescribes = 1 << 10,  // debug information that names a variable or a function
   };
 
   const uint32_t* words = nullptr;
@@ -119,14 +121,22 @@ struct BufferName {
   uint32_t binding = 0;
 };
 
+/// An analysis::LimitedType, by nodes.
+struct FlatLimit {
+  uint32_t type;
+  std::vector<uint32_t> lengths;
+  analysis::ArrayLimit limit;
+};
+
 struct Form {
   binary::Header header;
   ir::FloatFolding floats = ir::FloatFolding::Exact;
   std::vector<uint32_t> words;  // and kShortWords of padding
   std::unique_ptr<Ref[]> refs;
-  std::vector<Node> nodes;    // in the order of the words
-  uint32_t declarations = 0;  // how many nodes come before the functions
-  uint32_t trailer = 0;       // the first node after them
+  std::vector<Node> nodes;       // in the order of the words
+  uint32_t declarations = 0;     // how many nodes come before the functions
+  uint32_t trailer = 0;          // the first node after them
+  uint32_t debug_info_none = 0;  // which comes before all other debug information
 
   std::vector<FlatFunction> functions;
   std::vector<FlatBlock> blocks;
@@ -136,6 +146,7 @@ struct Form {
   std::vector<SpecConstant> constants;  // a node's link is one more than its row here
   std::vector<uint32_t> folds;          // the declarations that may fold, in order
   std::vector<uint32_t> sized_arrays;   // the array types whose length may
+  std::vector<FlatLimit> array_limits;
   /// An open hash table of the scalar constants and integer types. Those that exist as constants
   /// come before all of `folds`.
   std::vector<uint32_t> scalars;
@@ -151,6 +162,11 @@ struct Form {
 /// Of OpSpecConstantTrue, OpSpecConstantFalse, OpSpecConstant or OpConstant; not cut to its width.
 inline uint64_t default_bits(const Node& node) {
   return node.op == Op::SpecConstantTrue ? 1 : node.word(3) | uint64_t{node.word(4)} << 32;
+}
+
+/// Whether debug information that names it must not keep it alive.
+inline bool is_variable_or_function(const Node& node) {
+  return node.op == Op::Variable || node.op == Op::UntypedVariableKHR || node.op == Op::Function;
 }
 
 /// A hash of a declaration that leaves out its result id.

@@ -31,7 +31,8 @@ bool is_scalar_constant(const Inst* inst) {
 
 /// Whether it is a variable that only the module can read, and only by its name.
 bool is_unobserved(const Inst* root) {
-  if (root->op != Op::Variable || ((root->flags | ir::pointee_of(root)->flags) & ir::kVolatile))
+  if (root->op != Op::Variable || ((root->flags | ir::pointee_of(root)->flags) & ir::kVolatile) ||
+      ir::find_decoration(root, Decoration::LinkageAttributes))
     return false;
   // Workgroup blocks are views of the same memory.
   const StorageClass storage = ir::storage_of(root);
@@ -61,7 +62,7 @@ class Flattener {
  public:
   Flattener(Form& form, ir::Module& module) : form_(form), module_(module), index_(form) {}
 
-  Result<void> run() {
+  Result<void> run(const Inst* debug_info_none) {
     if (Result<void> built = index_.build(module_.facts.has_unknown); !built) return built;
     when_.assign(form_.nodes.size(), When::Never);
     make_tables();
@@ -71,6 +72,8 @@ class Flattener {
     }
     list_roots();
     list_constants();
+    list_array_limits();
+    if (debug_info_none) form_.debug_info_none = index_of(debug_info_none);
     hash_scalars();
     std::sort(form_.folds.begin(), form_.folds.end());
     for (const ir::Function* function : module_.functions) {
@@ -129,6 +132,10 @@ class Flattener {
       describe_type(node, inst);
     } else if (inst->op == Op::Variable) {
       describe_variable(node, inst);
+    } else if (inst->is(ir::kDebug)) {
+      for (const Ref ref : node.operands()) {
+        if (is_variable_or_function(form_.nodes[ref.node])) node.set(Node::kDescribes);
+      }
     } else if ((inst->op >= Op::SpecConstantTrue && inst->op <= Op::SpecConstantOp) ||
                inst->op == Op::SpecConstantCompositeReplicateEXT) {
       if (inst->next && inst->next->op == Op::SpecConstantCompositeContinuedINTEL) return;
@@ -140,12 +147,13 @@ class Flattener {
 
   void describe_type(Node& node, const Inst* type) {
     if (type->op == Op::TypeStruct) return describe_members(node, type);
-    if (type->op == Op::TypeArray) {
+    if (type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray) {
       node.link = decoration_value(type, Decoration::ArrayStride).value_or(0);
-      if (!type->arg(1)->is(ir::kConstant)) form_.sized_arrays.push_back(node.index);
+      if (type->op == Op::TypeArray && !type->arg(1)->is(ir::kConstant))
+        form_.sized_arrays.push_back(node.index);
       return;
     }
-    if (ir::is_pointer(type) || type->op == Op::TypeRuntimeArray) return;
+    if (ir::is_pointer(type)) return;
     // Any other type must be unique, and may lose that if it is made of constants.
     for (const Ref ref : node.operands()) {
       if (form_.nodes[ref.node].type || form_.nodes[ref.node].has(Node::kFolds))
@@ -202,6 +210,14 @@ class Flattener {
     for (auto& [constant, node] : constants_) {
       form_.constants.push_back(std::move(constant));
       form_.nodes[node].link = uint32_t(form_.constants.size());
+    }
+  }
+
+  void list_array_limits() {
+    for (analysis::LimitedType& found : analysis::find_array_limits(module_)) {
+      FlatLimit flat = {index_of(found.type), {}, std::move(found.limit)};
+      for (const Inst* length : found.lengths) flat.lengths.push_back(index_of(length));
+      form_.array_limits.push_back(std::move(flat));
     }
   }
 
@@ -297,6 +313,10 @@ class Flattener {
       if (is_unobserved(root)) node.link = index_of(root);
     } else if (ir::is_debug(inst, ir::DebugOp::DebugDeclare) ||
                ir::is_debug(inst, ir::DebugOp::DebugValue)) {
+      // It can wait for only one value, so a computed index would keep code alive.
+      for (size_t i = ir::kDebugExpression + 1; i < inst->arg_count; ++i) {
+        if (inst->arg(i)->block) return void(node.flags &= uint16_t(~Node::kRoot));
+      }
       node.link = index_of(inst->arg(ir::kDebugValue));
     }
     if (node.link) node.set(Node::kWaits);
@@ -416,6 +436,15 @@ void hoist_scalar_constants(ir::Module& module) {
   }
 }
 
+/// What debug information will name in place of what dies; null if the module has none.
+const Inst* hoist_debug_info_none(ir::Module& module) {
+  if (!module.debug_import) return nullptr;
+  Inst* none = ir::debug_info_none(module);
+  module.globals.remove(none);
+  module.globals.insert(module.globals.first, none);
+  return none;
+}
+
 }  // namespace
 
 Result<void> prepare(Form& form, binary::Words words) {
@@ -436,6 +465,7 @@ Result<void> prepare(Form& form, binary::Words words) {
   // A run follows values, not variables.
   const OptimizerOptions promote = {.passes = {Pass::PromoteVariables}};
   if (Result<void> ran = opt::run_passes(module, scratch, promote); !ran) return ran;
+  const Inst* debug_info_none = hoist_debug_info_none(module);
   hoist_scalar_constants(module);
 
   ir::Writer writer;
@@ -447,7 +477,7 @@ Result<void> prepare(Form& form, binary::Words words) {
   form.header = *header;
   form.header.bound = form.words[3];
   if (module.facts.odd_rounding) form.floats = ir::FloatFolding::None;
-  return Flattener(form, module).run();
+  return Flattener(form, module).run(debug_info_none);
 }
 
 }  // namespace spry::specialize

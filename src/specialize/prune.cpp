@@ -29,6 +29,7 @@ Result<void> Pruner::run(const Form& form, Values values, std::span<const KnownB
   declared_.assign(form.declarations / 64 + 1, 0);
   if (first_waiter_.size() < form.nodes.size()) first_waiter_.resize(form.nodes.size());
   waiters_.resize(1);
+  descriptions_.clear();
   functions_.clear();
   runs_.clear();
 
@@ -44,8 +45,10 @@ Result<void> Pruner::run(const Form& form, Values values, std::span<const KnownB
   if (keep.preserve_bindings) mark_roots(form.bindings);
   if (keep.preserve_spec_constants) mark_unset_constants();
   propagate_all();
+  forget_the_dead();
 
-  if (Result<void> checked = check_arrays(); !checked) return checked;
+  if (Result<void> checked = check_array_lengths(); !checked) return checked;
+  if (Result<void> checked = check_array_limits(); !checked) return checked;
   if (variant_.id_bound() > keep.max_id_bound) {
     return Error{concat("the result needs ", variant_.id_bound(),
                         " ids, which is over the limit of ", keep.max_id_bound)};
@@ -125,6 +128,8 @@ inline void Pruner::mark_notes(const Node& node) {
   if (node.index < form_->declarations) list_declaration(node);
   if (node.notes) mark_notes(node);
   if (is_entry_point(node)) return;
+  if (node.has(Node::kDescribes)) [[unlikely]]
+    return describe(node);
   if (node.op == Op::Function) enter(node.link);
 
   bool patched = use(node.type);
@@ -140,6 +145,28 @@ inline void Pruner::mark_notes(const Node& node) {
 
 void Pruner::propagate_all() {
   while (work_end_ != work_.data()) propagate(**--work_end_);
+}
+
+/// Marks the operands of debug information, but for the variables and functions.
+void Pruner::describe(const Node& node) {
+  use(node.type);
+  for (const Ref ref : node.operands()) {
+    if (!is_variable_or_function(form_->nodes[ref.node])) use(ref.node);
+  }
+  variant_.slot(node.index).mark = variant_.epoch() + kPatched;
+  descriptions_.push_back(&node);
+}
+
+void Pruner::forget_the_dead() {
+  for (const Node* description : descriptions_) {
+    for (const Ref ref : description->operands()) {
+      const Node& named = form_->nodes[ref.node];
+      if (!is_variable_or_function(named) || is_live(ref.node)) continue;
+      variant_.replace(named, form_->nodes[form_->debug_info_none]);
+      use(form_->debug_info_none);
+    }
+  }
+  propagate_all();
 }
 
 void Pruner::enter(uint32_t function) {
@@ -163,7 +190,7 @@ void Pruner::wait(const Node& node) {
   const uint32_t awaited = variant_.now(node.link).index;
   // Debug information may keep a constant alive, but no code.
   if (is_live(awaited) || awaited >= form_->trailer ||
-      (awaited < form_->declarations && form_->nodes[awaited].op != Op::Variable))
+      (awaited < form_->declarations && !is_variable_or_function(form_->nodes[awaited])))
     return mark(node);
   uint32_t& state = variant_.slot(awaited).mark;
   const bool is_first = state != variant_.epoch() + kAwaited;
@@ -172,7 +199,7 @@ void Pruner::wait(const Node& node) {
   state = variant_.epoch() + kAwaited;
 }
 
-Result<void> Pruner::check_arrays() {
+Result<void> Pruner::check_array_lengths() {
   for (const uint32_t index : form_->sized_arrays) {
     if (!is_live(index)) continue;
     const Node& length = variant_.arg(form_->nodes[index], 1);
@@ -182,6 +209,17 @@ Result<void> Pruner::check_arrays() {
     const int64_t value = ir::sign_extend(*bits, type.words[2]);
     if (value == 0 || (type.words[3] && value < 0))
       return Error{concat("these values give an array that is in use the length ", value)};
+  }
+  return {};
+}
+
+Result<void> Pruner::check_array_limits() {
+  for (const FlatLimit& flat : form_->array_limits) {
+    if (!is_live(flat.type)) continue;
+    uint64_t lengths[analysis::ArrayLimit::kMaxArrays] = {};
+    for (size_t i = 0; i < flat.lengths.size(); ++i)
+      lengths[i] = variant_.scalar_bits(variant_.now(flat.lengths[i])).value_or(0);
+    if (Result<void> fits = flat.limit.check(lengths); !fits) return fits;
   }
   return {};
 }

@@ -41,10 +41,13 @@ class Pruner {
   void mark_notes(const Node& node);
   void propagate(const Node& node);
   void propagate_all();
+  void describe(const Node& node);
+  void forget_the_dead();
   void enter(uint32_t function);
   void wait(const Node& node);
   void list_declaration(const Node& node);
-  Result<void> check_arrays();
+  Result<void> check_array_lengths();
+  Result<void> check_array_limits();
 
   void write_declarations();
   void write_entry_point(const Node& node);
@@ -66,7 +69,8 @@ class Pruner {
   std::vector<uint32_t> woken_;         // live nodes whose waiters are not marked yet
   std::vector<uint32_t> first_waiter_;  // by node; counts if that is awaited
   std::vector<Waiter> waiters_;
-  std::vector<uint64_t> declared_;  // a bit for each live declaration
+  std::vector<const Node*> descriptions_;  // the live nodes with kDescribes
+  std::vector<uint64_t> declared_;         // a bit for each live declaration
   std::vector<LiveFunction> functions_;
   std::vector<Run> runs_;
 

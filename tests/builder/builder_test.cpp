@@ -461,6 +461,19 @@ TEST_F(Folding, OperationsOnConstantsGiveConstants) {
   EXPECT_FALSE(holds(text_of(words), "RelaxedPrecision"));
 }
 
+TEST_F(Folding, LeavesWhatIsNotDefinedToTheBit) {
+  Shader b({.fold = true});
+  const Id pair = b.op_type_vector(b.u32, 2);
+  const Id made = b.op_composite_construct(pair, {b.n(1), b.n(20)});
+  b.op_vector_shuffle(pair, made, made, {1, UINT32_MAX});
+  b.op_bitwise_or(b.u32, b.op_undef(b.u32), b.n(1));
+  b.op_f_div(b.f32, b.constant(b.f32, 0), b.constant(b.f32, 0));
+  b.op_f_mod(b.f32, b.constant(b.f32, 1), b.constant(b.f32, 0.1));
+  const ModuleWords words = b.end();
+  for (const Op op : {Op::VectorShuffle, Op::BitwiseOr, Op::FDiv, Op::FMod})
+    EXPECT_EQ(count_of(op, words), 1);
+}
+
 TEST_F(Folding, HonoursRoundingModes) {
   for (const bool mode_first : {true, false}) {
     Shader b({.fold = true});

@@ -1,7 +1,12 @@
 // Specialization constants: new defaults, freezing, and folding what then depends on none. Each is
 // rewritten in place, so that it keeps its name and its decorations.
+#include <unordered_map>
+
+#include "analysis/array_limits.hpp"
 #include "grammar/grammar.hpp"
+#include "ir/constants.hpp"
 #include "opt/extra/common.hpp"
+#include "opt/extra/spec_operations.hpp"
 #include "text/numbers.hpp"
 
 namespace spry::opt {
@@ -36,19 +41,6 @@ bool set_default(Context& context, Inst* constant, const SpecDefault& wanted) {
   return true;
 }
 
-/// What an OpSpecConstantOp computes, or null. The emitter works on instructions in a block.
-Inst* folded_operation(Context& context, const Inst* constant) {
-  Module& module = context.module;
-  const auto op = Op(constant->literal(0));
-  if (!grammar::find(op) || !(traits_of(op) & kRepeatable)) return nullptr;
-  Block block;
-  Inst* inst = block.insert(nullptr, module.make(op, constant->type, Insts(constant->args()),
-                                                 Literals(constant->literals()).subspan(1)));
-  Inst* value = Emitter(module, context.scratch, {.fold = true}, context.floats, context.fuel, 0)
-                    .process(inst);
-  return value->is(kConstant) ? value : nullptr;
-}
-
 bool fold(Context& context, Inst* constant) {
   const Insts args = constant->args();
   if (!std::all_of(args.begin(), args.end(),
@@ -61,13 +53,87 @@ bool fold(Context& context, Inst* constant) {
       return true;
     case Op::SpecConstantOp: {
       const Inst* value = folded_operation(context, constant);
-      if (value)
-        context.module.rewrite(constant, value->op, Insts(value->args()),
-                               Literals(value->literals()));
-      return value != nullptr;
+      if (!value || value->type != constant->type) return false;
+      context.module.rewrite(constant, value->op, Insts(value->args()),
+                             Literals(value->literals()));
+      return true;
     }
     default: return false;
   }
+}
+
+/// The scalars that the specialization constants have by default, found without changing anything.
+class DefaultValues {
+ public:
+  explicit DefaultValues(const Module& module) {
+    for (const Inst* inst : module.globals) {
+      if (const std::optional<uint64_t> bits = is_scalar(inst->type) ? compute(inst) : std::nullopt)
+        bits_[inst] = *bits;
+    }
+  }
+
+  std::optional<uint64_t> of(const Inst* value) const {
+    const auto found = bits_.find(value);
+    return found == bits_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+ private:
+  std::optional<uint64_t> compute(const Inst* inst) const {
+    switch (inst->op) {
+      case Op::SpecConstantTrue: return 1;
+      case Op::SpecConstantFalse: return 0;
+      case Op::SpecConstant:
+        return (inst->literal(0) | uint64_t{inst->literal(1)} << 32) &
+               all_ones(width_of(inst->type));
+      case Op::SpecConstantOp:
+        return Op(inst->literal(0)) == Op::CompositeExtract ? extract(inst) : operate(inst);
+      default: return scalar_bits(inst);
+    }
+  }
+
+  std::optional<uint64_t> extract(const Inst* inst) const {
+    const Inst* value = inst->arg(0);
+    for (const uint32_t index : Literals(inst->literals()).subspan(1)) {
+      if (value->op != Op::SpecConstantComposite && value->op != Op::ConstantComposite) return {};
+      value = value->arg(index);
+    }
+    return of(value);
+  }
+
+  std::optional<uint64_t> operate(const Inst* inst) const {
+    const auto op = Op(inst->literal(0));
+    Constant args[3];
+    Constant result;
+    if (!grammar::find(op) || inst->arg_count > std::size(args) || !set_shape(result, inst->type))
+      return {};
+    for (size_t i = 0; i < inst->arg_count; ++i) {
+      const std::optional<uint64_t> bits = of(inst->arg(i));
+      if (!bits || !set_shape(args[i], inst->arg(i)->type)) return {};
+      args[i].bits[0] = *bits;
+    }
+    if (!evaluate(op, {args, inst->arg_count}, FloatFolding::Exact, result)) return {};
+    return result.bits[0];
+  }
+
+  std::unordered_map<const Inst*, uint64_t> bits_;
+};
+
+/// Whether the arrays have room for the lengths that the defaults give them.
+Result<void> check_array_limits(const Module& module) {
+  const std::vector<analysis::LimitedType> limits = analysis::find_array_limits(module);
+  if (limits.empty()) return {};
+  const DefaultValues values(module);
+  for (const analysis::LimitedType& limited : limits) {
+    std::vector<uint64_t> lengths;
+    for (const Inst* length : limited.lengths) {
+      const uint64_t bits = values.of(length).value_or(0);
+      const bool is_below_zero =
+          length->type->literal(1) && (bits & sign_bit(width_of(length->type)));
+      lengths.push_back(is_below_zero ? 0 : bits);
+    }
+    if (Result<void> fits = limited.limit.check(lengths); !fits) return fits;
+  }
+  return {};
 }
 
 void adopt_new_constants(Context& context) {
@@ -80,6 +146,7 @@ void adopt_new_constants(Context& context) {
 
 bool set_spec_defaults(Context& context) {
   const std::vector<SpecDefault>& defaults = context.options.spec_defaults;
+  const bool had_room = check_array_limits(context.module).has_value();
   bool changed = false;
   for (Inst* inst : context.module.globals) {
     const Inst* spec_id = find_decoration(inst, Decoration::SpecId);
@@ -88,11 +155,15 @@ bool set_spec_defaults(Context& context) {
       if (wanted.id == spec_id->literal(1)) changed |= set_default(context, inst, wanted);
     }
   }
+  if (const Result<void> fits = check_array_limits(context.module); had_room && !fits)
+    refuse(context, fits.error().message);
   return changed;
 }
 
 bool freeze_spec_constants(Context& context) {
   if (!is_fully_known(context, "freeze specialization constants")) return false;
+  if (const Result<void> fits = check_array_limits(context.module); !fits)
+    return refuse(context, fits.error().message);
   bool changed = false;
   for (Inst* inst : context.module.globals) {
     switch (inst->op) {

@@ -1,0 +1,151 @@
+#include "known.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "interp/memory.hpp"
+#include "specialize/members.hpp"
+#include "support/strings.hpp"
+#include "text/numbers.hpp"
+
+namespace spry::cli {
+namespace {
+
+using specialize::BufferName;
+using specialize::Form;
+using specialize::Member;
+using specialize::Node;
+using Bytes = std::vector<std::byte>;
+
+constexpr text::Dialect kDialect = text::Dialect::Readable;
+
+std::vector<std::string_view> split(std::string_view list, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end; (end = list.find(separator)) != list.npos; list.remove_prefix(end + 1))
+    parts.push_back(list.substr(0, end));
+  parts.push_back(list);
+  return parts;
+}
+
+/// "push+8" or "binding.0.2".
+std::optional<KnownRange> parse_place(std::string_view place) {
+  const std::vector<std::string_view> parts = split(place, '+');
+  const std::optional<interp::Key> key = interp::parse_key(parts[0]);
+  const std::optional<uint64_t> offset =
+      parts.size() == 1 ? 0 : text::parse_number(parts[1], text::kU32, kDialect);
+  if (parts.size() > 2 || !key || key->element || !offset) return std::nullopt;
+  if (key->space == interp::Space::PushConstant) return KnownRange{{}, uint32_t(*offset), {}};
+  if (key->space != interp::Space::Binding || key->first == KnownBytes::kPushConstants)
+    return std::nullopt;
+  return KnownRange{{key->first, key->second}, uint32_t(*offset), {}};
+}
+
+std::string place_name(BufferName buffer) {
+  if (buffer.set == KnownBytes::kPushConstants) return "push";
+  return concat("binding.", buffer.set, '.', buffer.binding);
+}
+
+/// Each entry point may have a variable of its own for one place.
+Result<std::vector<const Node*>> variables_at(const Form& module, BufferName buffer) {
+  std::vector<const Node*> variables;
+  std::set<std::string> others;
+  for (const Node& node : std::span(module.nodes).first(module.declarations)) {
+    if (node.op != Op::Variable || !node.link) continue;
+    const std::string name = place_name(module.buffers[node.link]);
+    if (name == place_name(buffer)) variables.push_back(&node);
+    others.insert(name);
+  }
+  if (!variables.empty()) return variables;
+  std::string message = concat("there is no block of constants at ", place_name(buffer), "; ");
+  if (others.empty()) return Error{message + "the module has none"};
+  message += "the choices are";
+  for (const std::string& name : others) append(message, ' ', name, ',');
+  message.pop_back();
+  return Error{message};
+}
+
+Result<Bytes> encode(std::string_view value, const Member& member) {
+  text::NumberType type = text::number_type({member.type->words, member.type->length()});
+  if (!type) type = {text::NumberType::Unsigned, 64};  // a pointer
+  // A buffer holds a bool as an integer.
+  if (type.kind != text::NumberType::Float && (value == "true" || value == "false"))
+    value = value == "true" ? "1" : "0";
+  const std::optional<uint64_t> bits = text::parse_number(value, type, kDialect);
+  if (!bits) {
+    return Error{concat("at offset ", member.start, ", '", value, "' ",
+                        text::why_not_a_number(value, type, kDialect))};
+  }
+  Bytes bytes;
+  for (unsigned i = 0; i < std::min(member.bytes, 8u); ++i)
+    bytes.push_back(std::byte(*bits >> 8 * i));
+  return bytes;
+}
+
+class Encoder {
+ public:
+  Encoder(const Form& module, std::span<const Node* const> variables)
+      : module_(module), variables_(variables) {}
+
+  /// The bytes of a value at this offset. In padding that is a zero, up to the next word or member.
+  Result<Bytes> at(uint64_t offset, std::string_view value, bool may_pad) const {
+    if (is_in_member(offset)) return in_member(offset, value);
+    if (!may_pad) return Error{concat("there is no member at offset ", offset)};
+    if (text::parse_number(value, text::kF32, kDialect) != 0) {
+      return Error{concat("there is no member at offset ", offset, " for '", value,
+                          "'; padding takes a 0 for each 4 bytes")};
+    }
+    Bytes padding(1);
+    while (++offset % 4 != 0 && !is_in_member(offset)) padding.emplace_back();
+    return padding;
+  }
+
+ private:
+  bool is_in_member(uint64_t offset) const {
+    return std::any_of(variables_.begin(), variables_.end(),
+                       [&](const Node* variable) { return member_at(module_, *variable, offset); });
+  }
+
+  Result<Bytes> in_member(uint64_t offset, std::string_view value) const {
+    Bytes agreed;
+    for (const Node* variable : variables_) {
+      const std::optional<Member> member = member_at(module_, *variable, offset);
+      if (!member) continue;
+      if (member->start != offset)
+        return Error{concat("offset ", offset, " is inside the number at offset ", member->start)};
+      Result<Bytes> bytes = encode(value, *member);
+      if (!bytes) return bytes;
+      if (!agreed.empty() && agreed != *bytes)
+        return Error{concat("two blocks have different types at offset ", offset)};
+      agreed = std::move(*bytes);
+    }
+    return agreed;
+  }
+
+  const Form& module_;
+  std::span<const Node* const> variables_;
+};
+
+}  // namespace
+
+Result<KnownRange> parse_known(const Form& module, std::string_view flag) {
+  const std::vector<std::string_view> sides = split(flag, '=');
+  std::optional<KnownRange> range = parse_place(sides[0]);
+  if (!range || sides.size() != 2) {
+    return Error{
+        "expected push or binding.SET.BINDING, perhaps +OFFSET, then = and values, as in "
+        "push+8=1,0.5"};
+  }
+  const Result<std::vector<const Node*>> variables = variables_at(module, range->buffer);
+  if (!variables) return variables.error();
+  const Encoder encoder(module, *variables);
+  Bytes& all = range->bytes;
+  for (const std::string_view value : split(sides[1], ',')) {
+    const Result<Bytes> bytes =
+        encoder.at(uint64_t{range->offset} + all.size(), value, !all.empty());
+    if (!bytes) return bytes.error();
+    all.insert(all.end(), bytes->begin(), bytes->end());
+  }
+  return std::move(*range);
+}
+
+}  // namespace spry::cli
