@@ -55,5 +55,7 @@ struct Program {
 
 /// Prints "spry: error: MESSAGE" and gives `status`.
 ExitStatus fail(std::string_view message, ExitStatus status = kFailure);
+/// Prints "spry: warning: MESSAGE".
+void warn(std::string_view message);
 
 }  // namespace spry::cli

@@ -3,9 +3,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <new>
 #include <system_error>
 
 #include "signals.hpp"
@@ -39,26 +41,80 @@ std::error_code write_all(std::FILE* file, std::string_view bytes) {
   return error;
 }
 
-/// Writes a new file beside `target`, then renames it over the old one.
-std::error_code replace(fs::path target, fs::file_status old, std::string_view bytes) {
-  std::error_code error;
-  if (fs::exists(old) && fs::is_symlink(target, error)) target = fs::canonical(target, error);
-  if (error) return error;
+std::error_code read_all(std::FILE* file, std::string& bytes) try {
+  const size_t expected = size_of(file);
+  size_t size = 0;
+  while (size == bytes.size()) {
+    bytes.resize(std::max(2 * size, expected + 1));
+    size += std::fread(bytes.data() + size, 1, bytes.size() - size, file);
+  }
+  bytes.resize(size);
+  return std::ferror(file) ? last_error() : std::error_code();
+} catch (const std::bad_alloc&) {
+  bytes = std::string();
+  return std::make_error_code(std::errc::not_enough_memory);
+}
 
-  const Uninterrupted until_renamed;
-  std::string temporary;
+/// Where a chain of symbolic links ends, whether or not a file is there. The chain is no cycle.
+fs::path follow_links(fs::path path) {
+  for (std::error_code is_no_link;;) {
+    const fs::path next = fs::read_symlink(path, is_no_link);
+    if (is_no_link) return path;
+    path = path.parent_path() / next;
+  }
+}
+
+/// Renaming over a file asks only its folder, and the superuser may open any file.
+std::error_code check_writable(const fs::path& file, fs::file_status status) {
+  using enum fs::perms;
+  if ((status.permissions() & (owner_write | group_write | others_write)) == none)
+    return std::make_error_code(std::errc::permission_denied);
+  return write_all(std::fopen(file.string().c_str(), "ab"), {});
+}
+
+/// Writes a new file beside `target`, then renames it over the old one.
+std::error_code replace(const fs::path& target, fs::file_status old, std::string_view bytes) {
+  constexpr size_t kLongName = 128;  // a suffix might not fit
+  const bool is_long = target.filename().native().size() > kLongName;
+  const std::string stem = (is_long ? target.parent_path() / "spry" : target).string();
+  fs::path temporary;
   std::FILE* file = nullptr;
   for (unsigned attempt = 0; !file; ++attempt) {
-    temporary = concat(target.string(), ".tmp", attempt);
-    file = std::fopen(temporary.c_str(), "wbx");
+    temporary = concat(stem, ".tmp", attempt);
+    file = std::fopen(temporary.string().c_str(), "wbx");
     if (!file && errno != EEXIST) return last_error();
   }
+  std::error_code error, ignored;
   // Where a file system has no permissions, there are none to lose.
-  if (fs::exists(old)) fs::permissions(temporary, old.permissions(), error);
+  if (fs::exists(old)) fs::permissions(temporary, old.permissions(), ignored);
   error = write_all(file, bytes);
   if (!error) fs::rename(temporary, target, error);
-  if (error) std::remove(temporary.c_str());
+  if (error) fs::remove(temporary, ignored);
   return error;
+}
+
+/// Writes into the file itself. It keeps its space until the end, so a failure can be undone.
+std::error_code overwrite(const fs::path& target, std::string_view bytes) {
+  const std::string name = target.string();
+  const Result<std::string> old = read_file(name);
+  if (!old) return write_all(std::fopen(name.c_str(), "wb"), bytes);
+  const std::error_code error = write_all(std::fopen(name.c_str(), "r+b"), bytes);
+  if (error) write_all(std::fopen(name.c_str(), "r+b"), *old);
+  std::error_code resizing;
+  fs::resize_file(target, error ? old->size() : bytes.size(), resizing);
+  return error ? error : resizing;
+}
+
+std::error_code write_regular(const fs::path& target, fs::file_status old, std::string_view bytes) {
+  const Uninterrupted until_whole;
+  if (!fs::exists(old)) return replace(target, old, bytes);
+  if (const std::error_code refusal = check_writable(target, old)) return refusal;
+  const std::error_code error = replace(target, old, bytes);
+  // The folder is read-only or sticky, or the file is a mount point.
+  using enum std::errc;
+  const bool is_fixed = error == permission_denied || error == operation_not_permitted ||
+                        error == read_only_file_system || error == device_or_resource_busy;
+  return is_fixed ? overwrite(target, bytes) : error;
 }
 
 }  // namespace
@@ -67,17 +123,10 @@ Result<std::string> read_file(const std::string& path) {
   std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
   if (!file) return file_error(path, "read", last_error());
   if (file != stdin) std::setvbuf(file, nullptr, _IONBF, 0);
-  const size_t expected = size_of(file);
   std::string bytes;
-  size_t size = 0;
-  while (size == bytes.size()) {
-    bytes.resize(std::max(2 * size, expected + 1));
-    size += std::fread(bytes.data() + size, 1, bytes.size() - size, file);
-  }
-  const std::error_code error = std::ferror(file) ? last_error() : std::error_code();
+  const std::error_code error = read_all(file, bytes);
   if (file != stdin) std::fclose(file);
   if (error) return file_error(path, "read", error);
-  bytes.resize(size);
   return bytes;
 }
 
@@ -87,11 +136,17 @@ Result<void> write_file(const std::string& path, std::string_view bytes) {
     error = write_all(stdout, bytes);
   } else if (const fs::file_status old = fs::status(path, error); fs::is_other(old)) {
     error = write_all(std::fopen(path.c_str(), "wb"), bytes);  // a device or a pipe
-  } else {
-    error = replace(path, old, bytes);
+  } else if (fs::status_known(old)) {
+    error = write_regular(follow_links(path), old, bytes);
   }
   if (error) return file_error(path == "-" ? "<stdout>" : path, "write", error);
   return {};
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  const auto same = [](char wanted, unsigned char found) { return wanted == std::tolower(found); };
+  return path.size() >= extension.size() &&
+         std::equal(extension.rbegin(), extension.rend(), path.rbegin(), same);
 }
 
 std::string located(const std::string& path, const Error& error) {

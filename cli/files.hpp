@@ -13,8 +13,12 @@ namespace spry::cli {
 
 Result<std::string> read_file(const std::string& path);
 
-/// Replaces the file as a whole or not at all: a failure, or a kill, leaves what was there.
+/// Replaces the file as a whole or not at all: a failure leaves what was there. So does a kill,
+/// unless the folder takes no new file. A read-only file is refused.
 Result<void> write_file(const std::string& path, std::string_view bytes);
+
+/// In any letter case. `extension` is in lower case, with its dot.
+bool has_extension(std::string_view path, std::string_view extension);
 
 /// "PATH: word 12: MESSAGE".
 std::string located(const std::string& path, const Error& error);

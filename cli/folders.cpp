@@ -4,8 +4,10 @@
 #include <condition_variable>
 #include <filesystem>
 #include <mutex>
+#include <new>
 #include <system_error>
 
+#include "command.hpp"
 #include "files.hpp"
 #include "threads.hpp"
 
@@ -18,11 +20,13 @@ namespace fs = std::filesystem;
 struct Contents {
   std::vector<std::string> modules;
   std::vector<std::string> folders;
+  std::vector<std::string> links;  // to folders
   std::vector<std::string> errors;
 
   void add(const Contents& other) {
     modules.insert(modules.end(), other.modules.begin(), other.modules.end());
     folders.insert(folders.end(), other.folders.begin(), other.folders.end());
+    links.insert(links.end(), other.links.begin(), other.links.end());
     errors.insert(errors.end(), other.errors.begin(), other.errors.end());
   }
 };
@@ -36,8 +40,10 @@ Contents read_folder(const fs::path& root, const std::string& folder) {
        entry.increment(error)) {
     std::string name = entry->path().string().substr(prefix);
     if (!entry->is_directory(reported_on_reading)) {
-      if (name.ends_with(".spv")) contents.modules.push_back(std::move(name));
-    } else if (!entry->is_symlink(reported_on_reading)) {
+      if (has_extension(name, ".spv")) contents.modules.push_back(std::move(name));
+    } else if (entry->is_symlink(reported_on_reading)) {
+      contents.links.push_back(entry->path().string());
+    } else {
       contents.folders.push_back(name + char(fs::path::preferred_separator));
     }
   }
@@ -58,6 +64,7 @@ Result<std::vector<std::string>> list_modules(const std::string& folder, size_t 
   Contents all;  // whose folders are yet to be read
   all.folders.emplace_back();
   size_t readers = 0;
+  bool is_out_of_memory = false;
   std::mutex mutex;
   std::condition_variable changed;
   on_threads(threads, [&](size_t) {
@@ -68,14 +75,24 @@ Result<std::vector<std::string>> list_modules(const std::string& folder, size_t 
       all.folders.pop_back();
       ++readers;
       lock.unlock();
-      const Contents found = read_folder(root, next);
-      lock.lock();
+      try {
+        const Contents found = read_folder(root, next);
+        lock.lock();
+        all.add(found);
+      } catch (const std::bad_alloc&) {  // the others wait for this reader
+        if (!lock) lock.lock();
+        is_out_of_memory = true;
+      }
       --readers;
-      all.add(found);
       changed.notify_all();
     }
   });
+  if (is_out_of_memory) return Error{located(folder, Error{"out of memory"})};
   if (!all.errors.empty()) return Error{*std::min_element(all.errors.begin(), all.errors.end())};
+  std::sort(all.links.begin(), all.links.end());
+  for (const std::string& link : all.links)
+    warn(located(link, Error{"skipped: a link to a folder"}));
+  if (all.modules.empty()) return Error{located(folder, Error{"the folder has no .spv files"})};
   std::sort(all.modules.begin(), all.modules.end());
   return std::move(all.modules);
 }

@@ -10,7 +10,8 @@ namespace spry::cli {
 
 bool is_folder(const std::string& path);
 
-/// The .spv files below `folder`, relative to it and sorted. Links to folders are not followed.
+/// The .spv files below `folder`, relative to it and sorted. To find none is an error. A link
+/// to a folder is not followed, and gets a warning.
 Result<std::vector<std::string>> list_modules(const std::string& folder, size_t threads = 1);
 
 /// The way from the folder `outer` down to `inner`, such as "a/b/". Empty unless it is inside.

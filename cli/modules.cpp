@@ -13,7 +13,7 @@ bool is_binary(const std::string& path, std::string_view bytes) {
   std::string storage;
   const text::InputForm form = text::classify(text::to_utf8(bytes, storage));
   return form == text::InputForm::Binary ||
-         (form == text::InputForm::OtherText && (bytes.empty() || path.ends_with(".spv")));
+         (form == text::InputForm::OtherText && (bytes.empty() || has_extension(path, ".spv")));
 }
 
 std::vector<uint32_t> to_words(std::string_view bytes) {
@@ -35,8 +35,11 @@ Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_vie
   Result<std::vector<uint32_t>> words = text::classify(utf8) == text::InputForm::HexArray
                                             ? text::read_hex_array(utf8, name)
                                             : Assembler(std::move(options)).run(utf8, name);
-  if (words) return words;
-  return Error{located(path, Error{concat("cannot read the text\n", words.error().message)})};
+  if (!words)
+    return Error{located(path, Error{concat("cannot read the text\n", words.error().message)})};
+  if (words->size() <= binary::kHeaderWords)
+    return Error{located(path, Error{"the text has no instructions"})};
+  return words;
 }
 
 Result<std::vector<uint32_t>> load_text(const std::string& path, std::string_view bytes,
@@ -50,14 +53,15 @@ Result<std::vector<uint32_t>> load_text(const std::string& path, std::string_vie
 Result<std::vector<uint32_t>> load_module(const std::string& path, const Environment& environment) {
   const Result<std::string> bytes = read_file(path);
   if (!bytes) return bytes.error();
+  if (bytes->empty()) return Error{located(path, Error{"the file is empty", 0})};
   if (!is_binary(path, *bytes)) return load_text(path, *bytes, environment);
   if (const std::optional<Error> fault = partial_word(*bytes)) return Error{located(path, *fault)};
   return to_words(*bytes);
 }
 
 std::optional<TextForm> form_of_name(std::string_view path) {
-  if (path.ends_with(".spvasm")) return TextForm::Standard;
-  if (path.ends_with(".spil")) return TextForm::Readable;
+  if (has_extension(path, ".spvasm")) return TextForm::Standard;
+  if (has_extension(path, ".spil")) return TextForm::Readable;
   return {};
 }
 

@@ -78,6 +78,8 @@ Result<std::vector<std::string>> list_inputs(const OptArguments& arguments) {
   if (!files) return files;
   if (const std::string results = path_below(arguments.output, arguments.input); !results.empty())
     std::erase_if(*files, [&](const std::string& file) { return file.starts_with(results); });
+  if (files->empty())
+    return Error{concat(arguments.input, ": the folder has no .spv files outside the output")};
   const std::string inputs = path_below(arguments.input, arguments.output);
   for (const std::string& file : *files) {
     if (!inputs.empty() && file.starts_with(inputs))

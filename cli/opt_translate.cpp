@@ -102,7 +102,7 @@ Result<std::vector<std::string>> read_config(const std::string& path) {
   for (size_t i = 0; i < utf8.size(); ++i) {
     const char letter = utf8[i];
     if (letter == '#' && !quoted && flags.back().empty()) {
-      i = std::min(utf8.find('\n', i), utf8.size());
+      i = std::min(utf8.find_first_of("\r\n", i), utf8.size());
     } else if (letter == '"') {
       quoted = !quoted;
     } else if (quoted || !std::isspace(static_cast<unsigned char>(letter))) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <new>
 
 #include "binary/words.hpp"
 #include "files.hpp"
@@ -51,7 +52,8 @@ OptimizerOptions OptWorker::observed_options() {
   if (settings_.verify_each || settings_.print_all) {
     options.on_step = [this](std::string_view step, binary::Words words) {
       if (settings_.print_all) print_module(concat("IR after the step '", step, "'"), words);
-      return settings_.verify_each ? check_module(validator_, "the module", words) : Result<void>();
+      return settings_.verify_each ? check_module(*validator_, "the module", words)
+                                   : Result<void>();
     };
   }
   return options;
@@ -69,20 +71,20 @@ OptOutcome OptWorker::optimize(const std::string& input, const std::string& outp
   return std::move(outcome_);
 }
 
-Result<void> OptWorker::transform(const std::string& output) {
+Result<void> OptWorker::transform(const std::string& output) try {
   const std::string& input = outcome_.path;
   const Result<std::vector<uint32_t>> words = load_module(input, settings_.rules.environment);
   if (!words) return words.error();
   if (!settings_.skip_validation) {
-    if (Result<void> valid = check_module(validator_, input, *words); !valid) {
+    if (Result<void> valid = check_module(*validator_, input, *words); !valid) {
       return Error{valid.error().message +
                    "\n(--skip-validation optimizes a module that is newer than the validator)"};
     }
     // Its tables are several times the module's size, and would add to the optimizer's.
-    if (words->size() > kLargeModuleWords) validator_ = Validator(settings_.rules);
+    if (words->size() > kLargeModuleWords) validator_.emplace(settings_.rules);
   }
   if (settings_.print_all) print_module("IR before the first step", *words);
-  const Result<std::vector<uint32_t>> optimized = optimizer_.run(*words);
+  const Result<std::vector<uint32_t>> optimized = optimizer_->run(*words);
   if (settings_.time_report) report_times();
   if (!optimized) return Error{located(input, optimized.error())};
 
@@ -96,6 +98,13 @@ Result<void> OptWorker::transform(const std::string& output) {
   outcome_.after = measure(result, settings_.stats);
   if (!settings_.is_spirv_opt) return save_module(output, result);
   return write_file(output, {reinterpret_cast<const char*>(result.data()), result.size_bytes()});
+} catch (const std::bad_alloc&) {
+  // One of them stopped half way, and the next file needs their memory.
+  optimizer_.reset();
+  validator_.emplace(settings_.rules);
+  optimizer_.emplace(observed_options());
+  times_.clear();
+  return Error{located(outcome_.path, Error{"out of memory"})};
 }
 
 /// What the interpreter cannot decide is said, but is no failure.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "spry/enums.generated.hpp"
@@ -60,8 +61,9 @@ class OptWorker {
   void report_times();
 
   const OptSettings& settings_;
-  Validator validator_;
-  Optimizer optimizer_;
+  // Always there, but `emplace` frees the old one first.
+  std::optional<Validator> validator_;
+  std::optional<Optimizer> optimizer_;
   OptOutcome outcome_;
   std::vector<Time> times_;
 };

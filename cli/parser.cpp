@@ -113,10 +113,26 @@ class Parser {
     } catch (const CLI::ParseError& error) {
       return fail(error.what(), kUsage);
     }
-    return command_.run();
+    const std::string out_of_memory = named_inputs() + ": out of memory";
+    try {
+      return command_.run();
+    } catch (const std::bad_alloc&) {
+      return fail(out_of_memory);
+    }
   }
 
  private:
+  /// The files that the command works on, or else its name.
+  std::string named_inputs() const {
+    std::string names;
+    for (const Option& option : command_.options) {
+      std::string* const* path = std::get_if<std::string*>(&option.target);
+      if (path && is_positional(option))
+        append(names, names.empty() ? "" : ", ", **path == "-" ? "<stdin>" : **path);
+    }
+    return names.empty() ? app_.get_name() : names;
+  }
+
   /// Checks the form of each flag, and notes its option. It stops at a flag that asks for the help
   /// or the version, and gives that.
   Result<std::string_view> screen(Arguments& arguments) {
@@ -226,6 +242,10 @@ std::string program_help(const Program& program) {
 ExitStatus fail(std::string_view message, ExitStatus status) {
   std::fprintf(stderr, "spry: error: %.*s\n", static_cast<int>(message.size()), message.data());
   return status;
+}
+
+void warn(std::string_view message) {
+  std::fprintf(stderr, "spry: warning: %.*s\n", static_cast<int>(message.size()), message.data());
 }
 
 int parse_and_run(const Program& program, int argc, const char* const* argv) {

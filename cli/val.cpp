@@ -1,5 +1,7 @@
 #include <memory>
+#include <new>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -33,14 +35,12 @@ Json to_json(const ValidationError& error) {
 class Session {
  public:
   Session(const ValidatorOptions& options, bool json)
-      : environment_(options.environment), validator_(options), json_(json) {}
+      : options_(options), validator_(options), json_(json) {}
 
   void check(const std::string& input) {
     if (!is_folder(input)) return check_file(input);
     const Result<std::vector<std::string>> names = list_modules(input);
     if (!names) return unreadable(input, names.error());
-    if (names->empty())
-      return unreadable(input, Error{located(input, Error{"the folder has no .spv files"})});
     for (const std::string& name : *names)
       check_file(input + (input.ends_with('/') ? "" : "/") + name);
   }
@@ -56,12 +56,17 @@ class Session {
   }
 
  private:
-  void check_file(const std::string& path) {
-    const Result<std::vector<uint32_t>> words = load_module(path, environment_);
+  void check_file(const std::string& path) try {
+    const Result<std::vector<uint32_t>> words = load_module(path, options_.environment);
     if (!words) return unreadable(path, words.error());
-    const Validation validation = validator_.run(*words);
+    const Validation validation = validator_->run(*words);
     record(path, validation);
-    if (!validation && !json_) fail(render(path, validation));
+    if (json_) return;
+    print_warnings(path, validation);
+    if (!validation) fail(render(path, validation));
+  } catch (const std::bad_alloc&) {
+    validator_.emplace(options_);  // it stopped half way, and holds the memory
+    unreadable(path, Error{located(path, Error{"out of memory"})});
   }
 
   /// The error names the file already.
@@ -78,11 +83,12 @@ class Session {
     report_.push_back({{"file", path},
                        {"valid", bool(validation)},
                        {"errors", errors},
-                       {"truncated", validation.truncated}});
+                       {"truncated", validation.truncated},
+                       {"warnings", validation.warnings}});
   }
 
-  Environment environment_;
-  Validator validator_;
+  ValidatorOptions options_;
+  std::optional<Validator> validator_;
   bool json_;
   bool all_valid_ = true;
   Json report_ = Json::array();

@@ -56,9 +56,14 @@ std::string render(const std::string& path, const Validation& validation) {
   return out;
 }
 
+void print_warnings(const std::string& path, const Validation& validation) {
+  for (const std::string& warning : validation.warnings) warn(located(path, Error{warning}));
+}
+
 Result<void> check_module(Validator& validator, const std::string& path,
                           std::span<const uint32_t> words) {
   const Validation validation = validator.run(words);
+  print_warnings(path, validation);
   if (validation) return {};
   return Error{render(path, validation)};
 }

@@ -31,6 +31,8 @@ class ValidationFlags {
 /// The errors of the module that was loaded from `path`, each with the path, ready for `fail`.
 std::string render(const std::string& path, const Validation& validation);
 
+void print_warnings(const std::string& path, const Validation& validation);
+
 /// Validates a loaded module. The error's message is what `render` gives.
 Result<void> check_module(Validator& validator, const std::string& path,
                           std::span<const uint32_t> words);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "spry/text.hpp"
+#include "support/strings.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -72,6 +73,77 @@ TEST_F(CommandLine, NumbersAreDecimalOrHexadecimal) {
   EXPECT_NE(report("10"), report("8"));
   EXPECT_EQ(report("10"), report("010"));
   EXPECT_EQ(report("10"), report("0xa"));
+}
+
+TEST_F(CommandLine, ExtensionsMatchInAnyLetterCase) {
+  ASSERT_EQ(spry({"opt", in_, "-o", "OUT.SpvAsm"}).status, 0);
+  EXPECT_TRUE(read_text(folder_ / "OUT.SpvAsm").starts_with("; SPIR-V"));
+  ASSERT_EQ(spry({"dis", in_, "-o", "OUT.SPIL"}).status, 0);
+  EXPECT_TRUE(read_text(folder_ / "OUT.SPIL").starts_with("spil"));
+  write_words(folder_ / "all/A.SPV", *assemble(kShader));
+  ASSERT_EQ(spry({"opt", "all", "-o", "mirror"}).status, 0);
+  EXPECT_TRUE(std::filesystem::exists(folder_ / "mirror/A.SPV"));
+}
+
+TEST_F(CommandLine, NoInputIsPassedOverInSilence) {
+  const auto expect = [&](const Strings& arguments, int status, const char* message) {
+    const Outcome outcome = spry(arguments);
+    EXPECT_EQ(outcome.status, status) << message;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, message, outcome.err);
+  };
+  for (const char* text : {"", " \n", "; a comment\n", "spil 1, spirv 1.3\n"}) {
+    write_text(folder_ / "all/empty.spvasm", text);
+    expect({"as", "all/empty.spvasm", "-o", out_}, 1, "empty.spvasm: the text has no instructions");
+    EXPECT_FALSE(std::filesystem::exists(out_));
+  }
+  write_text(in_, "");
+  expect(opt({}), 1, "in.spvasm: word 0: the file is empty");
+  expect({"opt", "all", "-o", "mirror"}, 1, "all: the folder has no .spv files");
+  write_words(folder_ / "all/deep/a.spv", *assemble(kShader));
+  expect({"opt", "all", "-o", "all/deep"}, 1, "no .spv files outside the output");
+  std::filesystem::create_directory_symlink("deep", folder_ / "all/link");
+  expect({"opt", "all", "-o", "mirror"}, 0, "all/link: skipped: a link to a folder");
+  expect({"val", "all"}, 0, "all/link: skipped: a link to a folder");
+}
+
+TEST_F(CommandLine, ACommentInAFileOfFlagsEndsWithItsLine) {
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    write_text(folder_ / "flags", "# first" + end + "--no-such-flag" + end);
+    expect_refusal(opt({"-Oconfig=flags"}), "--no-such-flag");
+  }
+}
+
+TEST_F(CommandLine, VerifyingAllowsForLicensedRewrites) {
+  const auto keeps_product = [&](const char* decoration, Strings flags) {
+    const char* const extension = R"(OpCapability FloatControls2
+OpExtension "SPV_KHR_float_controls2")";
+    write_text(in_,
+               concat("spil 1, spirv 1.3\nOpCapability Shader\n", *decoration ? extension : "", R"(
+OpMemoryModel Logical, GLSL450
+OpEntryPoint Fragment, %main, "main", %in, %out
+OpExecutionMode %main, OriginUpperLeft
+%in = OpVariable ptr<Input, f32> Location(0) Input
+%out = OpVariable ptr<Output, f32> Location(0) Output
+define void %main() {
+%entry:
+  %x = OpLoad f32 %in
+  %zero = OpFMul f32 )",
+                      decoration, R"( %x, 0.0
+  OpStore %out, %zero
+  OpReturn
+})"));
+    flags.insert(flags.end(), {in_, "-o", "out.spil"});
+    const Outcome outcome = spry(flags);
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_EQ(outcome.err, "");
+    return read_text(folder_ / "out.spil").find("OpFMul") != std::string::npos;
+  };
+  const char* const licence = "FPFastMathMode(NotNaN|NotInf|NSZ)";
+  EXPECT_FALSE(keeps_product(licence, {"opt", "--verify"}));
+  EXPECT_TRUE(keeps_product(licence, {"opt", "--verify", "--strict-float"}));
+  EXPECT_TRUE(keeps_product("", {"opt", "--verify", "--strict-float", "--fast-math"}));
+  EXPECT_FALSE(keeps_product("", {"opt", "--verify", "--fast-math"}));
+  EXPECT_FALSE(keeps_product("", {"specialize", "--fast-math"}));
 }
 
 TEST_F(CommandLine, AFlagTakesNoValue) {

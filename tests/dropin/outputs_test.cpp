@@ -1,6 +1,8 @@
 // A full disk, a closed pipe or a signal never leaves a damaged output, nor loses an input.
 #include <fcntl.h>
 #include <gtest/gtest.h>
+#include <linux/securebits.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -10,6 +12,7 @@
 #include <functional>
 #include <map>
 
+#include "spry/enums.generated.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/text.hpp"
 #include "support/system.hpp"
@@ -18,6 +21,11 @@ namespace spry::test {
 namespace {
 
 using Line = std::vector<std::string>;
+
+/// The program that is started next has no privileges, even as root, so permissions apply to it.
+void drop_privileges() {
+  if (geteuid() == 0 && prctl(PR_SET_SECUREBITS, SECBIT_NOROOT) != 0) _exit(126);
+}
 
 class Outputs : public testing::Test {
  protected:
@@ -120,6 +128,78 @@ TEST_F(Outputs, AFileIsReplacedAndNeverOverwritten) {
   const auto appending = [&] { dup2(open((root_ + "old").c_str(), O_WRONLY | O_APPEND), 1); };
   ASSERT_EQ(status_of(start({"dis", "in.spv", "-o", "/dev/stdout"}, appending)), 0);
   EXPECT_TRUE(read_text(root_ + "old").starts_with("an earlier result; SPIR-V"));
+}
+
+TEST_F(Outputs, AReadOnlyFileIsRefused) {
+  std::filesystem::permissions(root_ + "old", std::filesystem::perms(0444));
+  expect_only_an_error({"opt", "in.spv", "-o", "old"}, [] {});
+  std::filesystem::permissions(root_ + "old", std::filesystem::perms(0464));
+  expect_only_an_error({"opt", "in.spv", "-o", "old"}, drop_privileges);
+}
+
+TEST_F(Outputs, AWritableFileInAReadOnlyFolderIsWritten) {
+  namespace fs = std::filesystem;
+  fs::permissions(root_, fs::perms(0555));
+  expect_only_an_error({"opt", "in.spv", "-o", "new"}, drop_privileges);
+  for (const char* output : {"old", "in.spv"}) {
+    expect_only_an_error({"opt", "in.spv", "-o", output}, [] {
+      const rlimit bytes = {500, 500};
+      setrlimit(RLIMIT_FSIZE, &bytes);
+      drop_privileges();
+    });
+    EXPECT_EQ(status_of(start({"opt", "in.spv", "-o", output}, drop_privileges)), 0);
+    EXPECT_EQ(read_words(root_ + output), *Optimizer().run(module_));
+  }
+  fs::permissions(root_, fs::perms(0755));
+}
+
+TEST_F(Outputs, ADanglingLinkIsFollowedAndANameMayBeLong) {
+  namespace fs = std::filesystem;
+  const std::string longest(255, 'n');
+  fs::create_symlink("folder/link", root_ + "link");
+  fs::create_symlink("deep/" + longest, root_ + "folder/link");
+  for (int run = 0; run < 2; ++run) ASSERT_EQ(status_of(start({"opt", "in.spv", "-o", "link"})), 0);
+  EXPECT_EQ(read_words(root_ + "folder/deep/" + longest), *Optimizer().run(module_));
+  EXPECT_TRUE(fs::is_symlink(root_ + "link") && fs::is_symlink(root_ + "folder/link"));
+
+  fs::create_symlink("cycle", root_ + "cycle");
+  EXPECT_EQ(status_of(start({"opt", "in.spv", "-o", "cycle"})), 1);
+  EXPECT_TRUE(fs::is_symlink(root_ + "cycle"));
+}
+
+TEST_F(Outputs, RunningOutOfMemoryNamesTheFileAndAFolderRunGoesOn) {
+  if (SPRY_SANITIZED) GTEST_SKIP() << "the sanitizers need a large address space";
+  const auto little_memory = [] {
+    const rlimit bytes = {48 << 20, 48 << 20};
+    setrlimit(RLIMIT_AS, &bytes);
+  };
+  // One module can be read, but not worked on. The other cannot even be read.
+  std::vector<uint32_t> large = module_;
+  const uint32_t no_line = 1 << 16 | uint32_t(Op::NoLine);
+  large.insert(large.end() - 2, 4 << 20, no_line);
+  write_words(root_ + "folder/0.spv", large);
+  write_text(root_ + "folder/1.spv", "");
+  std::filesystem::resize_file(root_ + "folder/1.spv", 1 << 30);
+
+  const std::string in = "folder/0.spv";
+  const Line lines[] = {{"opt", "folder", "-o", "mirror"},
+                        {"val", "folder"},
+                        {"specialize", in, "-o", "new"},
+                        {"dis", in, "-o", "new"},
+                        {"run", in},
+                        {"verify", in, in},
+                        {"reduce", in, "-o", "new", "--", "true"}};
+  for (const Line& line : lines) {
+    EXPECT_EQ(status_of(start(line, little_memory)), 1) << line[0];
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, in + ": out of memory", read_text(log_));
+    if (line[1] != "folder") continue;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "folder/1.spv: cannot read", read_text(log_));
+    EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "a.spv", read_text(log_));
+  }
+  EXPECT_EQ(list_files(root_ + "mirror", "").size(), 2U);
+  EXPECT_FALSE(std::filesystem::exists(root_ + "new"));
+  // There is no room for so many threads either.
+  EXPECT_EQ(status_of(start({"opt", "folder", "-o", "mirror", "-j", "64"}, little_memory)), 1);
 }
 
 TEST_F(Outputs, ASignalInMidWriteLeavesWholeModules) {
