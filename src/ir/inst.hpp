@@ -260,6 +260,9 @@ struct Function {
   /// Every cycle and every divergence has a merge instruction, as shaders must.
   bool structured = false;
 
+  /// An extract gave up on a chain of inserts; opt::skip_inserts takes it from there.
+  bool has_long_inserts = false;
+
   Block* entry() const { return blocks[0]; }
   bool has_body() const { return !blocks.empty(); }
   void invalidate_cfg() { cfg_valid = false; }

@@ -94,6 +94,7 @@ Inst* extract(Emitter& e, Inst* inst) {
     Inst* next = look_through(e, from, path, inst->type);
     if (!next) break;
     from = next;
+    if (step + 1 == kMaxSteps) inst->block->function->has_long_inserts = true;
   }
   if (path.get().empty()) return from;
   return from == inst->arg(0) ? nullptr : e.become(Op::CompositeExtract, {from}, path.get());
