@@ -115,6 +115,31 @@ TEST(BadInput, WhatFollowsAFunctionIsCheckedToo) {
     EXPECT_PRED_FORMAT2(IsSubstring, why, error_of(with_trailer(trailer))) << trailer;
 }
 
+/// Each variable is indexed by the one before, so a round frees only the next.
+TEST(Rounds, RunningOutOfThemIsRemarked) {
+  const auto remarks_on = [](int variables) {
+    std::string head = "%start:\n", body = "%i0 = OpCopyObject u32 0\n";
+    for (int k = 0; k < variables; ++k) {
+      const std::string n = std::to_string(k);
+      head += "%v" + n + " = OpVariable ptr<Function, [2 x u32]> Function null\n";
+      body += "%p" + n + " = OpAccessChain ptr<Function, u32> %v" + n + ", %i" + n + "\n%i" +
+              std::to_string(k + 1) + " = OpLoad u32 %p" + n + "\n";
+    }
+    const Result<Module> module = assemble(
+        "spil 1, spirv 1.3\nOpCapability Shader\nOpMemoryModel Logical, GLSL450\n"
+        "OpEntryPoint Vertex, %main, \"main\", %out\n"
+        "%out = OpVariable ptr<Output, u32> Location(0) Output\ndefine void %main() {\n" +
+        head + body + "OpStore %out, %i" + std::to_string(variables) + "\nOpReturn\n}\n");
+    if (!module) return module.error().to_string();
+    std::string remarks;
+    EXPECT_TRUE(
+        Optimizer({.on_remark = [&](std::string_view text) { remarks += text; }}).run(*module));
+    return remarks;
+  };
+  EXPECT_EQ(remarks_on(8), "");
+  EXPECT_PRED_FORMAT2(IsSubstring, "it took all 24 rounds", remarks_on(100));
+}
+
 TEST(BadInput, EveryTruncationIsAnError) {
   const Module whole = with_main("OpReturn");
   for (auto end = whole.begin(); end != whole.end(); ++end) {
