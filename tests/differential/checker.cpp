@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
-#include "support/lavapipe.hpp"
+#include "differential/inputs.hpp"
+#include "differential/listing.hpp"
+#include "interp/compare.hpp"
 #include "support/peer.hpp"
+#include "support/rules.hpp"
 #include "support/strings.hpp"
 
 namespace spry::differential {
@@ -11,32 +14,28 @@ namespace {
 
 constexpr std::string_view kEnvironment = "vulkan1.3";
 
-interp::Inputs for_interpreter(const generator::Inputs& given, uint64_t step_limit) {
-  interp::Inputs inputs;
-  inputs.step_limit = step_limit;
-  for (const generator::Buffer& buffer : given.buffers) {
-    inputs.memory[interp::binding(0, buffer.binding)] = interp::Buffer(buffer.words);
+Result<void> compare_contents(const generator::Inputs& inputs,
+                              const test::lavapipe::Contents& expected,
+                              const test::lavapipe::Contents& actual) {
+  for (size_t index = 0; index < expected.size(); ++index) {
+    const generator::Resource& resource = inputs.resources[index];
+    // Only these hold floats, and a driver need not keep the sign of a zero.
+    const bool has_floats = resource.kind == generator::Resource::Kind::Physical;
+    for (size_t word = 0; word < expected[index].size(); ++word) {
+      const uint32_t wanted = expected[index][word], got = actual[index][word];
+      if (wanted == got || (has_floats && (wanted | got) == 0x80000000)) continue;
+      return Error{concat("lavapipe differs: resource ", index, " at binding ", resource.binding,
+                          ", word ", word, " is ", hex(got), ", not ", hex(wanted))};
+    }
   }
-  inputs.specialization = given.specialization;
-  return inputs;
-}
-
-test::lavapipe::Dispatch for_lavapipe(const generator::Inputs& given) {
-  using Kind = test::lavapipe::Buffer::Kind;
-  test::lavapipe::Dispatch dispatch;
-  for (const generator::Buffer& buffer : given.buffers) {
-    dispatch.buffers.push_back(
-        {buffer.binding, buffer.words, 0, buffer.uniform ? Kind::Uniform : Kind::Storage});
-  }
-  dispatch.specialization = given.specialization;
-  return dispatch;
+  return {};
 }
 
 }  // namespace
 
-Checker::Checker(const std::vector<Pass>& passes, bool strict_float)
+Checker::Checker(const std::vector<Pass>& passes, bool fast_math)
     : lone_passes_(passes.size()),
-      strict_float_(strict_float),
+      fast_math_(fast_math),
       validator_({.environment = Environment(kEnvironment)}) {
   for (const Pass pass : passes) add_configuration({pass});
 }
@@ -53,15 +52,17 @@ void Checker::add_configuration(const std::vector<Pass>& passes) {
   }
   OptimizerOptions options;
   options.passes = passes;
-  options.strict_float = strict_float_;
+  options.fast_math = fast_math_;
   optimizers_.emplace_back(flags, std::move(options));
 }
 
 std::vector<Failure> Checker::check(const generator::Program& program, Oracles oracles) {
   on_start("input");
+  recipes_.clear();
   if (const Result<void> sound = record(program, oracles); !sound)
     return {{"input", sound.error().to_string()}};
 
+  const Module bare = without_debug(program.words);
   std::vector<Failure> failures;
   std::vector<Module> seen;
   for (auto& [flag, optimizer] : optimizers_) {
@@ -74,11 +75,33 @@ std::vector<Failure> Checker::check(const generator::Program& program, Oracles o
     if (std::count(seen.begin(), seen.end(), *output)) continue;
     seen.push_back(*output);
     ++outputs;
-    Result<void> verdict = judge(*output);
-    // The driver takes far longer than all the rest, so it sees only the whole pipelines.
-    if (verdict && oracles.lavapipe && flag.starts_with("-O"))
-      verdict = compare_on_lavapipe(*output);
-    if (!verdict) failures.push_back({flag, verdict.error().message, *output});
+    if (const Result<void> verdict = judge(*output); !verdict) {
+      failures.push_back({flag, verdict.error().message, *output});
+      continue;
+    }
+    if (flag.starts_with("-O")) recipes_.emplace_back(flag, *output);
+    if (bare == program.words) continue;
+    const Result<Module> other = optimizer.run(bare);
+    if (const Result<void> same = other ? same_code(*output, *other) : other.error(); !same) {
+      failures.push_back(
+          {flag, "debug information changes the code: " + same.error().message, *output});
+    }
+  }
+  return failures;
+}
+
+std::vector<Failure> Checker::check_on_lavapipe() {
+  if (recipes_.empty()) return {};
+  on_start(kInputOnDriver);
+  if (const Result<void> sound = run_input_on_lavapipe(); !sound) {
+    return {{"input", sound.error().message}};
+  }
+  std::vector<Failure> failures;
+  for (const auto& [flag, output] : recipes_) {
+    on_start(flag + " on the driver");
+    if (const Result<void> verdict = compare_on_lavapipe(output); !verdict) {
+      failures.push_back({flag, verdict.error().message, output});
+    }
   }
   return failures;
 }
@@ -102,22 +125,19 @@ Result<void> Checker::record(const generator::Program& program, Oracles oracles)
   for (const generator::Inputs& inputs : program.inputs) {
     runs.push_back(for_interpreter(inputs, program.step_limit));
   }
-  verifier_.record(program.words, runs, strict_float_);
+  verifier_.record(program.words, runs, !fast_math_);
   if (!program.defines_all_results) return {};
 
   // The verifier passes over what is undefined, which here would be a fault of the generator's.
   if (Result<void> loaded = interpreter_.load(program.words); !loaded) return loaded;
-  for (size_t run = 0; run < runs.size(); ++run) {
-    interp::Outcome outcome = interpreter_.run(runs[run]);
+  for (interp::Inputs& run : runs) {
+    run.zero_unset = program.reads_unset;
+    const interp::Outcome outcome = interpreter_.run(run);
     if (outcome.status != interp::Status::Finished) return Error{interpreter_.explain(outcome)};
-    expected_.clear();
-    for (const generator::Buffer& buffer : program.inputs[run].buffers) {
-      const auto words = outcome.memory[interp::binding(0, buffer.binding)].words();
-      if (!words) return Error{concat("an undefined value reaches binding ", buffer.binding)};
-      expected_.push_back(*words);
-    }
+    if (interp::evidence_of(outcome).undefined) return Error{"an undefined value reaches a result"};
+    if (&run == &runs.back()) expected_ = contents_after(program.inputs.back(), outcome.memory);
   }
-  return oracles_.lavapipe ? compare_on_lavapipe(program.words) : Result<void>();
+  return oracles_.lavapipe ? run_input_on_lavapipe() : Result<void>();
 }
 
 Result<void> Checker::judge(const Module& output) {
@@ -126,23 +146,29 @@ Result<void> Checker::judge(const Module& output) {
   if (report.verdict == interp::Verdict::Different) return Error{"differs: " + report.reason};
   if (report.verdict == interp::Verdict::Undecided) return Error{"undecided: " + report.reason};
   if (report.skipped_runs) return Error{"undecided: a run of the input does not finish"};
+  if (const Result<void> kept = test::check_rules(program_->words, output); !kept) {
+    return Error{"breaks a rule: " + kept.error().to_string()};
+  }
+  return {};
+}
+
+/// The interpreter's textures are an arbitrary function, so with those the driver has the last
+/// word.
+Result<void> Checker::run_input_on_lavapipe() {
+  if (!program_->samples_textures) return compare_on_lavapipe(program_->words);
+  if (test::lavapipe::missing_capability(program_->words)) return {};
+  const auto contents = test::lavapipe::run(program_->words, for_driver(program_->inputs.back()));
+  if (!contents) return contents.error();
+  expected_ = *contents;
   return {};
 }
 
 /// On the last set of inputs only, since the driver compiles the module anew for each.
 Result<void> Checker::compare_on_lavapipe(const Module& module) {
+  if (test::lavapipe::missing_capability(program_->words)) return {};
   const generator::Inputs& inputs = program_->inputs.back();
-  const auto contents = test::lavapipe::run(module, for_lavapipe(inputs));
-  if (!contents) return Error{"lavapipe: " + contents.error().message};
-  for (size_t buffer = 0; buffer < contents->size(); ++buffer) {
-    const std::vector<uint32_t>& expected = expected_[buffer];
-    const auto [wanted, got] =
-        std::mismatch(expected.begin(), expected.end(), (*contents)[buffer].begin());
-    if (wanted == expected.end()) continue;
-    return Error{concat("lavapipe differs: binding ", inputs.buffers[buffer].binding, ", word ",
-                        wanted - expected.begin(), " is ", hex(*got), ", not ", hex(*wanted))};
-  }
-  return {};
+  const auto contents = test::lavapipe::run(module, for_driver(inputs));
+  return contents ? compare_contents(inputs, expected_, *contents) : contents.error();
 }
 
 }  // namespace spry::differential

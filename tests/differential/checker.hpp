@@ -28,20 +28,27 @@ struct Failure {
   Module output;
 };
 
+/// What `Checker::on_start` is told before the driver sees a module that spry has not touched.
+inline constexpr std::string_view kInputOnDriver = "input on the driver";
+
 class Checker {
  public:
-  /// Each pass runs alone on the program. Without strict floats, those in buffers are compared
+  /// Each pass runs alone on the program. With fast math, the floats in buffers are compared
   /// within the verifier's tolerance.
-  explicit Checker(const std::vector<Pass>& passes, bool strict_float = true);
+  explicit Checker(const std::vector<Pass>& passes, bool fast_math = false);
 
   /// Also runs these passes, one after another, in place of any earlier sequence.
   void set_sequence(const std::vector<Pass>& passes);
 
   std::vector<Failure> check(const generator::Program& program, Oracles oracles);
+  /// After `check`, runs the input and the sound outputs of -O and -Os. The driver takes far longer
+  /// than all the rest, so it sees no others.
+  std::vector<Failure> check_on_lavapipe();
 
-  // The two halves of `check`. The program must stay while its outputs are judged.
+  // The steps of `check`. The program must stay while its outputs are judged.
   Result<void> record(const generator::Program& program, Oracles oracles);
   Result<void> judge(const Module& output);
+  /// After `record` with that oracle. Passes if the device lacks a feature that the input needs.
   Result<void> compare_on_lavapipe(const Module& module);
 
   /// Is told each configuration before it runs, so that a crash can be traced.
@@ -52,17 +59,19 @@ class Checker {
  private:
   void add_configuration(const std::vector<Pass>& passes);
   Result<void> validate(const Module& module);
+  Result<void> run_input_on_lavapipe();
 
   std::vector<std::pair<std::string, Optimizer>> optimizers_;
   size_t lone_passes_;
-  bool strict_float_;
+  bool fast_math_;
   Validator validator_;
   interp::Interpreter interpreter_;
   interp::Verifier verifier_;
   // Of the program that is being checked:
   const generator::Program* program_ = nullptr;
   Oracles oracles_;
-  std::vector<std::vector<uint32_t>> expected_;  // the buffers after its last run
+  std::vector<std::vector<uint32_t>> expected_;  // the resources after its last run
+  std::vector<std::pair<std::string, Module>> recipes_;
 };
 
 }  // namespace spry::differential

@@ -4,6 +4,7 @@
 
 #include "binary/words.hpp"
 #include "differential/checker.hpp"
+#include "differential/listing.hpp"
 #include "differential/workers.hpp"
 #include "support/lavapipe.hpp"
 #include "support/system.hpp"
@@ -30,14 +31,14 @@ TEST(Differential, LargeRandomModules) {
   expect_clean_run({"--count", kSanitized ? "4" : "30", "--size", "2000"});
 }
 
-TEST(Differential, LicensedFloatRewritesKeepTameResults) {
-  expect_clean_run({"--count", kSanitized ? "50" : "500", "--relaxed", "-O"});
-  expect_clean_run({"--folding", "--relaxed", "--stride", kSanitized ? "11" : "1", "-O"});
+TEST(Differential, FastMathKeepsTameResults) {
+  expect_clean_run({"--count", kSanitized ? "50" : "500", "--fast-math", "-O"});
+  expect_clean_run({"--folding", "--fast-math", "--stride", kSanitized ? "11" : "1", "-O"});
 }
 
 TEST(Differential, RandomModulesOnLavapipe) {
   SPRY_REQUIRE_LAVAPIPE();
-  expect_clean_run({"--count", kSanitized ? "2" : "10", "--lavapipe"});
+  expect_clean_run({"--count", kSanitized ? "4" : "40", "--lavapipe"});
 }
 
 TEST(Differential, FoldingPatterns) {
@@ -73,6 +74,57 @@ TEST(Checker, AWrongOperationShowsInManyModules) {
   EXPECT_GT(noticed, changed / 2);
 }
 
+/// In how many of 200 modules the checker objects, for that reason, once one decoration has become
+/// another. The two must take no operands.
+int objections(Op op, Decoration from, Decoration to, std::string_view reason) {
+  Checker checker({});
+  int count = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const generator::Program program = generator::generate(seed);
+    Module wrong = program.words;
+    for (const size_t at : find_all(wrong, op)) {
+      uint32_t& decoration = wrong[at + (op == Op::Decorate ? 2 : 3)];
+      if (Decoration(decoration) == from) decoration = uint32_t(to);
+    }
+    if (wrong == program.words || !checker.record(program, {})) continue;
+    const Result<void> verdict = checker.judge(wrong);
+    count += !verdict && verdict.error().message.starts_with(reason);
+  }
+  return count;
+}
+
+TEST(Checker, SeesALostMatrixLayout) {
+  EXPECT_GT(objections(Op::MemberDecorate, Decoration::RowMajor, Decoration::ColMajor, "differs"),
+            3);
+}
+
+TEST(Checker, SeesALostNonUniform) {
+  EXPECT_GT(objections(Op::Decorate, Decoration::NonUniform, Decoration::RelaxedPrecision,
+                       "breaks a rule"),
+            3);
+}
+
+TEST(Listing, IgnoresDebugInformationButNeitherCodeNorBindings) {
+  int with_debug = 0;
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    const Module words = generator::generate(seed).words;
+    const Module bare = without_debug(words);
+    with_debug += bare != words;
+    EXPECT_TRUE(validate(bare));
+    EXPECT_TRUE(same_code(words, bare));
+    Module wrong = bare;
+    wrong[find_all(wrong, Op::AccessChain).at(0)] +=
+        uint32_t(Op::InBoundsAccessChain) - uint32_t(Op::AccessChain);
+    EXPECT_FALSE(same_code(words, wrong));
+    wrong = bare;
+    for (const size_t at : find_all(wrong, Op::Decorate)) {
+      if (Decoration(wrong[at + 2]) == Decoration::Binding) ++wrong[at + 3];
+    }
+    EXPECT_FALSE(same_code(words, wrong));
+  }
+  EXPECT_GT(with_debug, 5);
+}
+
 TEST(Checker, RejectsAnInvalidOutput) {
   Checker checker({});
   const generator::Program program = generator::generate(0);
@@ -88,7 +140,8 @@ TEST(Workers, ACrashCostsOnlyItsOwnCase) {
   Work work = {.first = 10, .count = 7, .jobs = 2};
   work.run = [](Progress& progress) {
     progress.set_activity("counting");
-    if (progress.current == 12) std::raise(SIGKILL);
+    if (progress.current == 14) progress.excused = true;
+    if (progress.current == 12 || progress.current == 14) std::raise(SIGKILL);
     ++progress.outputs;
   };
   std::vector<std::string> crashes;
@@ -96,9 +149,10 @@ TEST(Workers, ACrashCostsOnlyItsOwnCase) {
     crashes.push_back(std::to_string(progress.current) + " " + progress.activity);
   };
   const Progress total = run_in_workers(work);
-  EXPECT_EQ(crashes, std::vector<std::string>{"12 counting"});
+  EXPECT_EQ(crashes, (std::vector<std::string>{"12 counting", "14 counting"}));
   EXPECT_EQ(total.failures, 1);
-  EXPECT_EQ(total.outputs, 6);
+  EXPECT_EQ(total.excused_crashes, 1);
+  EXPECT_EQ(total.outputs, 5);
 }
 
 }  // namespace

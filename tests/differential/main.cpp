@@ -12,6 +12,7 @@
 #include "differential/patterns.hpp"
 #include "differential/workers.hpp"
 #include "generator/random.hpp"
+#include "support/lavapipe.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 
@@ -25,7 +26,7 @@ constexpr const char* kUsage = R"(usage: spry_differential [OPTION]... [PASS]...
   --size N             roughly the most instructions in a module (300)
   --portable           only modules that a driver must compute bit for bit
   --lavapipe           also run the input, -O and -Os on lavapipe; implies --portable
-  --relaxed            let the optimizer rewrite floats, on modules whose floats are tame
+  --fast-math          let the optimizer rewrite floats, on modules whose floats are tame
   --spirv-val-every N  also ask spirv-val about every Nth case; 0 for never (20)
   --sequences          also run a random sequence of passes on each module
   --folding            folding patterns instead of random modules
@@ -46,7 +47,7 @@ struct Settings {
   uint64_t jobs = 1;
   bool portable = false;
   bool lavapipe = false;
-  bool relaxed = false;
+  bool fast_math = false;
   bool sequences = false;
   bool folding = false;
   bool exhaustive = false;
@@ -54,11 +55,13 @@ struct Settings {
   std::vector<Pass> passes;
 };
 
-/// All but the one that is meant to change behaviour, by ignoring specialization values.
+/// All but those that are meant to ignore specialization values, or to move bindings.
 std::vector<Pass> faithful_passes() {
+  constexpr std::array kOthers = {Pass::FreezeSpecConstants, Pass::SplitDescriptors,
+                                  Pass::SplitDescriptorArrays};
   std::vector<Pass> passes;
   for (const PassInfo& info : all_passes()) {
-    if (info.pass != Pass::FreezeSpecConstants) passes.push_back(info.pass);
+    if (!std::ranges::count(kOthers, info.pass)) passes.push_back(info.pass);
   }
   return passes;
 }
@@ -73,9 +76,9 @@ std::optional<Settings> parse(std::span<char*> arguments) {
       {"--spirv-val-every", &settings.spirv_val_every},
       {"--jobs", &settings.jobs}};
   const std::map<std::string_view, bool*> switches = {
-      {"--portable", &settings.portable}, {"--lavapipe", &settings.lavapipe},
-      {"--relaxed", &settings.relaxed},   {"--sequences", &settings.sequences},
-      {"--folding", &settings.folding},   {"--exhaustive", &settings.exhaustive}};
+      {"--portable", &settings.portable},   {"--lavapipe", &settings.lavapipe},
+      {"--fast-math", &settings.fast_math}, {"--sequences", &settings.sequences},
+      {"--folding", &settings.folding},     {"--exhaustive", &settings.exhaustive}};
   std::map<std::string_view, Pass> passes;
   for (const PassInfo& info : all_passes()) passes[info.flag] = info.pass;
 
@@ -98,7 +101,7 @@ std::optional<Settings> parse(std::span<char*> arguments) {
   }
   if (settings.jobs == 0 || settings.stride == 0 || (settings.folding && settings.lavapipe))
     return std::nullopt;
-  settings.portable |= settings.lavapipe || settings.relaxed;
+  settings.portable |= settings.lavapipe || settings.fast_math;
   if (settings.passes.empty() && settings.folding) {
     settings.passes = {Pass::Optimize, Pass::FoldConstants, Pass::Combine};
   } else if (settings.passes.empty()) {
@@ -120,8 +123,8 @@ std::vector<Pass> any_sequence(uint64_t seed) {
 class Campaign {
  public:
   explicit Campaign(const Settings& settings)
-      : settings_(settings), checker_(settings.passes, !settings.relaxed) {
-    if (settings.folding) suite_.emplace(settings.exhaustive, settings.relaxed);
+      : settings_(settings), checker_(settings.passes, settings.fast_math) {
+    if (settings.folding) suite_.emplace(settings.exhaustive, settings.fast_math);
   }
 
   /// Whether all is well.
@@ -143,6 +146,11 @@ class Campaign {
     std::puts(concat((work.count + work.stride - 1) / work.stride, " modules, ", total.outputs,
                      " distinct outputs, ", total.failures, " failures")
                   .c_str());
+    if (settings_.lavapipe) {
+      std::puts(concat("the driver lacks a feature for ", total.skipped,
+                       " inputs, and crashed or hung on ", total.excused_crashes)
+                    .c_str());
+    }
     return total.failures == 0;
   }
 
@@ -157,16 +165,32 @@ class Campaign {
   void run_case(Progress& progress) {
     const uint64_t number = progress.current;
     const uint64_t every = settings_.spirv_val_every;
-    const Oracles oracles = {every && number % every == 0, settings_.lavapipe};
-    progress.set_activity("input");
-    checker_.on_start = [&](std::string_view flag) { progress.set_activity(flag); };
+    const Oracles oracles = {every && number % every == 0};
+    checker_.on_start = [&](std::string_view flag) {
+      progress.set_activity(flag);
+      progress.excused = flag == kInputOnDriver;
+    };
+    checker_.on_start("input");
     if (settings_.sequences) checker_.set_sequence(any_sequence(number));
     const generator::Program input = program(number);
     const std::vector<Failure> failures = checker_.check(input, oracles);
     progress.outputs += std::exchange(checker_.outputs, 0);
     progress.failures += failures.size();
-    if (failures.empty() || (suite_ && report_patterns(number, oracles))) return;
+    if (suite_ && !failures.empty() && report_patterns(number, oracles)) return;
     for (const Failure& failure : failures) report(name(number), input, failure);
+    if (settings_.lavapipe) run_on_driver(input, progress);
+  }
+
+  void run_on_driver(const generator::Program& input, Progress& progress) {
+    std::fflush(stdout);  // it may crash
+    if (test::lavapipe::missing_capability(input.words)) {
+      ++progress.skipped;
+      return;
+    }
+    for (const Failure& failure : checker_.check_on_lavapipe()) {
+      ++progress.failures;
+      report(name(progress.current), input, failure);
+    }
   }
 
   /// Tries the patterns of a batch one by one. Says whether any fails alone.

@@ -123,7 +123,7 @@ void PatternModule::load_variables(uint32_t rows, Inputs& inputs) {
     const std::vector<uint64_t>& values = values_of(type->scalar());
     const size_t bytes = type->width / 8;
     const size_t count = size_t{rows} * batch_.lanes;
-    const auto binding = static_cast<uint32_t>(inputs.buffers.size());
+    const auto binding = static_cast<uint32_t>(inputs.resources.size());
     List words((count * bytes + 3) / 4);
     for (size_t i = 0; i < count; ++i) {
       const uint64_t value =
@@ -131,7 +131,7 @@ void PatternModule::load_variables(uint32_t rows, Inputs& inputs) {
       std::memcpy(reinterpret_cast<char*>(words.data()) + i * bytes, &value, bytes);
     }
     period *= choices(variable);
-    inputs.buffers.push_back({binding, false, std::move(words)});
+    inputs.resources.push_back({binding, Resource::Kind::Storage, std::move(words)});
     Id value = emit(Op::Load, type, {element(buffer(binding, type), type, row_)});
     if (is_bool) value = emit(Op::INotEqual, bools(), {value, module_.constant(type, 0)});
     variables_[variable] = module_.variable(StorageClass::Private, module_.type_of(value));

@@ -1,6 +1,7 @@
 #include "differential/workers.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,11 +12,15 @@
 #include <cstring>
 #include <map>
 #include <new>
+#include <utility>
 
 #include "support/strings.hpp"
 
 namespace spry::differential {
 namespace {
+
+/// So that one runaway case does not take the machine's memory. Sanitizers map far more than this.
+constexpr rlim_t kMaxWorkerBytes = rlim_t{2} << 30;
 
 [[noreturn]] void die(const char* call) {
   std::perror(call);
@@ -34,6 +39,8 @@ pid_t start_worker(const Work& work, Progress& progress) {
   const pid_t child = fork();
   if (child < 0) die("fork");
   if (child > 0) return child;
+  const rlimit memory = {kMaxWorkerBytes, kMaxWorkerBytes};
+  if (!SPRY_SANITIZED) setrlimit(RLIMIT_DATA, &memory);
   for (; progress.current < work.first + work.count; progress.current += work.jobs * work.stride) {
     const itimerval limit = {{}, {work.seconds, 0}};
     setitimer(ITIMER_PROF, &limit, nullptr);
@@ -69,12 +76,14 @@ Progress run_in_workers(const Work& work) {
     Progress* progress = workers.extract(ended).mapped();
     if (progress->current < work.first + work.count) {
       work.on_crash(*progress, describe_end(status));
-      ++progress->failures;
+      ++(std::exchange(progress->excused, false) ? progress->excused_crashes : progress->failures);
       progress->current += work.jobs * work.stride;
       workers[start_worker(work, *progress)] = progress;
     } else {
       total.failures += progress->failures;
       total.outputs += progress->outputs;
+      total.skipped += progress->skipped;
+      total.excused_crashes += progress->excused_crashes;
     }
   }
   return total;

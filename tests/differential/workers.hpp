@@ -12,6 +12,10 @@ struct Progress {
   uint64_t current = 0;
   uint64_t failures = 0;
   uint64_t outputs = 0;
+  uint64_t skipped = 0;
+  /// Crashes while `excused` was set, which are no failures.
+  uint64_t excused_crashes = 0;
+  bool excused = false;
   char activity[256] = {};
 
   void set_activity(std::string_view name);
@@ -30,7 +34,7 @@ struct Work {
   std::function<void(const Progress& progress, std::string_view how)> on_crash;
 };
 
-/// The sums of the workers' counts. A crash counts as a failure.
+/// The sums of the workers' counts. A crash counts as a failure, unless it is excused.
 Progress run_in_workers(const Work& work);
 
 }  // namespace spry::differential

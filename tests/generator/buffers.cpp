@@ -6,8 +6,6 @@
 namespace spry::generator {
 namespace {
 
-enum Binding : uint32_t { kInput, kOutput, kViews, kRecords, kUniforms, kTotal };
-
 constexpr uint32_t kInputWords = 8;
 constexpr uint32_t kOutputWords = 16;
 constexpr uint32_t kViewBytes = 16;
@@ -23,8 +21,9 @@ bool fits_in_buffer(TypeRef type, bool floats) {
 }  // namespace
 
 Place Context::sliced_buffer(uint32_t binding, TypeRef type, uint32_t bytes) {
-  if (buffers_.empty() || buffers_.back().binding != binding) {
-    buffers_.push_back({binding, false, List(size_t{invocations_} * bytes / 4)});
+  if (binding != kViews || resources_.back().binding != binding) {
+    resources_.push_back(
+        {binding, Resource::Kind::Storage, List(size_t{invocations_} * bytes / 4)});
   }
   return {.base = module_.storage_buffer(binding, type, bytes, random_.chance(50)),
           .type = type,
@@ -32,10 +31,6 @@ Place Context::sliced_buffer(uint32_t binding, TypeRef type, uint32_t bytes) {
 }
 
 void Context::declare_buffers() {
-  if (invocations_ > 1) {
-    invocation_index_ = module_.variable(StorageClass::Input, uint_);
-    module_.decorate(invocation_index_, Decoration::BuiltIn, {word(BuiltIn::LocalInvocationIndex)});
-  }
   input_ = sliced_buffer(kInput, module_.strided_array(uint_, kInputWords, 4), 4 * kInputWords);
   if (random_.chance(50))
     module_.decorate_member(type_of(input_.base)->element, 0, Decoration::NonWritable);
@@ -54,28 +49,37 @@ void Context::declare_buffers() {
     total_ = sliced_buffer(kTotal, uint_, 4).base;
     total_op_ = random_.pick({Op::AtomicIAdd, Op::AtomicXor, Op::AtomicUMax});
   }
-  if (has(Feature::Workgroup)) {
-    TypeRef type = any_type();
-    const Id variable =
-        module_.variable(StorageClass::Workgroup, module_.array(type, invocations_));
-    workgroup_ = {.base = variable, .type = type, .sliced = true};
-  }
+  if (has(Feature::Workgroup)) declare_workgroup();
+}
+
+void Context::declare_workgroup() {
+  TypeRef type = any_type();
+  TypeRef slices = module_.array(type, invocations_);
+  workgroup_is_zeroed_ = sometimes(Feature::Initializers, 50);
+  const Id initializer = workgroup_is_zeroed_ ? module_.interned(Op::ConstantNull, slices) : 0;
+  const Id variable = module_.variable(StorageClass::Workgroup, slices, initializer);
+  workgroup_ = {.base = variable, .type = type, .sliced = true};
+  if (debug_) debug_->global(variable);
+}
+
+std::vector<TypeRef> Context::any_members(bool floats) {
+  std::vector<TypeRef> choices = palette_;
+  std::erase_if(choices, [&](TypeRef type) { return !fits_in_buffer(type, floats); });
+  std::vector<TypeRef> members(random_.between(1, 5));
+  for (TypeRef& member : members) member = random_.pick_recent(choices);
+  return members;
 }
 
 void Context::declare_block(bool uniform) {
-  std::vector<TypeRef> choices = palette_;
-  std::erase_if(choices,
-                [&](TypeRef type) { return !fits_in_buffer(type, uniform && !options_.portable); });
-  std::vector<TypeRef> members(random_.between(1, 5));
-  for (TypeRef& member : members) member = random_.pick_recent(choices);
-  const auto [type, bytes] = lay_out(module_.structure(members));
+  const auto [type, bytes] = lay_out(module_.structure(any_members(uniform && !options_.portable)));
   if (uniform) {
-    buffers_.push_back({kUniforms, true, List(bytes / 4)});
-    globals_.push_back(
-        {module_.bind(kUniforms, StorageClass::Uniform, type, Decoration::Block), type, false});
+    resources_.push_back({kUniforms, Resource::Kind::Uniform, List(bytes / 4)});
+    module_.decorate(type->id, Decoration::Block);
+    globals_.push_back({module_.bind(kUniforms, StorageClass::Uniform, type), type, false});
   } else {
     globals_.push_back(sliced_buffer(kRecords, type, bytes));
   }
+  if (debug_) debug_->global(globals_.back().base);
 }
 
 /// Makes the output depend on the value, and on how often and in what order this point is reached.
@@ -100,6 +104,9 @@ void Context::observe_state() {
   const State state = function_->state;
   for (const Id value : state.registers) {
     if (random_.chance(percent)) observe(value);
+  }
+  if (is_main && stage_output_ && random_.chance(50)) {
+    store(stage_output_, expression(type_of(stage_output_)->element, 1));
   }
   std::vector<Place> places = state.places;
   if (is_main) places.insert(places.end(), globals_.begin(), globals_.end());
@@ -158,9 +165,12 @@ Id Context::atomic(TypeRef type, int depth) {
   const std::optional<Place> place = find_place(type, true);
   if (!place) return 0;
   const StorageClass storage = type_of(place->base)->storage;
-  if (storage == StorageClass::Function || storage == StorageClass::Private) return 0;
+  if (storage == StorageClass::Function || storage == StorageClass::Private ||
+      storage == StorageClass::Output)
+    return 0;
+  const Scope scope = stage_ == ExecutionModel::GLCompute ? Scope::Workgroup : Scope::Device;
   const Id relaxed = module_.number(0);
-  List operands = {address(*place, type), module_.number(word(Scope::Workgroup)), relaxed};
+  List operands = {address(*place, type), module_.number(word(scope)), relaxed};
   const auto op = Op{random_.between(word(Op::AtomicLoad), word(Op::AtomicXor))};
   switch (op) {
     case Op::AtomicLoad:

@@ -100,9 +100,25 @@ Id Builder::fresh_id(TypeRef type) {
   return static_cast<Id>(types_by_id_.size() - 1);
 }
 
+bool Builder::has(Capability capability) const {
+  return std::count(capabilities_.begin(), capabilities_.end(), word(capability));
+}
+
 void Builder::require(Capability capability) {
-  if (std::count(capabilities_.begin(), capabilities_.end(), word(capability))) return;
-  capabilities_.push_back(word(capability));
+  if (!has(capability)) capabilities_.push_back(word(capability));
+}
+
+Id Builder::debug_info() {
+  if (!debug_info_) debug_info_ = fresh_id();
+  return debug_info_;
+}
+
+Id Builder::string(std::string_view text) {
+  Id& id = interned_[with_string({word(Op::String)}, text)];
+  if (id) return id;
+  id = fresh_id();
+  append(strings_, Op::String, with_string({id}, text));
+  return id;
 }
 
 TypeRef Builder::declare(Type type, Op op, const List& operands) {
@@ -156,6 +172,10 @@ TypeRef Builder::untyped_pointer(StorageClass storage, TypeRef pointee) {
                        {word(storage)});
   type.element = pointee;
   return &types_.emplace_back(type);
+}
+
+TypeRef Builder::handle(Op op, const List& operands) {
+  return declare({.kind = Type::Handle}, op, operands);
 }
 
 Id Builder::function_type(TypeRef result, const std::vector<TypeRef>& parameters) {
@@ -225,22 +245,28 @@ Id Builder::variable(StorageClass storage, TypeRef type, Id initializer) {
   List operands = {word(storage)};
   if (initializer) operands.push_back(initializer);
   const Id id = global(Op::Variable, pointer(storage, type), operands);
-  if (minor_version_ >= 4 || storage == StorageClass::Input) interface_.push_back(id);
+  if (minor_version_ >= 4 || storage == StorageClass::Input || storage == StorageClass::Output)
+    interface_.push_back(id);
   return id;
 }
 
-Id Builder::storage_buffer(uint32_t binding, TypeRef element, uint32_t stride, bool buffer_block) {
+TypeRef Builder::block_of(TypeRef element, uint32_t stride, Decoration kind) {
   TypeRef block = structure({strided_array(element, 0, stride)});
   decorate_member(block, 0, Decoration::Offset, {0});
-  if (minor_version_ < 3 || (minor_version_ == 3 && buffer_block)) {
-    return bind(binding, StorageClass::Uniform, block, Decoration::BufferBlock);
-  }
-  return bind(binding, StorageClass::StorageBuffer, block, Decoration::Block);
+  decorate(block->id, kind);
+  return block;
 }
 
-Id Builder::bind(uint32_t binding, StorageClass storage, TypeRef block, Decoration kind) {
-  decorate(block->id, kind);
-  const Id id = variable(storage, block);
+Id Builder::storage_buffer(uint32_t binding, TypeRef element, uint32_t stride, bool buffer_block,
+                           uint32_t count) {
+  const bool old_form = minor_version_ < 3 || (minor_version_ == 3 && buffer_block);
+  TypeRef block = block_of(element, stride, old_form ? Decoration::BufferBlock : Decoration::Block);
+  return bind(binding, old_form ? StorageClass::Uniform : StorageClass::StorageBuffer,
+              count ? array(block, count) : block);
+}
+
+Id Builder::bind(uint32_t binding, StorageClass storage, TypeRef type) {
+  const Id id = variable(storage, type);
   decorate(id, Decoration::DescriptorSet, {0});
   decorate(id, Decoration::Binding, {binding});
   return id;
@@ -255,20 +281,34 @@ void Builder::decorate_member(TypeRef type, uint32_t member, Decoration decorati
   append(annotations, Op::MemberDecorate, joined({type->id, member, word(decoration)}, operands));
 }
 
-List Builder::finish(Id main, uint32_t invocations) const {
+List Builder::finish(Id main, uint32_t invocations, ExecutionModel stage) const {
   const auto bound = static_cast<uint32_t>(types_by_id_.size());
   List words = {binary::kMagic, 0x10000 | minor_version_ << 8, 0, bound, 0};
   for (const uint32_t capability : capabilities_) append(words, Op::Capability, {capability});
-  if (std::count(capabilities_.begin(), capabilities_.end(),
-                 word(Capability::UntypedPointersKHR))) {
-    append(words, Op::Extension, with_string({}, "SPV_KHR_untyped_pointers"));
+  const bool physical = has(Capability::PhysicalStorageBufferAddresses);
+  const std::pair<bool, const char*> extensions[] = {
+      {has(Capability::UntypedPointersKHR), "SPV_KHR_untyped_pointers"},
+      {physical && minor_version_ < 5, "SPV_KHR_physical_storage_buffer"},
+      {has(Capability::ShaderNonUniform) && minor_version_ < 5, "SPV_EXT_descriptor_indexing"},
+      {debug_info_ && minor_version_ < 6, "SPV_KHR_non_semantic_info"}};
+  for (const auto& [needed, name] : extensions) {
+    if (needed) append(words, Op::Extension, with_string({}, name));
   }
   append(words, Op::ExtInstImport, with_string({glsl_}, "GLSL.std.450"));
-  append(words, Op::MemoryModel, {word(AddressingModel::Logical), word(MemoryModel::GLSL450)});
-  append(words, Op::EntryPoint,
-         joined(with_string({word(ExecutionModel::GLCompute), main}, "main"), interface_));
-  append(words, Op::ExecutionMode, {main, word(ExecutionMode::LocalSize), invocations, 1, 1});
-  for (const List* section : {&strings, &names, &annotations, &globals_, &functions}) {
+  if (debug_info_) {
+    append(words, Op::ExtInstImport,
+           with_string({debug_info_}, "NonSemantic.Shader.DebugInfo.100"));
+  }
+  const AddressingModel addressing =
+      physical ? AddressingModel::PhysicalStorageBuffer64 : AddressingModel::Logical;
+  append(words, Op::MemoryModel, {word(addressing), word(MemoryModel::GLSL450)});
+  append(words, Op::EntryPoint, joined(with_string({word(stage), main}, "main"), interface_));
+  if (stage == ExecutionModel::GLCompute) {
+    append(words, Op::ExecutionMode, {main, word(ExecutionMode::LocalSize), invocations, 1, 1});
+  } else if (stage == ExecutionModel::Fragment) {
+    append(words, Op::ExecutionMode, {main, word(ExecutionMode::OriginUpperLeft)});
+  }
+  for (const List* section : {&strings_, &names, &annotations, &globals_, &functions}) {
     extend(words, *section);
   }
   return words;

@@ -1,4 +1,4 @@
-// Writes a compute module straight to words. It shares no code with the optimizer, and folds
+// Writes a shader straight to words. It shares no code with the optimizer, and folds
 // nothing.
 #pragma once
 
@@ -24,7 +24,8 @@ struct Type;
 using TypeRef = const Type*;
 
 struct Type {
-  enum Kind : uint8_t { Void, Bool, Int, Float, Vector, Matrix, Array, Struct, Pointer };
+  /// A handle is an image, a sampler or both.
+  enum Kind : uint8_t { Void, Bool, Int, Float, Vector, Matrix, Array, Struct, Pointer, Handle };
 
   Kind kind = Void;
   uint32_t width = 0;  // of a number, or of those in a vector
@@ -70,6 +71,9 @@ class Builder {
   TypeRef type_of(Id id) const { return types_by_id_[id]; }
   Id glsl() const { return glsl_; }
   void require(Capability capability);
+  /// Imports NonSemantic.Shader.DebugInfo.100 on the first call.
+  Id debug_info();
+  Id string(std::string_view text);
 
   TypeRef void_type();
   TypeRef boolean();
@@ -81,6 +85,7 @@ class Builder {
   TypeRef pointer(StorageClass storage, TypeRef pointee);
   /// Remembers the pointee, which the module does not declare.
   TypeRef untyped_pointer(StorageClass storage, TypeRef pointee);
+  TypeRef handle(Op op, const List& operands);
   Id function_type(TypeRef result, const std::vector<TypeRef>& parameters);
   // Each call of these declares a new type. An array with a count of zero is a runtime array.
   TypeRef array(TypeRef element, uint32_t count, TypeRef original = nullptr, Id spec_length = 0);
@@ -97,9 +102,13 @@ class Builder {
   /// Like `global`, but reuses an equal one.
   Id interned(Op op, TypeRef type, const List& operands = {});
   Id variable(StorageClass storage, TypeRef type, Id initializer = 0);
-  /// A buffer in descriptor set 0 that holds one runtime array.
-  Id storage_buffer(uint32_t binding, TypeRef element, uint32_t stride, bool buffer_block = false);
-  Id bind(uint32_t binding, StorageClass storage, TypeRef block, Decoration kind);
+  /// A struct that holds one runtime array.
+  TypeRef block_of(TypeRef element, uint32_t stride, Decoration kind = Decoration::Block);
+  /// A buffer that holds one runtime array, or with a `count` an array of such buffers.
+  Id storage_buffer(uint32_t binding, TypeRef element, uint32_t stride, bool buffer_block = false,
+                    uint32_t count = 0);
+  /// Declares a variable in descriptor set 0.
+  Id bind(uint32_t binding, StorageClass storage, TypeRef type);
 
   void decorate(Id target, Decoration decoration, const List& operands = {});
   void decorate_member(TypeRef type, uint32_t member, Decoration decoration,
@@ -107,18 +116,20 @@ class Builder {
 
   /// Appends an instruction that has a result.
   Id emit(List& code, Op op, TypeRef type, const List& operands);
-  List finish(Id main, uint32_t invocations) const;
+  List finish(Id main, uint32_t invocations,
+              ExecutionModel stage = ExecutionModel::GLCompute) const;
 
   // Sections that callers append to.
-  List strings, names, annotations, functions;
+  List names, annotations, functions;
 
  private:
   TypeRef declare(Type type, Op op, const List& operands);
+  bool has(Capability capability) const;
 
   uint32_t minor_version_;
   std::vector<TypeRef> types_by_id_{nullptr};
-  Id glsl_;
-  List capabilities_, globals_, interface_;
+  Id glsl_, debug_info_ = 0;
+  List capabilities_, strings_, globals_, interface_;
   std::deque<Type> types_;
   std::map<List, Id> interned_;
 };

@@ -1,9 +1,11 @@
 // The generator's state. Its methods are spread over the files of this folder, by topic.
 //
 // Behaviour stays defined by construction. Only values that are defined in every part become
-// visible to later code, and only initialized memory. Operands of partial operations are forced
-// into range. Each loop has a counter that nothing else writes. An invocation keeps to its own
-// slice of shared memory, except between two barriers. The bits of a NaN are never observed.
+// visible to later code, and only initialized memory, but for the unset variables that count as
+// zero. Operands of partial operations are forced into range. Each loop has a counter that nothing
+// else writes. An invocation keeps to its own slice of shared memory, except between two barriers.
+// Barriers and derivatives stand only where all invocations arrive together. The bits of a NaN are
+// never observed.
 //
 // A seed must mean the same under every compiler, so no call has two arguments that draw random
 // numbers or make ids, unless they are in one braced list, which is evaluated in order.
@@ -12,8 +14,10 @@
 #include <bitset>
 #include <functional>
 #include <optional>
+#include <set>
 
 #include "generator/builder.hpp"
+#include "generator/debug_info.hpp"
 #include "generator/generator.hpp"
 #include "generator/random.hpp"
 
@@ -56,6 +60,15 @@ enum class Feature : uint8_t {
   Volatile,
   Invocations,
   Subgroups,
+  Unset,
+  // Resources and stages
+  PushConstants,
+  PhysicalPointers,
+  DescriptorArrays,
+  Waterfalls,
+  Images,
+  Derivatives,
+  Discards,
   // Control flow
   Selections,
   Switches,
@@ -70,7 +83,20 @@ enum class Feature : uint8_t {
   // Annotations
   Decorations,
   Debug,
+  DebugInfo,
   Count
+};
+
+enum Binding : uint32_t {
+  kInput,
+  kOutput,
+  kViews,
+  kRecords,
+  kUniforms,
+  kTotal,
+  kBufferArray,
+  kUniformArray,
+  kFirstHandle
 };
 
 /// Initialized memory.
@@ -110,10 +136,13 @@ struct Nesting {
   Target* loop_merge = nullptr;
   Target* continue_target = nullptr;
   bool may_return = true;
+  /// Never in a function with a result, so that no expression ends the convergence.
+  bool may_discard = false;
   bool in_continue = false;
   bool single_block = false;
-  /// All invocations get here together, unless one has returned.
+  /// All invocations get here together, unless one has returned or discarded.
   bool converged = true;
+  Id debug_scope = 0;
   uint32_t depth = 0;
   uint32_t trips = 1;  // the most times that this point runs in one call
 };
@@ -124,13 +153,16 @@ struct Signature {
   std::vector<TypeRef> parameters;
   uint32_t cost = 0;  // the most instructions that one call runs
   bool needs_convergence = false;
+  bool discards = false;
 };
 
 struct Function {
   Signature signature;
   List variables, code;
   Id block = 0;       // zero after a terminator
-  Id invocation = 0;  // LocalInvocationIndex
+  Id invocation = 0;  // its index
+  Id buffer_parameter = 0;
+  List handles;  // pointers to them, or to arrays of them
   State state;
   Nesting nesting;
   uint32_t call_depth = 0;
@@ -171,6 +203,9 @@ class Context {
   Id glsl(GlslOp op, TypeRef type, List operands);
   void annotate(Id id, Op op);
   void mark_line();
+  void describe(Id id);
+  void choose_features();
+  uint32_t any_word(Resource::Kind kind);
   Inputs make_inputs(bool specialize);
 
   // types.cpp
@@ -249,12 +284,56 @@ class Context {
   // buffers.cpp
   void declare_buffers();
   Place sliced_buffer(uint32_t binding, TypeRef type, uint32_t bytes);
+  std::vector<TypeRef> any_members(bool floats);
   void declare_block(bool uniform);
+  void declare_workgroup();
   void observe(Id value);
   void observe_state();
   bool exchange();
   bool count_atomically();
   Id atomic(TypeRef type, int depth);
+
+  // descriptors.cpp
+  void declare_push_constants();
+  void declare_descriptor_arrays();
+  void allow_indexing(Capability dynamic, Capability non_uniform);
+  Id member_address(Id block, uint32_t member);
+  Id uniform_word();
+  Id uniform_condition();
+  Id uniform_index(TypeRef composite);
+  Id mark_non_uniform(Id id);
+  Id any_descriptor(Id array);
+  Id buffer_argument();
+  bool open_descriptor();
+  void index_copy(const Place& copy);
+  bool copy_table();
+  bool waterfall();
+
+  // physical.cpp
+  void declare_physical_buffers();
+  Place physical_buffer();
+  bool open_physical_buffer();
+  Place matrix_column();
+
+  // images.cpp
+  void declare_images();
+  Id handle_address(TypeRef type);
+  Id load_handle(TypeRef type);
+  Id texel_coordinate(Id row);
+  Id texture_coordinate();
+  Id texture_texel();
+  Id sample(TypeRef type, int depth);
+  Id read_image(TypeRef type, int depth);
+  bool write_image();
+
+  // stages.cpp
+  void declare_stage();
+  Id stage_variable(StorageClass storage, TypeRef type, Decoration decoration, uint32_t value);
+  Id invocation_index();
+  void start_stage();
+  Id interpolated(TypeRef type, int depth);
+  Id derivative(TypeRef type, int depth);
+  bool discard();
 
   // memory.cpp
   Id dynamic_index(TypeRef composite);
@@ -267,6 +346,8 @@ class Context {
   Id declare_variable(StorageClass storage, TypeRef type, Id initializer = 0);
   Place new_variable(StorageClass storage, TypeRef type);
   void initialize(Id pointer);
+  bool read_unset();
+  List with_access(List operands);
   Id load(Id pointer);
   void store(Id pointer, Id value);
   Id load_any(TypeRef type, int depth);
@@ -299,11 +380,14 @@ class Context {
   bool if_else();
   bool switch_cases();
   bool conditional_exit();
+  void return_if(Id test);
+  void only_if(Id test, const std::function<void()>& then);
   bool never_taken();
   Id choose(Id condition, const std::function<Id()>& then_value,
             const std::function<Id()>& else_value);
   Id conditional(TypeRef type, int depth);
   Id guarded(TypeRef type, int depth);
+  Id guarded_shift(TypeRef type, int depth);
 
   // loops.cpp
   Counter any_counter(bool tests_last);
@@ -315,6 +399,7 @@ class Context {
   // functions.cpp
   Signature define_function(TypeRef result, uint32_t size);
   void declare_parameters(List& header);
+  Id declare_parameter(List& header, TypeRef type);
   void start_function();
   void return_from_function();
   Id argument(TypeRef parameter, int depth);
@@ -346,10 +431,24 @@ class Context {
   std::map<Id, Recipe> recipes_;  // of instructions that may be repeated wherever they are visible
   std::vector<SpecInput> spec_inputs_;  // by SpecId
   List spec_constants_;
-  std::vector<Buffer> buffers_;
+  ExecutionModel stage_ = ExecutionModel::GLCompute;
+  Op discard_op_ = Op::Kill;
+  std::vector<Resource> resources_;
   Place input_, output_, workgroup_;
+  bool workgroup_is_zeroed_ = false;
+  /// The array that push constants and arrays of uniform buffers hold.
+  TypeRef table_ = nullptr;
+  /// The matrix that physical buffers hold, and a pointer to such a buffer.
+  TypeRef matrix_ = nullptr, physical_ = nullptr;
+  TypeRef texture_ = nullptr, sampler_ = nullptr, sampled_ = nullptr, storage_image_ = nullptr;
+  Id push_constants_ = 0, buffer_array_ = 0, uniform_array_ = 0;
+  Id stage_output_ = 0, interpolant_ = 0;
+  List handles_;
+  bool samples_textures_ = false;
+  std::set<Id> non_uniform_;
+  std::optional<DebugInfo> debug_;
   std::vector<Place> globals_;
-  Id invocation_index_ = 0, total_ = 0, file_ = 0;
+  Id invocation_source_ = 0, total_ = 0, file_ = 0;
   Op total_op_ = Op::Nop;
   uint32_t observations_ = 0;
   std::map<Decoration, List> grouped_;

@@ -75,6 +75,11 @@ Id Context::expression(TypeRef type, int depth) {
       {&Context::subgroup_operation, kInts | kBools, Feature::Subgroups, 35},
       {&Context::conditional, kAny, Feature::Selections, 10},
       {&Context::guarded, kInts, Feature::Selections, 6},
+      {&Context::guarded_shift, kInts | kBools, Feature::Bits, 10},
+      {&Context::sample, kInts | kFloats, Feature::Images, 60},
+      {&Context::read_image, kInts, Feature::Images, 15},
+      {&Context::interpolated, kFloats, Feature::Always, 30},
+      {&Context::derivative, kFloats, Feature::Derivatives, 100},
       {&Context::call, kAny, Feature::Calls, 12},
   };
   Id id = 0;

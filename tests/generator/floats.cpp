@@ -143,7 +143,7 @@ Id Context::float_comparison(TypeRef type, int depth) {
 Id Context::float_parts(TypeRef type, int depth) {
   const Id value = clamped(expression(type, depth), -1000, 1000);
   const std::optional<Place> place = find_place(type, true);
-  if (place)
+  if (place && type_of(place->base)->storage != StorageClass::PhysicalStorageBuffer)
     return emit_once(Op::ExtInst, type,
                      {module_.glsl(), word(GlslOp::Modf), value, address(*place, type)});
   const Id parts = glsl(GlslOp::ModfStruct, module_.structure({type, type}), {value});

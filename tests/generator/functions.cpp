@@ -14,38 +14,59 @@ constexpr uint32_t kMaxCallCost = 6000;
 
 }  // namespace
 
+Id Context::declare_parameter(List& header, TypeRef type) {
+  const Id id = module_.emit(header, Op::FunctionParameter, type, {});
+  function_->signature.parameters.push_back(type);
+  annotate(id, Op::FunctionParameter);
+  if (type->kind == Type::Pointer) module_.decorate(id, Decoration::Aliased);
+  describe(id);
+  return id;
+}
+
 void Context::declare_parameters(List& header) {
   for (uint32_t left = random_.below(4); left; --left) {
     TypeRef type = any_type();
     const bool by_pointer = sometimes(Feature::PointerParameters, 50);
     const StorageClass storage =
         sometimes(Feature::Privates, 20) ? StorageClass::Private : StorageClass::Function;
-    const Id id = module_.emit(header, Op::FunctionParameter,
-                               by_pointer ? module_.pointer(storage, type) : type, {});
-    function_->signature.parameters.push_back(type_of(id));
-    annotate(id, Op::FunctionParameter);
+    const Id id = declare_parameter(header, by_pointer ? module_.pointer(storage, type) : type);
     if (by_pointer) {
-      module_.decorate(id, Decoration::Aliased);
       function_->state.places.push_back({.base = id, .type = type, .declared = true});
     } else {
       function_->state.values.push_back(id);
     }
+  }
+  if (sometimes(Feature::Images, 60)) {
+    TypeRef type = type_of(random_.pick(handles_))->element;
+    TypeRef handle = type->count ? type->element : type;
+    const Id id = declare_parameter(header, module_.pointer(StorageClass::UniformConstant, handle));
+    function_->handles.push_back(type->count ? mark_non_uniform(id) : id);
+  }
+  if (sometimes(Feature::DescriptorArrays, 40) &&
+      type_of(buffer_array_)->storage == StorageClass::StorageBuffer) {
+    module_.require(Capability::VariablePointersStorageBuffer);
+    const Id id = declare_parameter(header, module_.pointer(StorageClass::StorageBuffer, uint_));
+    function_->state.places.push_back({mark_non_uniform(id), uint_});
+    function_->buffer_parameter = id;
   }
 }
 
 void Context::start_function() {
   Function& function = *function_;
   const bool is_main = function.call_depth == 0;
-  function.invocation = invocations_ > 1 ? load(invocation_index_) : module_.number(0);
+  function.invocation = invocation_index();
   if (invocations_ > 1) function.state.values.push_back(function.invocation);
   if (is_main) {
     function.state.values.push_back(from_input(uint_));
-    if (has(Feature::Workgroup)) {
+    start_stage();
+    if (has(Feature::Workgroup) && !workgroup_is_zeroed_) {
       const Id first = leaf(workgroup_.type);  // before the address, which makes it visible
       store(address(workgroup_, workgroup_.type), first);
-      globals_.push_back(workgroup_);
     }
+    if (has(Feature::Workgroup)) globals_.push_back(workgroup_);
   }
+  if (function.buffer_parameter) observe(load(function.buffer_parameter));
+  if (sometimes(Feature::PhysicalPointers, 60)) open_physical_buffer();
   if (!is_main && random_.chance(30)) {
     // A local one starts afresh on each call, even if inlined into a loop; a Private one does not.
     const StorageClass storage = random_.pick({StorageClass::Function, StorageClass::Private});
@@ -58,7 +79,7 @@ void Context::start_function() {
       function.signature.result->kind == Type::Void ? any_type() : function.signature.result;
   for (uint32_t left = has(Feature::Registers) ? random_.between(1, is_main ? 4 : 2) : 0; left;
        --left) {
-    const Id first = leaf(type);
+    const Id first = sometimes(Feature::Unset, 15) ? module_.interned(Op::Undef, type) : leaf(type);
     function.state.registers.push_back(first);
     if (random_.chance(50)) type = any_type();
   }
@@ -77,7 +98,10 @@ Signature Context::define_function(TypeRef result, uint32_t size) {
     function.outer_trips = function_->outer_trips * function_->nesting.trips;
     function.nesting.converged = converged();
   }
+  function.nesting.may_discard =
+      result->kind == Type::Void && (!function_ || function_->nesting.may_discard);
   Function* caller = std::exchange(function_, &function);
+  if (debug_) function.nesting.debug_scope = debug_->function(function.code, function.signature.id);
   List parameters;
   if (caller) declare_parameters(parameters);
   const Id entry = function.block = module_.fresh_id();
@@ -123,6 +147,9 @@ void Context::return_from_function() {
 
 Id Context::argument(TypeRef parameter, int depth) {
   if (parameter->kind != Type::Pointer) return expression(parameter, depth);
+  if (parameter->storage == StorageClass::UniformConstant)
+    return handle_address(parameter->element);
+  if (parameter->storage == StorageClass::StorageBuffer) return buffer_argument();
   for (const auto* places : {&function_->state.places, &globals_}) {
     for (const Place& place : *places) {
       if (place.declared && type_of(place.base) == parameter && random_.chance(60))
@@ -137,6 +164,7 @@ Id Context::call(TypeRef type, int depth) {
   std::vector<Signature> choices = callees_;
   std::erase_if(choices, [&](const Signature& callee) {
     return callee.result != type || (callee.needs_convergence && !converged()) ||
+           (callee.discards && !function_->nesting.may_discard) ||
            uint64_t{callee.cost} * trips * function_->outer_trips > kMaxCallCost;
   });
   if (choices.empty() || random_.chance(30)) {
@@ -151,6 +179,8 @@ Id Context::call(TypeRef type, int depth) {
   for (TypeRef parameter : callee.parameters) operands.push_back(argument(parameter, depth));
   function_->signature.cost += callee.cost * trips;
   function_->signature.needs_convergence |= callee.needs_convergence;
+  function_->signature.discards |= callee.discards;
+  function_->has_returned |= callee.discards;
   return emit_once(Op::FunctionCall, type, operands);
 }
 

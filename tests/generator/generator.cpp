@@ -1,4 +1,6 @@
 // A whole program: its features, its annotations and its inputs.
+#include <algorithm>
+
 #include "generator/context.hpp"
 #include "support/strings.hpp"
 
@@ -18,6 +20,10 @@ Context::Context(uint64_t seed, const Options& options)
       expression_depth_(random_.pick({1, 1, 1, 2, 2, 3})),
       bool_(module_.boolean()),
       uint_(module_.integer()) {
+  choose_features();
+}
+
+void Context::choose_features() {
   const uint32_t density = random_.pick({35u, 50u, 50u, 75u});
   for (size_t i = 0; i < features_.size(); ++i) features_[i] = random_.chance(density);
   features_.set(word(Feature::Always));
@@ -27,16 +33,50 @@ Context::Context(uint64_t seed, const Options& options)
                                 Feature::Returns, Feature::Vectors}) {
     if (random_.chance(40)) features_.set(word(feature));
   }
-  if (sometimes(Feature::Invocations, 60)) invocations_ = 4;
+  // These take room from everything else, so they must pass a second test.
+  for (const Feature feature : {Feature::Unset, Feature::PhysicalPointers, Feature::Images,
+                                Feature::DescriptorArrays, Feature::DebugInfo}) {
+    if (random_.chance(40)) features_.reset(word(feature));
+  }
+  if (random_.chance(35)) {
+    stage_ = random_.chance(35) ? ExecutionModel::Vertex : ExecutionModel::Fragment;
+  }
+  const bool computes = stage_ == ExecutionModel::GLCompute;
+  if (!computes || sometimes(Feature::Invocations, 60)) invocations_ = 4;
+  if (module_.minor_version() == 6) {
+    discard_op_ = random_.pick({Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation});
+  }
+
+  const auto keep_if = [&](bool allowed, std::initializer_list<Feature> features) {
+    for (const Feature feature : features) features_[word(feature)] = allowed && has(feature);
+  };
+  keep_if(computes, {Feature::Workgroup});
+  keep_if(stage_ == ExecutionModel::Fragment, {Feature::Derivatives, Feature::Discards});
+  // What a helper invocation gets from these is undefined.
+  keep_if(!has(Feature::Discards) || discard_op_ != Op::DemoteToHelperInvocation,
+          {Feature::Atomics, Feature::Subgroups, Feature::Waterfalls});
+  // A driver groups vertices and fragments as it likes, and may give anything for an unset
+  // variable.
+  keep_if(computes || !options_.portable, {Feature::Subgroups, Feature::Waterfalls});
+  keep_if(!options_.portable, {Feature::Unset});
+  keep_if(module_.minor_version() >= 3, {Feature::PhysicalPointers, Feature::Waterfalls});
+  keep_if(has(Feature::DescriptorArrays), {Feature::Waterfalls});
+  if (has(Feature::PhysicalPointers)) features_.set(word(Feature::PushConstants));
+  if (!computes || has(Feature::PhysicalPointers) || has(Feature::Images)) {
+    features_.set(word(Feature::Floats));
+  }
 }
 
 Program Context::run() {
-  if (has(Feature::Debug)) {
-    file_ = module_.fresh_id();
-    append(module_.strings, Op::String, with_string({file_}, "generated.comp"));
-  }
+  if (has(Feature::Debug)) file_ = module_.string("generated.glsl");
+  if (has(Feature::DebugInfo)) debug_.emplace(module_);
   choose_types();
+  declare_stage();
   declare_buffers();
+  if (has(Feature::PhysicalPointers)) declare_physical_buffers();
+  if (has(Feature::PushConstants)) declare_push_constants();
+  if (has(Feature::DescriptorArrays)) declare_descriptor_arrays();
+  if (has(Feature::Images)) declare_images();
   const uint32_t size = random_.between(options_.size / 6, options_.size * 3 / 4);
   const Signature main = define_function(module_.void_type(), size);
   for (auto& [decoration, targets] : grouped_) {
@@ -46,18 +86,31 @@ Program Context::run() {
     targets.insert(targets.begin(), group);
     append(module_.annotations, Op::GroupDecorate, targets);
   }
-  Program program{
-      module_.finish(main.id, invocations_), {}, uint64_t{100} * main.cost * invocations_};
+  Program program{.words = module_.finish(main.id, invocations_, stage_),
+                  .step_limit = uint64_t{100} * main.cost * invocations_,
+                  .reads_unset = has(Feature::Unset),
+                  .samples_textures = samples_textures_};
   for (uint32_t i = 0; i < kInputSets; ++i) program.inputs.push_back(make_inputs(i > 0));
   return program;
 }
 
+uint32_t Context::any_word(Resource::Kind kind) {
+  if (kind == Resource::Kind::Texture || kind == Resource::Kind::TextureAndSampler) {
+    return static_cast<uint32_t>(float_bits(32, random_.below(256) / 256.0));
+  }
+  if (kind == Resource::Kind::Physical) {
+    return static_cast<uint32_t>(float_bits(32, random_.below(31) - 15.0));
+  }
+  return static_cast<uint32_t>(random_.chance(40) ? random_.bits() : any_bits(uint_));
+}
+
 Inputs Context::make_inputs(bool specialize) {
-  Inputs inputs{buffers_, {}};
-  for (Buffer& buffer : inputs.buffers) {
-    for (uint32_t& value : buffer.words) {
-      value = static_cast<uint32_t>(random_.chance(40) ? random_.bits() : any_bits(uint_));
-    }
+  Inputs inputs{resources_, {}};
+  for (auto& [binding, kind, words] : inputs.resources) {
+    // The fragments of a quad share their flat input.
+    const bool flat = kind == Resource::Kind::StageInput && stage_ == ExecutionModel::Fragment;
+    for (size_t i = 0; i < words.size(); ++i)
+      words[i] = flat && i >= 4 ? words[i - 4] : any_word(kind);
   }
   for (uint32_t id = 0; specialize && id < spec_inputs_.size(); ++id) {
     const auto [type, low, high] = spec_inputs_[id];
@@ -71,6 +124,12 @@ Id Context::emit_once(Op op, TypeRef type, const List& operands) {
   function_->signature.cost += function_->nesting.trips;
   const Id id = module_.emit(function_->code, op, type, operands);
   annotate(id, op);
+  // The decoration must get all the way from an index to the operand of the access.
+  if ((type->kind == Type::Pointer || type->kind == Type::Handle) &&
+      std::ranges::any_of(operands, [&](Id operand) { return non_uniform_.contains(operand); }) &&
+      type->storage != StorageClass::PhysicalStorageBuffer) {
+    mark_non_uniform(id);
+  }
   return id;
 }
 
@@ -110,11 +169,19 @@ void Context::annotate(Id id, Op op) {
 }
 
 void Context::mark_line() {
-  if (sometimes(Feature::Debug, 50)) {
+  if (debug_) {
+    const Id scope = random_.chance(95) ? function_->nesting.debug_scope : 0;
+    debug_->locate(function_->code, scope, random_.chance(90) ? instructions_ : 0);
+  } else if (sometimes(Feature::Debug, 50)) {
     append(function_->code, Op::Line, {file_, instructions_, 0});
   } else if (sometimes(Feature::Debug, 10)) {
     append(function_->code, Op::NoLine, {});
   }
+}
+
+/// Ties a local variable, a parameter or a value to a variable of the source.
+void Context::describe(Id id) {
+  if (debug_) debug_->local(function_->code, function_->nesting.debug_scope, id);
 }
 
 Program generate(uint64_t seed, const Options& options) { return Context(seed, options).run(); }

@@ -44,17 +44,41 @@ TEST(Generator, ReachesEveryVersionAndTheRareInstructions) {
   std::set<Op> ops;
   std::set<uint32_t> versions;
   binary::ParsedModule module;
-  for (uint64_t seed = 0; seed < 500; ++seed) {
+  for (uint64_t seed = 0; seed < 1000; ++seed) {
     const Program program = generate(seed);
     ASSERT_TRUE(module.parse(program.words));
     versions.insert(module.header().version);
     for (const binary::Instruction& inst : module.instructions()) ops.insert(inst.op);
   }
   EXPECT_EQ(versions.size(), 7);
-  for (const Op op : {Op::Switch, Op::Unreachable, Op::Phi, Op::ReturnValue, Op::CopyMemory,
-                      Op::CopyLogical, Op::Undef, Op::SpecConstantOp, Op::GroupDecorate, Op::Line,
-                      Op::ControlBarrier, Op::AtomicIAdd, Op::GroupNonUniformIAdd, Op::Transpose,
-                      Op::SMulExtended, Op::VectorShuffle, Op::VectorInsertDynamic}) {
+  for (const Op op : {Op::Switch,
+                      Op::Unreachable,
+                      Op::Phi,
+                      Op::ReturnValue,
+                      Op::CopyMemory,
+                      Op::CopyLogical,
+                      Op::Undef,
+                      Op::SpecConstantOp,
+                      Op::GroupDecorate,
+                      Op::Line,
+                      Op::ControlBarrier,
+                      Op::AtomicIAdd,
+                      Op::GroupNonUniformIAdd,
+                      Op::Transpose,
+                      Op::SMulExtended,
+                      Op::VectorShuffle,
+                      Op::VectorInsertDynamic,
+                      Op::ImageSampleImplicitLod,
+                      Op::ImageSampleExplicitLod,
+                      Op::ImageFetch,
+                      Op::ImageRead,
+                      Op::ImageWrite,
+                      Op::SampledImage,
+                      Op::Image,
+                      Op::DPdx,
+                      Op::Kill,
+                      Op::TerminateInvocation,
+                      Op::DemoteToHelperInvocation}) {
     EXPECT_TRUE(ops.contains(op)) << grammar::name(op);
   }
 }

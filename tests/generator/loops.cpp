@@ -1,4 +1,5 @@
 // Loops, in the shapes that front ends emit and in some that they do not.
+#include <algorithm>
 #include <utility>
 
 #include "generator/context.hpp"
@@ -150,8 +151,10 @@ bool Context::loop() {
   inside.trips *= counter.trips + 1;
   inside.switch_merge = inside.loop_merge = inside.continue_target = nullptr;
   inside.single_block = shape == Shape::SingleBlock;
-  inside.converged = converged() && counter.uniform && sometimes(Feature::Workgroup, 40);
+  inside.converged = converged() && counter.uniform &&
+                     (has(Feature::Workgroup) || has(Feature::Derivatives)) && random_.chance(40);
   inside.may_return &= !inside.converged;
+  inside.may_discard &= !inside.converged;
   Nesting continuing = inside;
   continuing.may_return = false;
   continuing.in_continue = true;
@@ -160,6 +163,7 @@ bool Context::loop() {
     inside.continue_target = &latch;
   }
 
+  Place column;
   if (shape != Shape::SingleBlock) {
     Target start = new_target();
     Id test = shape == Shape::Header ? test_counter(counter, current()) : 0;
@@ -182,6 +186,13 @@ bool Context::loop() {
       jump(start);
     }
     enter(start);
+    if (shape == Shape::BackEdge && sometimes(Feature::PhysicalPointers, 80)) {
+      // A pointer that outlives the loop, though not every way out of the loop passes it.
+      const Nesting outer = std::exchange(function.nesting, inside);
+      if (inside.may_return && random_.chance(70)) return_if(from_input(bool_));
+      column = matrix_column();
+      function.nesting = outer;
+    }
     body(inside);
     jump(latch);
     enter(latch);
@@ -207,6 +218,10 @@ bool Context::loop() {
     jump(header);
   }
   enter_merge(merge);
+  if (function.block && std::ranges::count(function.state.places, column)) {
+    observe(load(column.base));
+    store(column.base, leaf(column.type));
+  }
   return true;
 }
 

@@ -37,7 +37,8 @@ Id Context::address(const Place& place, TypeRef part, Id invocation) {
     if (chain.size() > 1 && random_.chance(15)) emit_chain();
     const uint32_t index = step_toward(type, part);
     if (type->kind != Type::Struct && sometimes(Feature::DynamicIndices, 30)) {
-      chain.push_back(dynamic_index(type));
+      chain.push_back(storage == StorageClass::PushConstant ? uniform_index(type)
+                                                            : dynamic_index(type));
     } else {
       chain.push_back(module_.constant(
           type->kind == Type::Struct ? either_sign(uint_) : any_scalar(Type::Int), index));
@@ -45,6 +46,8 @@ Id Context::address(const Place& place, TypeRef part, Id invocation) {
     type = type->part(index);
   }
   if (chain.size() > 1 || sometimes(Feature::OddForms, 8)) emit_chain();
+  // Only a chain hands on the layout of a physical pointer.
+  if (storage == StorageClass::PhysicalStorageBuffer) return chain[0];
   return sometimes(Feature::OddForms, 8) ? emit(Op::CopyObject, type_of(chain[0]), chain)
                                          : chain[0];
 }
@@ -115,6 +118,11 @@ Id Context::declare_variable(StorageClass storage, TypeRef type, Id initializer)
   }
   ++instructions_;
   annotate(id, Op::Variable);
+  if (storage == StorageClass::Function) {
+    describe(id);
+  } else if (debug_) {
+    debug_->global(id);
+  }
   return id;
 }
 
@@ -127,7 +135,7 @@ Place Context::new_variable(StorageClass storage, TypeRef type) {
   }
   const Place place = {
       .base = declare_variable(storage, type, initializer), .type = type, .declared = true};
-  if (!initializer) initialize(place.base);
+  if (!initializer && !sometimes(Feature::Unset, 35)) initialize(place.base);
   const bool shared = initializer && storage == StorageClass::Private && random_.chance(50);
   (shared ? globals_ : function_->state.places).push_back(place);
   return place;
@@ -145,17 +153,54 @@ void Context::initialize(Id pointer) {
   }
 }
 
+/// Reads a variable that is set on some paths, or in some parts, or only from its own value.
+bool Context::read_unset() {
+  TypeRef type = any_type();
+  const StorageClass storage =
+      sometimes(Feature::Privates, 30) ? StorageClass::Private : StorageClass::Function;
+  const Place place = {.base = declare_variable(storage, type), .type = type, .declared = true};
+  const auto set = [&] {
+    TypeRef part = any_part(type);
+    const Id pointer = address(place, part);
+    Id value = expression(part, random_.pick({0, 1}));
+    if (part->holds(Type::Int) && random_.chance(60)) {
+      const Op op = random_.pick({Op::IAdd, Op::BitwiseOr, Op::BitwiseXor, Op::BitwiseAnd});
+      value = emit(op, part, {load(pointer), value});
+    }
+    store(pointer, value);
+  };
+  if (may_nest() && random_.chance(50)) {
+    only_if(condition(), set);
+  } else {
+    set();
+  }
+  function_->state.places.push_back(place);
+  observe(load(place.base));
+  // Inlined into a loop, the next call must not see this.
+  if (function_->call_depth > 0 && random_.chance(50)) set();
+  return true;
+}
+
+/// Adds the memory operands to those of a load or a store.
+List Context::with_access(List operands) {
+  TypeRef pointer = type_of(operands[0]);
+  const uint32_t mask = sometimes(Feature::Volatile, 8) ? word(MemoryAccess::Volatile) : 0;
+  if (pointer->storage == StorageClass::PhysicalStorageBuffer) {
+    const uint32_t width = pointer->element->width;
+    operands.insert(operands.end(), {mask | word(MemoryAccess::Aligned), width ? width / 8 : 8});
+  } else if (mask) {
+    operands.push_back(mask);
+  }
+  return operands;
+}
+
 Id Context::load(Id pointer) {
-  List operands = {pointer};
-  if (sometimes(Feature::Volatile, 8)) operands.push_back(word(MemoryAccess::Volatile));
   TypeRef type = type_of(pointer)->element;
-  return as_type(emit(Op::Load, type, operands), type->original);
+  return as_type(emit(Op::Load, type, with_access({pointer})), type->original);
 }
 
 void Context::store(Id pointer, Id value) {
-  List operands = {pointer, as_type(value, type_of(pointer)->element)};
-  if (sometimes(Feature::Volatile, 8)) operands.push_back(word(MemoryAccess::Volatile));
-  emit_void(Op::Store, operands);
+  emit_void(Op::Store, with_access({pointer, as_type(value, type_of(pointer)->element)}));
 }
 
 Id Context::load_any(TypeRef type, int) {
@@ -183,7 +228,9 @@ bool Context::copy_memory() {
   TypeRef type = any_part(target->type);
   const Id to = address(*target, type);
   const Id from = address(*find_place(type, false), type);
-  if (type_of(to)->element == type_of(from)->element && random_.chance(70)) {
+  const bool needs_alignment = type_of(to)->storage == StorageClass::PhysicalStorageBuffer ||
+                               type_of(from)->storage == StorageClass::PhysicalStorageBuffer;
+  if (type_of(to)->element == type_of(from)->element && !needs_alignment && random_.chance(70)) {
     emit_void(Op::CopyMemory, {to, from});
   } else {
     store(to, load(from));

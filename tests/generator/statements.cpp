@@ -26,6 +26,13 @@ void Context::statement() {
       {&Context::compute, Feature::Always, 10},
       {&Context::exchange, Feature::Workgroup, 25},
       {&Context::count_atomically, Feature::Atomics, 8},
+      {&Context::read_unset, Feature::Unset, 30},
+      {&Context::copy_table, Feature::PushConstants, 15},
+      {&Context::open_descriptor, Feature::DescriptorArrays, 30},
+      {&Context::waterfall, Feature::Waterfalls, 25},
+      {&Context::open_physical_buffer, Feature::PhysicalPointers, 20},
+      {&Context::write_image, Feature::Images, 20},
+      {&Context::discard, Feature::Discards, 25},
       {&Context::if_else, Feature::Selections, 70},
       {&Context::switch_cases, Feature::Switches, 35},
       {&Context::loop, Feature::Loops, 60},
@@ -40,6 +47,12 @@ void Context::statement() {
     if (sometimes(Feature::Switches, 35) && switch_cases()) return;
     if (sometimes(Feature::Selections, 70) && if_else()) return;
   }
+  // Left to expressions, these would seldom be reached, and their results seldom used.
+  if (sometimes(Feature::Images, 12)) return observe(sample(uint_, 0));
+  if (const Id slope =
+          sometimes(Feature::Derivatives, 10) ? derivative(module_.floating(32), 1) : 0) {
+    return observe(slope);
+  }
   for (;;) {
     const Kind kind = random_.pick(kKinds);
     if (sometimes(kind.feature, kind.percent) && (this->*kind.emit)()) return;
@@ -49,6 +62,9 @@ void Context::statement() {
 /// A few statements, which may end in a jump out of the construct.
 void Context::body(const Nesting& nesting) {
   const Nesting outer = std::exchange(function_->nesting, nesting);
+  if (debug_ && random_.chance(50)) {
+    function_->nesting.debug_scope = debug_->block(nesting.debug_scope);
+  }
   for (uint32_t left = random_.pick({0u, 1u, 1u, 1u, 2u, 2u, 3u}); left && function_->block;
        --left) {
     statement();
@@ -96,6 +112,7 @@ bool Context::assign() {
   }
   function_->state.values.push_back(old);
   function_->state.registers[index] = value;
+  describe(value);
   return true;
 }
 
@@ -118,13 +135,14 @@ bool Context::observe_any() {
 
 /// A value that is dead, or that only some later branch uses.
 bool Context::compute() {
-  expression(any_type());
+  describe(expression(any_type()));
   return true;
 }
 
 bool Context::if_else() {
   if (!may_nest()) return false;
-  const Id test = condition();
+  const bool together = invocations_ > 1 && converged() && random_.chance(30);
+  const Id test = together ? uniform_condition() : condition();
   Target merge = new_target();
   std::vector<Target> arms = {new_target()};
   if (random_.chance(55)) arms.push_back(new_target());
@@ -133,7 +151,8 @@ bool Context::if_else() {
   selection_merge(merge);
   branch(test, *sides[first], *sides[1 - first]);
   Nesting nesting = divergent_nesting();
-  nesting.selection_merge = &merge;
+  nesting.converged = together;
+  if (!together) nesting.selection_merge = &merge;
   for (Target& arm : arms) {
     enter(arm);
     body(nesting);
@@ -200,8 +219,12 @@ bool Context::conditional_exit() {
   Target* exit = returns || !has(Feature::Jumps) ? nullptr : any_exit();
   if (!returns && !exit) return false;
   const Id test = condition();
+  if (!exit) {
+    return_if(test);
+    return true;
+  }
   Target next = new_target();
-  if (exit && (exit == nesting.selection_merge || random_.chance(40))) {
+  if (exit == nesting.selection_merge || random_.chance(40)) {
     // A branch that leaves the construct needs no merge instruction.
     const bool if_true = random_.chance(50);
     branch(test, if_true ? *exit : next, if_true ? next : *exit);
@@ -210,31 +233,36 @@ bool Context::conditional_exit() {
     selection_merge(next);
     branch(test, leave, next);
     enter(leave);
-    if (exit) {
-      jump(*exit);
-    } else {
-      const Nesting outer = std::exchange(function_->nesting, divergent_nesting());
-      return_from_function();
-      function_->nesting = outer;
-    }
+    jump(*exit);
   }
   enter(next);
   // Then the conditional branch may be the only way to its target.
-  if (Target* other = exit && random_.chance(20) ? any_exit() : nullptr) jump(*other);
+  if (Target* other = random_.chance(20) ? any_exit() : nullptr) jump(*other);
   return true;
+}
+
+void Context::return_if(Id test) {
+  only_if(test, [&] { return_from_function(); });
+}
+
+void Context::only_if(Id test, const std::function<void()>& then) {
+  Target taken = new_target();
+  Target merge = new_target();
+  selection_merge(merge);
+  branch(test, taken, merge);
+  enter(taken);
+  const Nesting outer = std::exchange(function_->nesting, divergent_nesting());
+  then();
+  function_->nesting = outer;
+  jump(merge);
+  enter(merge);
 }
 
 /// An OpUnreachable that the control flow graph does reach.
 bool Context::never_taken() {
   if (!may_nest() || function_->nesting.in_continue) return false;
   const Id test = emit(Op::UGreaterThan, bool_, {masked(uint_, 3, 0), module_.number(3)});
-  Target never = new_target();
-  Target merge = new_target();
-  selection_merge(merge);
-  branch(test, never, merge);
-  enter(never);
-  terminate(Op::Unreachable, {});
-  enter(merge);
+  only_if(test, [&] { terminate(Op::Unreachable, {}); });
   return true;
 }
 
@@ -290,6 +318,25 @@ Id Context::guarded(TypeRef type, int depth) {
     return emit_once(Op::Load, type, {emit(Op::AccessChain, pointer, chain)});
   };
   return choose(safe, element, else_value);
+}
+
+/// A shift that gives poison where its guard fails. A phi or a select stops that; an "and" does
+/// not.
+Id Context::guarded_shift(TypeRef type, int depth) {
+  if ((type != uint_ && type != bool_) || !may_nest()) return 0;
+  const List operands = {expression(uint_, depth), masked(uint_, 63, 0)};
+  const Op op =
+      random_.pick({Op::ShiftLeftLogical, Op::ShiftRightLogical, Op::ShiftRightArithmetic});
+  const Id safe = emit(Op::ULessThan, bool_, {operands[1], module_.number(32)});
+  const Id otherwise = random_.chance(60) ? module_.constant(type, random_.below(2)) : leaf(type);
+  const auto shifted = [&] {
+    const Id value = emit_once(op, uint_, operands);
+    if (type == uint_) return value;
+    const Id bit = emit_once(Op::BitwiseAnd, uint_, {value, module_.number(1)});
+    return emit_once(Op::INotEqual, bool_, {bit, module_.number(0)});
+  };
+  if (random_.chance(30)) return emit(Op::Select, type, {safe, shifted(), otherwise});
+  return choose(safe, shifted, [&] { return otherwise; });
 }
 
 }  // namespace spry::generator

@@ -25,8 +25,10 @@ uint32_t alignment_of(TypeRef type) {
                      : kAggregateAlignment;
 }
 
-bool is_matrices(TypeRef type) {
-  return type->kind == Type::Array ? is_matrices(type->element) : type->kind == Type::Matrix;
+/// The matrix that the type is, or is an array of. Null if there is none.
+TypeRef matrix_in(TypeRef type) {
+  if (type->kind == Type::Array) return matrix_in(type->element);
+  return type->kind == Type::Matrix ? type : nullptr;
 }
 
 }  // namespace
@@ -51,6 +53,16 @@ void Context::choose_types() {
     TypeRef scalar = any_scalar(Type::Float);
     palette_.push_back(module_.vector(scalar, random_.pick({2u, 2u, 3u, 4u})));
     palette_.push_back(module_.matrix(palette_.back(), random_.pick({2u, 2u, 3u})));
+  }
+  if (has(Feature::PhysicalPointers)) {
+    TypeRef scalar = module_.floating(32);
+    palette_.push_back(module_.vector(scalar, random_.between(2, 4)));
+    matrix_ = palette_.emplace_back(module_.matrix(palette_.back(), random_.between(2, 3)));
+  }
+  if (has(Feature::PushConstants) || has(Feature::DescriptorArrays)) {
+    TypeRef element = module_.vector(uint_, random_.between(1, 2));
+    if (element != uint_) palette_.push_back(element);
+    table_ = palette_.emplace_back(module_.array(element, 3));
   }
   if (!has(Feature::Arrays) && !has(Feature::Structs)) return;
   for (uint32_t left = random_.between(1, 3); left; --left) {
@@ -137,8 +149,11 @@ std::pair<TypeRef, uint32_t> Context::lay_out(TypeRef type) {
   TypeRef structure = module_.structure(members, type);
   for (uint32_t i = 0; i < type->count; ++i) {
     module_.decorate_member(structure, i, Decoration::Offset, {offsets[i]});
-    if (!is_matrices(members[i])) continue;
-    module_.decorate_member(structure, i, Decoration::MatrixStride, {kAggregateAlignment});
+    TypeRef matrix = matrix_in(members[i]);
+    if (!matrix) continue;
+    const bool tight = matrix->element->width <= 32 && random_.chance(50);
+    module_.decorate_member(structure, i, Decoration::MatrixStride,
+                            {tight ? 16 : kAggregateAlignment});
     module_.decorate_member(structure, i,
                             random_.pick({Decoration::RowMajor, Decoration::ColMajor}));
   }

@@ -1,5 +1,5 @@
-// Runs a compute module on lavapipe, a real Vulkan driver on the CPU. SPRY_VULKAN_DRIVER may name
-// the manifest of another driver to take its place.
+// Runs a compute, vertex or fragment shader on lavapipe, a real Vulkan driver on the CPU.
+// SPRY_VULKAN_DRIVER may name the manifest of another driver to take its place.
 #pragma once
 
 #include <array>
@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "spry/enums.generated.hpp"
 #include "spry/result.hpp"
 #include "support/system.hpp"
 
@@ -19,7 +20,20 @@
 namespace spry::test::lavapipe {
 
 struct Buffer {
-  enum class Kind { Storage, Uniform, Unbound };
+  /// An image is square and has one level, with four words to a texel: floats in a texture, and
+  /// unsigned integers in the others. A sampler takes the nearest texel, and its first word modulo
+  /// 3 is its VkSamplerAddressMode.
+  enum class Kind {
+    Storage,
+    Uniform,
+    Unbound,
+    StorageImage,
+    Texture,
+    Sampler,
+    TextureAndSampler,
+    StageInput,   // a uvec4 at location 0 for each of four vertices; fragments all get the first
+    StageOutput,  // a uvec4 from location 0 for each of 2 by 2 pixels
+  };
 
   uint32_t binding = 0;
   std::vector<uint32_t> words;
@@ -42,8 +56,15 @@ struct Dispatch {
 /// The contents of the buffers afterwards, in the order of `Dispatch::buffers`.
 using Contents = std::vector<std::vector<uint32_t>>;
 
-/// The driver's features for compute shaders are all on, and one device serves the whole process. A
-/// driver trusts its input: a module that is not valid for Vulkan may crash it.
+/// One that the module declares and the device has no feature for. `run` refuses such a module.
+std::optional<Capability> missing_capability(std::span<const uint32_t> module);
+
+/// The driver's features for shaders are all on, and one device serves the whole process. A driver
+/// trusts its input: a module that is not valid for Vulkan may crash it.
+///
+/// The first entry point gives the stage. A vertex shader draws four points into a viewport of 8 by
+/// 8, of which the first 2 by 2 pixels are kept. A fragment shader runs on those pixels, with
+/// (2x + 1, 2y + 1) at location 1.
 Result<Contents> run(std::span<const uint32_t> module, const Dispatch& dispatch);
 
 }  // namespace spry::test::lavapipe

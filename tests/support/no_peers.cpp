@@ -1,4 +1,4 @@
-// Takes the place of peer.cpp and lavapipe.cpp where the peers are not installed.
+// Takes the place of peer.cpp and lavapipe*.cpp where the peers are not installed.
 #include "support/lavapipe.hpp"
 #include "support/peer.hpp"
 
@@ -26,6 +26,10 @@ Result<std::string> peer::disassemble(Words, const Flags&) { return missing(); }
 Result<std::vector<uint32_t>> peer::compile(std::string_view, std::string_view, const Flags&,
                                             std::string_view) {
   return missing();
+}
+
+std::optional<Capability> lavapipe::missing_capability(std::span<const uint32_t>) {
+  return std::nullopt;
 }
 
 Result<lavapipe::Contents> lavapipe::run(std::span<const uint32_t>, const Dispatch&) {
