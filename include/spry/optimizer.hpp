@@ -110,6 +110,11 @@ struct OptimizerOptions {
 
   /// Makes the floating-point rewrites that Vulkan allows. They can change results.
   bool fast_math = false;
+
+  /// Passes that the recipes leave out.
+  std::vector<Pass> skipped;
+  /// If set, the other entry points are removed before any pass runs.
+  std::string entry_point;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is
@@ -128,6 +133,9 @@ class Optimizer {
   Result<std::vector<uint32_t>> run(std::span<const uint32_t> words);
   /// The same, into a buffer that may hold `words`. A failure leaves it as it was.
   Result<void> run(std::span<const uint32_t> words, std::vector<uint32_t>& out);
+
+  /// Gives back the memory that is kept between runs.
+  void release_memory();
 
  private:
   struct State;

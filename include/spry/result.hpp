@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -9,11 +10,24 @@
 
 namespace spry {
 
+/// The kind of an error, for a program to act on. New values are only ever added at the end.
+enum class ErrorCode : uint8_t {
+  Invalid,      // the module breaks a rule of SPIR-V or of its environment
+  Malformed,    // the words are no module, or a damaged one
+  Syntax,       // a text cannot be assembled
+  Unknown,      // the module holds something that the grammar lacks
+  Unsupported,  // what was asked cannot be done to this module
+  Argument,     // an option or a value is wrong
+  Limit,        // a limit was reached
+  Stopped,      // a callback ended the run
+};
+
 struct Error {
   /// What is wrong and why, as a sentence without the position.
   std::string message;
   /// Where in a binary module, counted in words from its start.
   std::optional<size_t> word_offset = std::nullopt;
+  ErrorCode code = ErrorCode::Invalid;
 
   /// The message with its position in front.
   [[nodiscard]] std::string to_string() const {

@@ -378,7 +378,7 @@ class CfgBuilder {
 
 }  // namespace
 
-void update_cfg(Module& module, Function& function, Arena& scratch) {
+void normalize_cfg(Module& module, Function& function, Arena& scratch) {
   if (function.cfg_valid || !function.has_body()) return;
   if (Block* entry = function.entry(); entry->targets().empty()) {
     for (Block* block : function.blocks) {

@@ -17,7 +17,7 @@ inline constexpr uint32_t kMaxNesting = 1023;
 ///  - Unreachable blocks are gone, apart from the merge blocks and continue targets of reachable
 ///    headers. Those are emptied.
 ///  - Entry i of a phi is for `preds[i]`. An edge that had no entry brings Module::unread.
-void update_cfg(ir::Module& module, ir::Function& function, Arena& scratch);
+void normalize_cfg(ir::Module& module, ir::Function& function, Arena& scratch);
 
 /// The blocks in a preorder walk of the dominator tree, children in the function's order.
 std::span<ir::Block*> dominator_order(const ir::Function& function, Arena& scratch);
@@ -39,6 +39,6 @@ size_t pred_index(const ir::Block* block, const ir::Block* pred);
 /// definitions dominate their uses, so no value depends on itself except through a phi. It also
 /// refuses constructs that nest far too deep, since some passes take time by the square of the
 /// depth.
-Result<void> check_uses(ir::Module& module, ir::Function& function, Arena& scratch);
+Result<void> check_dominance(ir::Module& module, ir::Function& function, Arena& scratch);
 
 }  // namespace spry::analysis

@@ -1,7 +1,7 @@
 // Evaluates the values of one trip through a loop, given constants for its header's phis.
 #pragma once
 
-#include "ir/emitter.hpp"
+#include "fold/emitter.hpp"
 
 namespace spry::analysis {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "builder/core.hpp"
-#include "ir/emitter.hpp"
+#include "fold/emitter.hpp"
 
 namespace spry::builder {
 

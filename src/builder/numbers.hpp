@@ -1,7 +1,7 @@
 // From a C++ number to the words of a constant. The builder and the editable IR share this.
 #pragma once
 
-#include "ir/evaluate.hpp"
+#include "fold/evaluate.hpp"
 #include "spry/operands.hpp"
 
 namespace spry::builder {

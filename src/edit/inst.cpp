@@ -1,6 +1,6 @@
 // Questions about an instruction, and changes to it.
 #include "edit/state.hpp"
-#include "ir/constants.hpp"
+#include "fold/constants.hpp"
 #include "ir/debug.hpp"
 #include "support/strings.hpp"
 

@@ -32,7 +32,7 @@ Result<void> check(std::span<const uint32_t> words) {
   if (!loaded) return loaded.error();
   Arena scratch;
   for (ir::Function* function : (*loaded)->module.functions) {
-    if (Result<void> checked = analysis::check_uses((*loaded)->module, *function, scratch);
+    if (Result<void> checked = analysis::check_dominance((*loaded)->module, *function, scratch);
         !checked)
       return checked;
   }

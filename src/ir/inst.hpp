@@ -186,7 +186,7 @@ struct Block {
   Inst* merge = nullptr;  // OpSelectionMerge or OpLoopMerge, which is not in the list
   Function* function = nullptr;
 
-  // The rest is filled in by analysis::update_cfg.
+  // The rest is filled in by analysis::normalize_cfg.
   std::span<Block*> preds;  // distinct, in order; unreachable ones too
   Block* idom = nullptr;
   /// The header of the innermost construct around it. A header is not around itself.
@@ -253,7 +253,7 @@ struct Function {
   InstList frozen_body;
   uint32_t index = 0;  // in Module::functions
 
-  // Filled in by analysis::update_cfg. A pass that changes an edge calls `invalidate_cfg`.
+  // Filled in by analysis::normalize_cfg. A pass that changes an edge calls `invalidate_cfg`.
   bool cfg_valid = false;
   bool has_loops = false;
   uint32_t depth = 0;  // of its deepest block
@@ -267,7 +267,7 @@ struct Function {
   bool has_body() const { return !blocks.empty(); }
   void invalidate_cfg() { cfg_valid = false; }
 
-  /// Adds a block at the end of the list; analysis::update_cfg puts it in order.
+  /// Adds a block at the end of the list; analysis::normalize_cfg puts it in order.
   Block* adopt(Block* block) {
     block->function = this;
     block->index = blocks.size();

@@ -21,8 +21,8 @@ namespace spry::ir {
 ///  - what a non-semantic instruction names but cannot use, such as a label, is `lost_operand`;
 ///  - functions are made of blocks, with phis first and one terminator last;
 ///  - branches and merge instructions name blocks of their own function.
-/// analysis::check_uses adds that definitions dominate their uses, and that calls name functions.
-/// For its messages, Inst::slot is left holding each instruction's word offset.
+/// analysis::check_dominance adds that definitions dominate their uses, and that calls name
+/// functions. For its messages, Inst::slot is left holding each instruction's word offset.
 Result<void> read_module(Module& module, binary::Words words, Arena& scratch);
 
 /// The reader's second step: cuts a function's flat list into blocks, and turns lines and scopes

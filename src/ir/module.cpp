@@ -174,4 +174,17 @@ const Inst* find_decoration(const Inst* target, Decoration kind) {
   return nullptr;
 }
 
+Inst* make_with_text(Module& module, Op op, std::string_view text) {
+  std::vector<uint32_t> words;
+  binary::append_string(words, text.substr(0, kMaxArgs));
+  return module.make(op, nullptr, {}, Literals(words));
+}
+
+bool declares(const Module& module, Capability capability) {
+  for (const Inst* inst : module.preamble) {
+    if (inst->op == Op::Capability && Capability(inst->literal(0)) == capability) return true;
+  }
+  return false;
+}
+
 }  // namespace spry::ir

@@ -162,4 +162,17 @@ inline bool is_on_member(const Inst* note) {
 /// The first decoration of this kind on `target` itself, or null.
 const Inst* find_decoration(const Inst* target, Decoration kind);
 
+/// Whether `variable` is one that the host binds to descriptors.
+inline bool is_bound(const Inst* variable) {
+  return find_decoration(variable, Decoration::Binding) ||
+         find_decoration(variable, Decoration::DescriptorSet);
+}
+
+/// The string operand of an OpExtension or an OpName.
+inline std::string_view text_of(const Inst* inst) { return binary::read_string(inst->literals()); }
+/// A new OpExtension or OpName, in no list.
+Inst* make_with_text(Module& module, Op op, std::string_view text);
+
+bool declares(const Module& module, Capability capability);
+
 }  // namespace spry::ir

@@ -27,6 +27,9 @@ inline bool is_scalar(const Inst* type) {
 inline bool is_aggregate(const Inst* type) {
   return type->op == Op::TypeStruct || type->op == Op::TypeArray;
 }
+inline bool is_array(const Inst* type) {
+  return type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray;
+}
 inline bool is_pointer(const Inst* type) {
   return type->op == Op::TypePointer || type->op == Op::TypeUntypedPointerKHR;
 }
@@ -36,9 +39,7 @@ inline Inst* scalar_of(Inst* type) { return is_vector(type) ? type->arg(0) : typ
 inline uint32_t lanes_of(const Inst* type) { return is_vector(type) ? type->literal(0) : 1; }
 /// The element type of an array, or of arrays of arrays; any other type itself.
 inline const Inst* without_arrays(const Inst* type) {
-  for (int depth = 0; depth < 8 && (type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray);
-       ++depth)
-    type = type->arg(0);
+  for (int depth = 0; depth < 8 && is_array(type); ++depth) type = type->arg(0);
   return type;
 }
 /// The bits in an integer or float, or in each component of a vector of them.

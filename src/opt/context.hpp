@@ -4,7 +4,7 @@
 #include <initializer_list>
 
 #include "analysis/cfg.hpp"
-#include "ir/emitter.hpp"
+#include "fold/emitter.hpp"
 #include "spry/optimizer.hpp"
 #include "support/strings.hpp"
 
@@ -45,7 +45,7 @@ struct Context {
 
   bool on(Pass pass) const { return enabled.has(pass); }
   bool for_size() const { return on(Pass::OptimizeSize); }
-  void update_cfg(ir::Function& function) { analysis::update_cfg(module, function, scratch); }
+  void normalize_cfg(ir::Function& function) { analysis::normalize_cfg(module, function, scratch); }
 
   /// Takes `growth` from the budget, if there is that much.
   bool afford(uint64_t growth) { return growth <= growth_left && (growth_left -= growth, true); }
@@ -54,6 +54,17 @@ struct Context {
   template <class... Parts>
   void remark(const ir::Inst* subject, const Parts&... parts) const {
     if (options.on_remark) options.on_remark(concat(describe(subject), ": ", parts...));
+  }
+  /// Ends the run with an error. Gives false, for a step that has changed nothing.
+  template <class... Parts>
+  bool refuse(const Parts&... parts) {
+    if (!failure) failure = Error{concat(parts...), {}, ErrorCode::Unsupported};
+    return false;
+  }
+  /// Refuses a module with an unknown instruction, which may use or need anything.
+  bool is_fully_known(std::string_view action) {
+    return !module.facts.has_unknown ||
+           refuse("cannot ", action, ": the module holds something that the grammar lacks");
   }
   /// Its name if it has one, its id in the input, and its source line.
   std::string describe(const ir::Inst* subject) const;

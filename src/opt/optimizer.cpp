@@ -102,6 +102,8 @@ Optimizer::Optimizer(Optimizer&&) noexcept = default;
 Optimizer& Optimizer::operator=(Optimizer&&) noexcept = default;
 Optimizer::~Optimizer() = default;
 
+void Optimizer::release_memory() { state_.reset(new State{std::move(state_->options)}); }
+
 Result<void> Optimizer::usable() const { return state_->options.environment.usable(); }
 
 Result<std::vector<uint32_t>> Optimizer::run(std::span<const uint32_t> words) {
@@ -127,7 +129,7 @@ Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_
   module.header = *header;
   if (Result<void> read = ir::read_module(module, words, scratch); !read) return read.error();
   for (ir::Function* function : module.functions) {
-    if (Result<void> checked = analysis::check_uses(module, *function, scratch); !checked)
+    if (Result<void> checked = analysis::check_dominance(module, *function, scratch); !checked)
       return checked.error();
     if (function->frozen_body.first && options.on_remark) {
       options.on_remark(

@@ -5,8 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "opt/extra/passes.hpp"
-#include "opt/passes.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::opt {
 namespace {
@@ -27,7 +26,7 @@ enum StepBit : unsigned {
   kSimplify = 1 << 1,
   kInserts = 1 << 2,
   kDeadCode = 1 << 3,
-  kShrink = 1 << 4,
+  kLastUses = 1 << 4,
   kFlatten = 1 << 5,
   kMerge = 1 << 6,
   kSelects = 1 << 7,
@@ -57,8 +56,8 @@ constexpr FunctionStep kFunctionSteps[] = {
       RemoveDeadStores},
      kLocals | kInserts | kDeadCode | kControl | kLoops},
     {"inserts", skip_inserts, {Combine}, kSimplify},
-    {"dead-code", remove_dead_code, {RemoveDeadCode}, kLocals | kShrink | kControl},
-    {"shrink", shrink, {Combine, NarrowLoads}, kSimplify | kDeadCode},
+    {"dead-code", remove_dead_code, {RemoveDeadCode}, kLocals | kLastUses | kControl},
+    {"last-uses", combine_last_uses, {Combine, NarrowLoads}, kSimplify | kDeadCode},
     {"flatten", flatten_constructs, {PruneBranches}, kSimplify | kDeadCode | kControl | kLoops},
     {"merge-blocks", merge_blocks, {MergeBlocks}, kSelects | kShorten},
     {"selects", form_selects, {FormSelects}, kSimplify | kDeadCode | kMerge | kShorten | kLoops},
@@ -200,7 +199,7 @@ bool run_rounds(Context& context, Function& function, unsigned awake, unsigned w
       if (!runs || (function.blocks.size() == 1 && (1u << i & (kControl | kLoops)))) continue;
       const bool step_changed = run_step(context, step.name, [&] {
         const bool result = step.run(context, function);
-        context.update_cfg(function);
+        context.normalize_cfg(function);
         return result;
       });
       if (step_changed) awake |= step.wakes;

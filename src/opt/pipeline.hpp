@@ -7,7 +7,7 @@
 namespace spry::opt {
 
 /// Fails if `options.on_step` does, or a pass cannot apply. Every function has been through
-/// analysis::check_uses.
+/// analysis::check_dominance.
 Result<void> run_passes(ir::Module& module, Arena& scratch, const OptimizerOptions& options);
 
 }  // namespace spry::opt

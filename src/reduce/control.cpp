@@ -1,7 +1,7 @@
 // Steps on control flow. They walk forwards, so that a construct goes before those inside it. They
-// only cut edges: analysis::update_cfg and repair_uses then remove and mend what that affects.
-#include "opt/edit.hpp"
-#include "opt/passes.hpp"
+// only cut edges: analysis::normalize_cfg and repair_uses then remove and mend what that affects.
+#include "opt/control/branches.hpp"
+#include "opt/steps.hpp"
 #include "reduce/steps.hpp"
 
 namespace spry::reduce {
@@ -96,7 +96,7 @@ void loops_to_selections(opt::Context& context, Function& function, Chunk& chunk
       cut_back_edge(context.module, header);
   }
   if (function.cfg_valid) return;
-  context.update_cfg(function);
+  context.normalize_cfg(function);
   repair_uses(context.module, function);
   opt::flatten_constructs(context, function);
 }

@@ -1,7 +1,7 @@
 #include "reduce/editor.hpp"
 
 #include "analysis/calls.hpp"
-#include "opt/passes.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::reduce {
 namespace {
@@ -20,7 +20,7 @@ void in_functions(Context& context, Chunk& chunk) {
     if (!function->has_body()) continue;
     const Arena::Scope scope(context.scratch);
     kEdit(context, *function, chunk);
-    context.update_cfg(*function);
+    context.normalize_cfg(*function);
     repair_uses(context.module, *function);
   }
   if (all_are_called) opt::remove_dead_functions(context);
@@ -120,7 +120,7 @@ std::vector<uint32_t> Editor::through_ir(const Step& step, Chunk& chunk) {
   module.header = parsed_.header();
   if (!read_module(module, parsed_.words(), scratch_)) return {};
   for (Function* function : module.functions) {
-    if (!analysis::check_uses(module, *function, scratch_)) return {};
+    if (!analysis::check_dominance(module, *function, scratch_)) return {};
   }
 
   const OptimizerOptions options;

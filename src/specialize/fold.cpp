@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ir/quantize.hpp"
+#include "fold/quantize.hpp"
 #include "ir/types.hpp"
 
 namespace spry::specialize {

@@ -7,7 +7,7 @@
 
 #include "analysis/array_limits.hpp"
 #include "binary/words.hpp"
-#include "ir/evaluate.hpp"
+#include "fold/evaluate.hpp"
 #include "spry/specializer.hpp"
 
 namespace spry::specialize {
@@ -73,7 +73,7 @@ struct Case {
   uint32_t edge;
 };
 
-/// Blocks are in the order that analysis::update_cfg gives, and name each other by index.
+/// Blocks are in the order that analysis::normalize_cfg gives, and name each other by index.
 struct FlatBlock {
   // Nodes, in order. Without a merge instruction `tail` is the terminator.
   uint32_t label = 0;

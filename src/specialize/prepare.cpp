@@ -9,8 +9,8 @@
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
 #include "analysis/switches.hpp"
+#include "fold/emitter.hpp"
 #include "ir/debug.hpp"
-#include "ir/emitter.hpp"
 #include "ir/io.hpp"
 #include "opt/pipeline.hpp"
 #include "specialize/nodes.hpp"
@@ -459,7 +459,7 @@ Result<void> prepare(Form& form, binary::Words words) {
   module.header = *header;
   if (Result<void> read = ir::read_module(module, words, scratch); !read) return read;
   for (ir::Function* function : module.functions) {
-    if (Result<void> checked = analysis::check_uses(module, *function, scratch); !checked)
+    if (Result<void> checked = analysis::check_dominance(module, *function, scratch); !checked)
       return checked;
   }
   // A run follows values, not variables.

@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <sstream>
 
+#include "fold/evaluate.hpp"
 #include "interp/verify.hpp"
-#include "ir/evaluate.hpp"
 #include "spry/spry.hpp"
 #include "support/peer.hpp"
 #include "support/rules.hpp"

@@ -1,7 +1,9 @@
 // DXC puts each access to a rasterizer-ordered view in a critical section of its own, but a shader
 // must enter and leave exactly one, outside all control flow. That one begins before the outermost
 // construct around the first, and ends after the outermost construct around the last.
-#include "opt/extra/common.hpp"
+#include "ir/types.hpp"
+#include "ir/walk.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::opt {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "opt/legalize/resources.hpp"
-#include "opt/passes.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::opt {
 namespace {
@@ -73,7 +73,7 @@ bool ask_for_unrolling(Insts illegal) {
 }  // namespace
 
 bool legalize_hlsl(Context& context) {
-  if (!is_fully_known(context, "legalize")) return false;
+  if (!context.is_fully_known("legalize")) return false;
   const PassSet afterwards = std::exchange(context.enabled, kLegalizing);
   const uint64_t budget = context.growth_left;
   uint64_t reserve = kReserveBudgets * budget;
@@ -86,7 +86,7 @@ bool legalize_hlsl(Context& context) {
     context.growth_left += reserve;
     if (!std::exchange(reserve, 0) && !allow_inlining(context.module) &&
         !ask_for_unrolling(Insts(illegal)))
-      refuse(context, "cannot legalize: ", explain_illegal(context, illegal[0]));
+      context.refuse("cannot legalize: ", explain_illegal(context, illegal[0]));
   }
   context.growth_left = budget;
   context.enabled = afterwards;

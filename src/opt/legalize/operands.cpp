@@ -2,7 +2,7 @@
 // input that is interpolated, and a texel offset that must be a constant.
 #include "grammar/grammar.hpp"
 #include "opt/legalize/resources.hpp"
-#include "opt/locals.hpp"
+#include "opt/memory/locals.hpp"
 
 namespace spry::opt {
 namespace {

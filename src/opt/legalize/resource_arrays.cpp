@@ -1,6 +1,8 @@
 // Vulkan has no arrays of arrays of resources. Such a variable becomes one array in row-major
 // order, and each chain into it computes the one index.
-#include "opt/extra/common.hpp"
+#include "ir/types.hpp"
+#include "ir/walk.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::opt {
 namespace {
@@ -37,8 +39,8 @@ class ArrayFlattener {
   };
 
   void refuse_to_flatten(const Inst* variable, std::string_view why) {
-    refuse(context_, "cannot flatten the array of resources ", context_.describe(variable), ": ",
-           why);
+    context_.refuse("cannot flatten the array of resources ", context_.describe(variable), ": ",
+                    why);
   }
 
   void visit(Inst* inst) {

@@ -2,7 +2,9 @@
 // use but not keep.
 #pragma once
 
-#include "opt/extra/common.hpp"
+#include "ir/types.hpp"
+#include "ir/walk.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::opt {
 

@@ -2,8 +2,10 @@
 // calls are inlined, one forward sweep gives each derived pointer the type that follows from its
 // base. A value that is loaded or stored through it is converted member by member.
 #include "analysis/pointers.hpp"
-#include "opt/extra/common.hpp"
-#include "opt/locals.hpp"
+#include "ir/types.hpp"
+#include "ir/walk.hpp"
+#include "opt/memory/locals.hpp"
+#include "opt/steps.hpp"
 
 namespace spry::opt {
 namespace {
@@ -84,8 +86,8 @@ class StorageFixer {
     changed_ = true;
     if (depth > kMaxDepth || !is_convertible(value->type, type) || context_.failure ||
         !context_.afford(member_count(type))) {
-      refuse(context_, "cannot fix the access ", context_.describe(position),
-             ": its type is too unlike the memory's, or too large to copy");
+      context_.refuse("cannot fix the access ", context_.describe(position),
+                      ": its type is too unlike the memory's, or too large to copy");
       return value;
     }
     const std::span<Inst*> members = context_.scratch.array<Inst*>(member_count(type));

@@ -1,0 +1,29 @@
+// Walks over a whole module, which visit or remove instructions.
+#pragma once
+
+#include <functional>
+
+#include "ir/module.hpp"
+
+namespace spry::ir {
+
+/// Visits the instructions in blocks, definitions before their uses. The one at hand may be erased.
+template <class Visit>
+void for_each_in_blocks(const Module& module, Visit visit) {
+  for (const Function* function : module.functions) {
+    for (const Block* block : function->blocks) {
+      for (Inst* inst : block->insts) visit(inst);
+    }
+  }
+}
+
+/// Visits every instruction that may have a type, a name or a decoration.
+void for_each_inst(const Module& module, const std::function<void(Inst*)>& visit);
+
+// These tell whether they removed anything.
+using InstTest = std::function<bool(const Inst*)>;
+bool remove_from(InstList& list, const InstTest& goes);
+bool remove_annotations(Inst* target, const InstTest& goes);
+bool remove_args(Inst* inst, const InstTest& goes);
+
+}  // namespace spry::ir

@@ -1,0 +1,145 @@
+// Front ends copy an array into a variable in order to index it at run time. If the variable is
+// never written again, a copy of read-only memory is read from its source, and a constant becomes
+// an initializer, shared by the function's variables that hold the same.
+#include "analysis/pointers.hpp"
+#include "opt/memory/locals.hpp"
+
+namespace spry::opt {
+namespace {
+
+using namespace ir;
+
+constexpr size_t kMaxTablesSearched = 64;
+
+/// How many stores there are, if they all come first and in one block, before every load; else 0.
+size_t leading_stores(const Local& local) {
+  size_t count = 0;
+  for (size_t i = 0; i < local.accesses.size(); ++i) {
+    const Access& access = local.accesses[i];
+    if (!access.is_store()) continue;
+    if (i != count++ || access.inst->block != local.accesses[0].inst->block) return 0;
+  }
+  return count > 0 && precedes(local.accesses[0], local.accesses.back()) ? count : 0;
+}
+
+/// The constant that the stores leave in the variable, or null.
+Inst* stored_constant(Context& context, const Local& local, size_t stores) {
+  if (stores == 1 && local.accesses[0].path.empty()) {
+    return local.accesses[0].inst->arg(1)->is(kConstant) ? local.accesses[0].inst->arg(1) : nullptr;
+  }
+  if (stores != member_count(local.type()) || stores > kMaxArgs) return nullptr;
+  const std::span<Inst*> members = context.scratch.array<Inst*>(stores);
+  for (const Access& store : std::span(local.accesses).first(stores)) {
+    const auto index = store.path.size() == 1
+                           ? member_index(local.type(), store.path[0]->resolved())
+                           : std::nullopt;
+    if (!index || members[*index] || !store.inst->arg(1)->is(kConstant)) return nullptr;
+    members[*index] = store.inst->arg(1);
+  }
+  return context.module.intern(Op::ConstantComposite, local.type(), Insts(members));
+}
+
+/// Lets an earlier variable with the same contents stand for this one.
+bool share_table(Context& context, const Local& local, Vec<Inst*>& tables) {
+  for (Inst* table : tables) {
+    if (table->arg(0) != local.initializer() || table->type != local.variable->type ||
+        ((table->flags ^ local.variable->flags) & kRelaxedPrecision) || !context.fuel.spend()) {
+      continue;
+    }
+    replace(local.variable, table);
+    return true;
+  }
+  if (tables.size() < kMaxTablesSearched) tables.push_back(local.variable);
+  return false;
+}
+
+/// A load from read-only memory that holds `value`, up to the layout of its type; or null. `path`
+/// gets the indices that lead on from it.
+Inst* load_of(Context& context, Inst* value, Vec<Inst*>& path) {
+  if (value->op == Op::CopyLogical) value = value->arg(0);
+  if (value->op == Op::CompositeExtract) {
+    for (uint32_t index : value->literals()) path.push_back(context.module.uint_constant(index));
+    value = value->arg(0);
+    if (value->op == Op::CopyLogical) value = value->arg(0);
+  }
+  if (value->op != Op::Load || value->literal_count ||
+      !analysis::is_plain_access(context.module, value))
+    return nullptr;
+  Inst* pointer = value->arg(0);
+  return pointer->type->op == Op::TypePointer &&
+                 analysis::region_of(pointer) == analysis::Region::ReadOnly
+             ? value
+             : nullptr;
+}
+
+bool is_fixed(Insts path) {
+  return std::all_of(path.begin(), path.end(),
+                     [](Inst* index) { return !index->resolved()->block; });
+}
+
+/// An index into descriptors or push constants must be the same in all invocations that use it.
+/// Whether that still holds if `access` reads from where `original` did.
+bool stays_uniform(const Inst* original, const Access& access) {
+  const Inst* source = original->arg(0);
+  const bool of_descriptors = !source->block && pointee_of(source)->op == Op::TypeArray &&
+                              without_arrays(pointee_of(source))->has(kBlock);
+  if ((of_descriptors || storage_of(source) == StorageClass::PushConstant) &&
+      !is_fixed(access.path))
+    return false;
+  // Invocations that leave a loop on different trips bring different indices.
+  const Block* loop = source->block ? original->block->own_loop() : nullptr;
+  return !loop || analysis::loop_contains(loop, access.inst->block);
+}
+
+bool read_from_source(Context& context, const Local& local) {
+  Module& module = context.module;
+  Vec<Inst*> path(context.scratch);
+  const Inst* original = load_of(context, local.accesses[0].inst->arg(1), path);
+  const size_t prefix = path.size();
+  if (!original || prefix > 32) return false;
+  Inst* source = original->arg(0);
+  Inst* source_type = type_at(pointee_of(source), Insts(path));
+  const std::span<Access> loads = std::span(local.accesses).subspan(1);
+  for (const Access& load : loads) {
+    Inst* type = type_at(source_type, load.path);
+    if (type != load.inst->type && !(module.at_least(4) && is_aggregate(type))) return false;
+    if (!stays_uniform(original, load)) return false;
+  }
+  if (!context.fuel.spend()) return false;
+
+  for (const Access& load : loads) {
+    path.truncate(prefix);
+    path.append(load.path);
+    Inst* pointer = make_chain(module, load.inst, source, Insts(path));
+    if (pointer != source) pointer->set(load.inst->arg(0)->flags & kNonUniform);
+    if (pointee_of(pointer) == load.inst->type) {
+      module.rewrite(load.inst, Op::Load, {pointer});
+    } else {
+      module.rewrite(load.inst, Op::CopyLogical,
+                     {module.insert(load.inst, Op::Load, pointee_of(pointer), {pointer})});
+    }
+  }
+  erase(local.accesses[0].inst);
+  local.erase_variable();
+  return true;
+}
+
+}  // namespace
+
+bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
+  const bool never_stored = std::none_of(local.accesses.begin(), local.accesses.end(),
+                                         [](const Access& a) { return a.is_store(); });
+  if (never_stored) return local.initializer() && share_table(context, local, tables);
+
+  const size_t stores = leading_stores(local);
+  if (stores == 0) return false;
+  if (Inst* constant = stored_constant(context, local, stores); constant && context.fuel.spend()) {
+    context.module.set_args(local.variable, {constant});
+    for (size_t i = 0; i < stores; ++i) erase(local.accesses[i].inst);
+    share_table(context, local, tables);
+    return true;
+  }
+  return stores == 1 && local.accesses[0].path.empty() && read_from_source(context, local);
+}
+
+}  // namespace spry::opt

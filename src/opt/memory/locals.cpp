@@ -1,0 +1,190 @@
+// Finds each Function variable's accesses in one sweep, then splits it, promotes it, or replaces it
+// by what it is a copy of.
+#include "opt/memory/locals.hpp"
+
+#include "ir/debug.hpp"
+#include "opt/steps.hpp"
+
+namespace spry::opt {
+
+using namespace ir;
+
+namespace {
+
+constexpr size_t kMaxPath = 32;
+
+class LocalFinder {
+ public:
+  LocalFinder(Context& context, Function& function)
+      : context_(context),
+        function_(function),
+        pointers_(context.scratch),
+        locals_(context.scratch) {}
+
+  Vec<Local*> find() {
+    const bool all = context_.enabled.has_any(
+        {Pass::SplitAggregates, Pass::PromoteVariables, Pass::PropagateCopies});
+    for (Inst* inst : function_.entry()->insts) {
+      if (inst->op != Op::Variable && inst->op != Op::UntypedVariableKHR && !inst->is(kDebug))
+        break;
+      if (inst->op != Op::Variable || inst->type->op != Op::TypePointer || inst->has(kVolatile))
+        continue;
+      if (!all && !inst->has(kTemporary)) continue;
+      Local* local = new (context_.scratch.allocate(sizeof(Local))) Local(inst, context_.scratch);
+      pointers_.set(inst, {locals_.push_back(local), {}});
+    }
+    if (locals_.empty()) return locals_;
+    for (const Block* block : analysis::dominator_order(function_, context_.scratch)) {
+      for (Inst* inst : block->insts) visit(inst);
+    }
+    // A phi may name a pointer that the sweep meets later.
+    for (const Block* block : function_.blocks) {
+      for (const Inst* phi : block->phis()) escape(phi->args());
+    }
+    return locals_;
+  }
+
+  bool changed() const { return changed_; }
+
+ private:
+  struct Pointer {
+    Local* local;
+    Insts path;
+  };
+
+  void escape(const Inst* value) {
+    if (const Pointer* pointer = pointers_.find(value)) pointer->local->escapes = true;
+  }
+  void escape(Insts args) {
+    for (const Inst* arg : args) escape(arg);
+  }
+
+  [[gnu::always_inline]] void visit(Inst* inst) {
+    if (inst->op == Op::CopyMemory) return lower_copy(inst);
+    if (inst->is(kDebug)) {
+      const Pointer* declared = pointers_.find(inst->arg(kDebugValue));
+      if (declared && declared->path.empty() && is_debug(inst, DebugOp::DebugDeclare)) {
+        declared->local->declares.push_back(inst);
+      } else if (declared) {
+        erase(inst);
+      }
+      return;
+    }
+    const Pointer* base = pointers_.find(inst->arg(0));
+    const bool is_done = !base || track(inst, *base);
+    for (size_t i = is_done; i < inst->arg_count; ++i) escape(inst->arg(i));
+  }
+
+  /// Whether `inst` is an access or a derived pointer that the passes understand.
+  bool track(Inst* inst, Pointer base) {
+    if (inst->op == Op::Load || inst->op == Op::Store) {
+      if (inst->literal(0) & uint32_t(MemoryAccess::Volatile)) return false;
+      // Before legalization a variable may hold a pointer of another storage class.
+      const Inst* type = (inst->op == Op::Load ? inst : inst->arg(1))->type;
+      if (type != pointee_of(inst->arg(0)) &&
+          !(is_pointer(type) && context_.on(Pass::LegalizeHlsl)))
+        return false;
+      base.local->accesses.push_back({inst, base.path});
+      return true;
+    }
+    if ((!inst->is(kChain) && inst->op != Op::CopyObject) ||
+        base.path.size() + inst->arg_count > kMaxPath)
+      return false;
+    Insts path = inst->args().subspan(1);
+    if (!base.path.empty()) {
+      const std::span<Inst*> joined = context_.scratch.array<Inst*>(base.path.size() + path.size());
+      std::copy(path.begin(), path.end(),
+                std::copy(base.path.begin(), base.path.end(), joined.begin()));
+      path = joined;
+    }
+    base.local->pointers.push_back(inst);
+    pointers_.set(inst, {base.local, path});
+    return true;
+  }
+
+  [[gnu::noinline]] void lower_copy(Inst* copy) {
+    Inst* target = copy->arg(0);
+    Inst* source = copy->arg(1);
+    const bool typed =
+        source->type->op == Op::TypePointer && pointee_of(source) == pointee_of(target);
+    if (!typed || copy->literal_count || (!pointers_.find(target) && !pointers_.find(source)) ||
+        pointee_of(source)->has(kStorageOnly) || !context_.fuel.spend()) {
+      return escape(copy->args());
+    }
+    Inst* value = context_.module.insert(copy, Op::Load, pointee_of(source), {source});
+    visit(value);
+    visit(context_.module.rewrite(copy, Op::Store, {target, value}));
+    changed_ = true;
+  }
+
+  Context& context_;
+  Function& function_;
+  InstMap<Pointer> pointers_;
+  Vec<Local*> locals_;
+  bool changed_ = false;
+};
+
+/// Puts a member that stays in memory into the function.
+void materialize(Module& module, Function& function, const Local& local) {
+  function.entry()->insert(function.entry()->insts.first, local.variable);
+  for (const Access& access : local.accesses) {
+    access.inst->set_arg(0, make_chain(module, access.inst, local.variable, access.path));
+  }
+  // Only the non-semantic set can declare a part of a variable.
+  for (Inst* declare : local.declares) {
+    if (ext_set_of(declare->arg(0)) != grammar::ExtSet::ShaderDebugInfo) erase(declare);
+  }
+}
+
+}  // namespace
+
+void Local::erase_variable() const {
+  if (!is_member) erase(variable);
+  for (Inst* pointer : pointers) erase(pointer);
+  for (Inst* declare : declares) erase(declare);
+}
+
+Inst* type_at(Inst* type, Insts path) {
+  for (Inst* index : path)
+    type = member_type(type, uint32_t(scalar_bits(index->resolved()).value_or(0)));
+  return type;
+}
+
+Inst* make_chain(Module& module, Inst* position, Inst* base, Insts path) {
+  if (path.empty()) return base;
+  Inst* chain =
+      module.insert(position, Op::AccessChain,
+                    module.pointer_type(storage_of(base), type_at(pointee_of(base), path)), {});
+  module.allocate_operands(chain, 1 + path.size(), 0);
+  chain->operands[0] = base;
+  std::copy(path.begin(), path.end(), chain->operands + 1);
+  chain->set(base->flags & kNonUniform);
+  return chain;
+}
+
+bool optimize_locals(Context& context, Function& function) {
+  LocalFinder finder(context, function);
+  Vec<Local*> work = finder.find();
+  bool changed = finder.changed();
+  Promoter promoter(context, function);
+  Vec<Local*> in_memory(context.scratch);
+  for (size_t i = 0; i < work.size(); ++i) {
+    Local& local = *work[i];
+    if (local.escapes) continue;
+    const bool may_promote = context.on(Pass::PromoteVariables) || local.variable->has(kTemporary);
+    if ((context.on(Pass::SplitAggregates) && split_local(context, local, work)) ||
+        (may_promote && promoter.promote(local))) {
+      changed = true;
+    } else if (local.is_member) {
+      materialize(context.module, function, local);
+    } else if (context.on(Pass::PropagateCopies)) {
+      in_memory.push_back(&local);
+    }
+  }
+  // What these are copies of shows only once the others are values.
+  Vec<Inst*> tables(context.scratch);
+  for (Local* local : in_memory) changed |= propagate_copy(context, *local, tables);
+  return changed;
+}
+
+}  // namespace spry::opt

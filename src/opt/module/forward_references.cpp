@@ -1,0 +1,43 @@
+// A non-semantic instruction that names a later one needs OpExtInstWithForwardRefsKHR and its
+// extension, and no other may have that opcode. DXC leaves the choice to the optimizer.
+#include "ir/debug.hpp"
+#include "ir/types.hpp"
+#include "ir/walk.hpp"
+#include "opt/steps.hpp"
+
+namespace spry::opt {
+
+using namespace ir;
+
+bool fix_forward_references(Context& context) {
+  constexpr std::string_view kExtension = "SPV_KHR_relaxed_extended_instruction";
+  Module& module = context.module;
+  const uint32_t seen = module.new_mark();
+  // The writer moves a new instruction ahead of its user.
+  const auto is_later = [&](const Inst* arg) {
+    return grammar::is_ext_inst(arg->op) && arg->id && arg->mark != seen;
+  };
+  bool changed = false;
+  bool needs_extension = false;
+  for (Inst* inst : module.globals) {
+    if (grammar::is_ext_inst(inst->op) && grammar::is_non_semantic(ext_set_of(inst->arg(0)))) {
+      const Insts args = inst->args();
+      const bool looks_ahead = std::any_of(args.begin(), args.end(), is_later);
+      const Op op = looks_ahead ? Op::ExtInstWithForwardRefsKHR : Op::ExtInst;
+      changed |= inst->op != op;
+      inst->op = op;
+      needs_extension |= looks_ahead;
+    }
+    inst->mark = seen;
+  }
+  if (!needs_extension) return changed;
+  Inst* position = module.preamble.first;
+  for (; position && (position->op == Op::Capability || position->op == Op::Extension);
+       position = position->next) {
+    if (position->op == Op::Extension && text_of(position) == kExtension) return changed;
+  }
+  module.preamble.insert(position, make_with_text(module, Op::Extension, kExtension));
+  return true;
+}
+
+}  // namespace spry::opt
