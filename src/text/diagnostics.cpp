@@ -91,7 +91,7 @@ Error Diagnostics::report(std::string_view file_name, std::vector<TextError>& er
   return Error{text};
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   const std::string_view shown = front(text, kMaxQuoted);
   return concat('\'', printable(shown), shown.size() < text.size() ? "...'" : "'");
 }
@@ -99,7 +99,7 @@ std::string quoted(std::string_view text) {
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {
   if (word.size() > kMaxQuoted) return {};
   const std::string_view nearest = nearest_spelling(word, candidates);
-  return nearest.empty() ? "" : concat("; did you mean ", quoted(nearest), "?");
+  return nearest.empty() ? "" : concat("; did you mean ", in_quotes(nearest), "?");
 }
 
 }  // namespace spry::text

@@ -40,7 +40,7 @@ class Diagnostics {
 };
 
 /// The text in quotes; shortened if it is long, and with nothing that would upset a terminal.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 /// "; did you mean 'NAME'?", or nothing if no candidate is close.
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates);

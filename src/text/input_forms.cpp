@@ -191,7 +191,7 @@ Result<std::vector<uint32_t>> read_hex_array(std::string_view utf8, std::string_
     const std::optional<uint32_t> value = hex_value(token);
     if (!value || decimal || (unit == 1 && *value > 0xff)) {
       diagnostics.add(token, concat("expected a hexadecimal ", unit == 1 ? "byte" : "word",
-                                    ", found ", quoted(token)));
+                                    ", found ", in_quotes(token)));
     }
     if (size % 4 == 0) words.push_back(0);
     words.back() |= value.value_or(0) << 8 * (size % 4);

@@ -44,7 +44,7 @@ bool OperandParser::starts_line() const {
 }
 
 bool OperandParser::expect(char mark) {
-  if (token().text != std::string_view(&mark, 1)) return expected(quoted({&mark, 1}));
+  if (token().text != std::string_view(&mark, 1)) return expected(in_quotes({&mark, 1}));
   lexer_.advance();
   return true;
 }
@@ -55,7 +55,7 @@ bool OperandParser::expected(std::string_view what) {
   if (token().kind == Token::End || (token().starts_statement() && starts_line())) {
     return fail({lexer_.previous_end(), 0}, concat("expected ", what, " before the line ends"));
   }
-  std::string message = concat("expected ", what, ", found ", quoted(found));
+  std::string message = concat("expected ", what, ", found ", in_quotes(found));
   if (found == "\u201c" || found == "\u201d") {
     message += "; a string needs straight quotes";
   } else if (found == "\u2212" || found == "\u2013") {
@@ -79,7 +79,7 @@ bool OperandParser::unexpected() {
   if (first_on_line && token().kind == Token::Word && !diagnostics_.full()) {
     const std::string hint = spelling_hint(token().text, grammar::core().names);
     if (!hint.empty()) {
-      return fail(token().text, concat("unknown opcode ", quoted(token().text), hint));
+      return fail(token().text, concat("unknown opcode ", in_quotes(token().text), hint));
     }
   }
   if (first_on_line || token().starts_statement()) {
@@ -106,7 +106,7 @@ bool OperandParser::unknown_name(std::string_view what, std::span<const grammar:
   if (hint.empty() && names.size() <= 12) {
     for (const auto& entry : names) append(hint, hint.empty() ? "; use " : ", ", entry.name);
   }
-  return fail(word, concat("unknown ", what, " ", quoted(word), hint));
+  return fail(word, concat("unknown ", what, " ", in_quotes(word), hint));
 }
 
 const grammar::InstructionInfo* OperandParser::opcode(const Token& result) {
@@ -147,7 +147,7 @@ bool OperandParser::define(uint32_t symbol, const Token& result) {
   const char*& definition = symbols_[symbol].definition;
   if (definition && definition != result.begin()) {
     const size_t line = diagnostics_.full() ? 0 : diagnostics_.line_of(definition);
-    return fail(result.text, concat(quoted(result.text), " is already defined, on line ", line));
+    return fail(result.text, concat(in_quotes(result.text), " is already defined, on line ", line));
   }
   definition = result.begin();
   return true;
@@ -249,7 +249,7 @@ bool OperandParser::string() {
 bool OperandParser::parse(const Token& literal, NumberType type, uint64_t& bits) {
   const std::optional<uint64_t> parsed = parse_number(literal.text, type, dialect_);
   bits = parsed.value_or(0);
-  return parsed || fail(literal.text, concat(quoted(literal.text), " ",
+  return parsed || fail(literal.text, concat(in_quotes(literal.text), " ",
                                              why_not_a_number(literal.text, type, dialect_)));
 }
 
@@ -288,7 +288,7 @@ bool OperandParser::extended_instruction() {
   if (!import.is_import) {
     lacked_definition_ = true;
     return fail(token().text,
-                concat("the set ", quoted(import.spelling), " is not the result of ",
+                concat("the set ", in_quotes(import.spelling), " is not the result of ",
                        dialect_ == Dialect::Standard ? "an earlier" : "an", " OpExtInstImport"));
   }
   const grammar::ExtSet set = import.ext_set;

@@ -54,7 +54,7 @@ class ReadableParser final : ValueParser {
     for (const std::string_view name : undefined) {
       const bool wants_hint = !diagnostics_.full() && !is_numeric(name);
       fail(name,
-           concat(quoted(name), " is not defined", wants_hint ? suggestion(name, defined) : ""));
+           concat(in_quotes(name), " is not defined", wants_hint ? suggestion(name, defined) : ""));
     }
   }
 

@@ -61,8 +61,9 @@ bool ValueParser::name(uint32_t symbol, std::string_view spelling) {
   const std::string_view suffix = spelling.substr(text.size() + 1);
   if (!(suffix.empty() || (suffix[0] == '#' && is_numeric(suffix))) ||
       !(has_quotes || is_identifier(text))) {
-    return fail(spelling, concat(quoted(spelling), " is not a number or an identifier; any other ",
-                                 "name goes in quotes, as in %\"a name\""));
+    return fail(spelling,
+                concat(in_quotes(spelling), " is not a number or an identifier; any other ",
+                       "name goes in quotes, as in %\"a name\""));
   }
   if (has_quotes) text = lexer_.unquote(text);
   const size_t size = 3 + text.size() / 4;
@@ -212,7 +213,7 @@ uint32_t ValueParser::scalar_type() {
   if (word[0] == 'i' && is_numeric(word)) {
     hint = concat("; an integer is s", word.substr(1), " or u", word.substr(1));
   }
-  return fail(word, concat("unknown type ", quoted(word),
+  return fail(word, concat("unknown type ", in_quotes(word),
                            hint.empty() ? "; an id starts with a percent sign" : hint));
 }
 
@@ -255,7 +256,7 @@ bool ValueParser::resolve_literals(size_t first) {
                                       ? concat('<', pending.literal.part_count, " x f32> ", text)
                                       : concat(text.find('.') != text.npos ? "f32 " : "u32 ", text);
       ok = fail(text,
-                concat("nothing gives this literal a type; write one, as in ", quoted(example)));
+                concat("nothing gives this literal a type; write one, as in ", in_quotes(example)));
       break;
     }
     draft_.code->words[pending.position] = constant(pending.literal, type);
@@ -298,7 +299,7 @@ uint32_t ValueParser::scalar_constant(const Token& literal, uint32_t type) {
   const NumberType number = number_type(declared);
   if (!number) {
     lacked_definition_ = true;
-    return fail(literal.text, concat(quoted(literal.text), " is not a value of the type here"));
+    return fail(literal.text, concat(in_quotes(literal.text), " is not a value of the type here"));
   }
   uint64_t bits = 0;
   if (!parse(literal, number, bits)) return 0;

@@ -24,7 +24,7 @@ class ArrayFlattener {
         rows_.set(inst, {inst, nullptr});
     }
     const uint32_t variables = rows_.size();
-    if (variables == 0 || !is_fully_known(context_, "flatten arrays of resources")) return false;
+    if (variables == 0 || !context_.is_fully_known("flatten arrays of resources")) return false;
     narrow_descriptor_loads(context_);
     for_each_in_blocks(module_, [&](Inst* inst) { visit(inst); });
     for (uint32_t i = 0; i < variables; ++i) retype(rows_.row(i).key);
