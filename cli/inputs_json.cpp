@@ -4,7 +4,7 @@
 #include "grammar/grammar.hpp"
 #include "inputs.hpp"
 #include "support/strings.hpp"
-#include "text/input_forms.hpp"
+#include "text/input/input.hpp"
 
 namespace spry::cli {
 namespace {

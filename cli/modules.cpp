@@ -5,7 +5,7 @@
 #include "binary/words.hpp"
 #include "files.hpp"
 #include "support/strings.hpp"
-#include "text/input_forms.hpp"
+#include "text/input/input.hpp"
 
 namespace spry::cli {
 

@@ -6,7 +6,7 @@
 #include "drop_in.hpp"
 #include "files.hpp"
 #include "support/strings.hpp"
-#include "text/input_forms.hpp"
+#include "text/input/input.hpp"
 
 namespace spry::cli {
 namespace {

@@ -1,5 +1,6 @@
-// Splits an instruction's words into operands, by the grammar. This is the only place that knows
-// which words are ids.
+// Splits any instruction's words into operands, by the grammar. The readers that need speed take
+// the commonest layouts from `grammar::outline` or from a loop of their own, and come here for the
+// rest.
 #pragma once
 
 #include <cstdint>

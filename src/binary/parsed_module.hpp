@@ -1,5 +1,5 @@
-// A read-only index over a module's words as they are, duplicates and all. The validator, the
-// disassembler and the interpreter work on it; the optimizer has a form of its own.
+// A read-only index over a module's words as they are, duplicates and all: each instruction's
+// operands, and each id's definition. It serves the tools that must see a module exactly.
 #pragma once
 
 #include <cstdint>

@@ -26,7 +26,7 @@ Result<std::unique_ptr<State::Loaded>> read(std::span<const uint32_t> words) {
   return loaded;
 }
 
-/// Whether the words pass all of the checked door.
+/// Whether the words pass all of the reader's checks.
 Result<void> check(std::span<const uint32_t> words) {
   const auto loaded = read(words);
   if (!loaded) return loaded.error();
@@ -133,7 +133,7 @@ std::vector<Inst> Block::instructions() const {
   std::vector<Inst> out;
   if (!*this) return out;
   const ir::Block* block = State::inst_of(*this)->block;
-  State::of(*this)->list(block->insts, out);
+  State::of(*this)->collect(block->insts, out);
   if (const Inst merge = State::of(*this)->handle(block->merge))
     out.insert(out.end() - (terminator() ? 1 : 0), merge);
   return out;
@@ -161,7 +161,7 @@ Inst Function::definition() const {
 
 std::vector<Inst> Function::parameters() const {
   std::vector<Inst> out;
-  if (*this) State::of(*this)->list(ir::function_of(State::inst_of(*this))->parameters, out);
+  if (*this) State::of(*this)->collect(ir::function_of(State::inst_of(*this))->parameters, out);
   return out;
 }
 
@@ -228,7 +228,7 @@ Result<void> Module::optimize(OptimizerOptions options) {
 
 std::vector<Inst> Module::globals() const {
   std::vector<Inst> out;
-  for (const ir::InstList* section : state_->sections()) state_->list(*section, out);
+  for (const ir::InstList* section : state_->sections()) state_->collect(*section, out);
   return out;
 }
 

@@ -27,7 +27,7 @@ std::vector<Operand> State::operands(std::span<const Item> items) {
   return out;
 }
 
-void State::list(const ir::InstList& insts, std::vector<Inst>& out) {
+void State::collect(const ir::InstList& insts, std::vector<Inst>& out) {
   for (ir::Inst* inst : insts) {
     if (!is_erased(inst)) out.push_back(handle(inst));
   }

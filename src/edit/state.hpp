@@ -1,8 +1,8 @@
 // What lies behind the handles of the editable IR.
 //
 // Edits need not keep the facts that passes rely on, so no pass ever sees this IR: it is written,
-// and read again through the checked door. An erased instruction becomes an OpNop and stays in its
-// list until then, which makes erasing safe anywhere.
+// and read again by the reader, which checks it. An erased instruction becomes an OpNop and stays
+// in its list until then, which makes erasing safe anywhere.
 #pragma once
 
 #include <unordered_map>
@@ -64,7 +64,7 @@ struct State {
     return of(from)->handle<Kind>(from ? step(inst_of(from)) : nullptr);
   }
   std::vector<Operand> operands(std::span<const Item> items);
-  void list(const ir::InstList& insts, std::vector<Inst>& out);
+  void collect(const ir::InstList& insts, std::vector<Inst>& out);
 
   /// Keeps the first misuse.
   std::nullptr_t fail(std::string_view call, std::string_view reason);

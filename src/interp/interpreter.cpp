@@ -2,7 +2,7 @@
 
 #include "interp/machine.hpp"
 #include "support/strings.hpp"
-#include "text/instruction_printer.hpp"
+#include "text/standard/instruction_printer.hpp"
 
 namespace spry::interp {
 namespace {

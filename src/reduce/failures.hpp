@@ -1,6 +1,6 @@
 // Spares the tests that would repeat a failure. A module is seen as a bag of facts: each
 // instruction, and each of its operands. A candidate that loses all that a failed one lost, and
-// gains the same, is taken to fail too. This works because edits keep ids.
+// gains the same, is taken to fail too. This works because rewrites keep ids.
 #pragma once
 
 #include <vector>

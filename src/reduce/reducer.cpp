@@ -8,8 +8,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "reduce/candidates.hpp"
 #include "reduce/defined.hpp"
-#include "reduce/editor.hpp"
 #include "reduce/failures.hpp"
 
 namespace spry::reduce {
@@ -63,7 +63,7 @@ class Search {
 
   Result<void> start() {
     if (Result<void> usable = validator_.usable(); !usable) return usable;
-    if (Result<void> loaded = editor_.load(best_); !loaded) return loaded;
+    if (Result<void> loaded = maker_.load(best_); !loaded) return loaded;
     keep_valid_ = bool(validator_.run(best_));
     failures_.rebase(best_);
     outcomes_.insert(failures_.change_to(best_).outcome);
@@ -73,28 +73,28 @@ class Search {
     return {};
   }
 
-  /// Code is edited in the IR if it can be, and otherwise in the words.
+  /// Code is rewritten in the IR if it can be, and otherwise in the words.
   bool applies(const Step& step) {
-    return step.edit ? survives_round_trip() : step.part != Part::Code || !survives_round_trip();
+    return step.rewrite ? survives_round_trip() : step.part != Part::Code || !survives_round_trip();
   }
 
-  /// A test that depends on unreachable code, say, would refuse every edit of the IR.
+  /// A test that depends on unreachable code, say, would refuse every rewrite of the IR.
   bool survives_round_trip() {
-    const Trial trial = {editor_.round_trip()};
+    const Trial trial = {maker_.round_trip()};
     if (survives_round_trip_) return !trial.words.empty();
     survives_round_trip_ =
         is_fit(trial.words) && test({&trial, 1}) && verdicts_.at(hash_of(trial.words));
     return survives_round_trip_;
   }
 
-  /// Makes all the steps' edits that leave a fit module, and spends one test on the lot.
+  /// Makes all the steps' rewrites that leave a fit module, and spends one test on the lot.
   void run_at_once(std::span<const Step> steps) {
-    Editor editor;
+    CandidateMaker maker;
     Candidate words = best_;
     for (const Step& step : steps) {
-      for (Window window; editor.load(words) && report(step, false);) {
+      for (Window window; maker.load(words) && report(step, false);) {
         Chunk chunk(window.kept, window.size);
-        Candidate next = editor.apply(step, chunk);
+        Candidate next = maker.apply(step, chunk);
         if ((window.size = chunk.taken()) == 0) break;
         if (next.size() < words.size() && is_fit(next)) {
           words = std::move(next);
@@ -123,7 +123,7 @@ class Search {
     for (; trials.size() < std::max<size_t>(options_.jobs, 1) && report(step, false);
          window.fail()) {
       Chunk chunk(window.kept, window.size);
-      Candidate words = editor_.apply(step, chunk);
+      Candidate words = maker_.apply(step, chunk);
       if (chunk.taken() == 0) break;
       const bool is_whole = std::exchange(window.size, chunk.taken()) == SIZE_MAX;
       if (is_whole && window.size > 1 && step.starts_halved) continue;
@@ -160,7 +160,7 @@ class Search {
       has_improved_ = true;
       outcomes_.insert(trial.change.outcome);
       failures_.rebase(best_);
-      status_ = editor_.load(best_);
+      status_ = maker_.load(best_);
       report(step, true);
       return &trial;
     }
@@ -191,7 +191,7 @@ class Search {
   const Options& options_;
   Validator validator_;
   DefinedCheck defined_;
-  Editor editor_;
+  CandidateMaker maker_;
   Failures failures_;
   Candidate best_;
   Result<void> status_;  // after an error, nothing more is tried

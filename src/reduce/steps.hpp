@@ -1,6 +1,7 @@
 // The ways to shrink a module. A step walks the module and asks `Chunk::take` at each site where it
-// could make its edit. The walk's order is such that an edit leaves the sites before it in place,
-// and most edits remove their own site. A step may give an invalid module: the validator drops it.
+// could make its rewrite. The walk's order is such that a rewrite leaves the sites before it in
+// place, and most rewrites remove their own site. A step may give an invalid module: the validator
+// drops it.
 #pragma once
 
 #include <vector>
@@ -10,7 +11,7 @@
 
 namespace spry::reduce {
 
-/// The run of sites that one candidate edits.
+/// The run of sites that one candidate rewrites.
 class Chunk {
  public:
   Chunk(size_t skip, size_t size) : skip_(skip), size_(size) {}

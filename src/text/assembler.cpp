@@ -1,9 +1,9 @@
 #include "spry/text.hpp"
 #include "support/strings.hpp"
-#include "text/input_forms.hpp"
-#include "text/readable_header.hpp"
-#include "text/readable_module.hpp"
-#include "text/standard_parser.hpp"
+#include "text/input/input.hpp"
+#include "text/readable/header.hpp"
+#include "text/readable/module.hpp"
+#include "text/standard/parser.hpp"
 
 namespace spry {
 namespace {

@@ -1,16 +1,16 @@
 // The control-flow graph in Graphviz's language: a cluster for each function, and one inside it
 // for each selection, loop and continue construct.
 #include "support/strings.hpp"
-#include "text/instruction_printer.hpp"
+#include "text/block_nesting.hpp"
 #include "text/literal_printer.hpp"
-#include "text/outline.hpp"
 #include "text/printers.hpp"
+#include "text/standard/instruction_printer.hpp"
 
 namespace spry::text {
 namespace {
 
 using binary::Instruction;
-using Block = Outline::Block;
+using Block = BlockNesting::Block;
 
 constexpr size_t kMaxIndent = 40;
 
@@ -29,9 +29,9 @@ class GraphPrinter {
       size_t used = 1;
       if (rest[0].op == Op::Function) function_id = rest[0].result;
       if (rest[0].op == Op::Label) {
-        const Outline outline(job_.module, rest);
-        function(function_id, outline);
-        used = outline.instructions().size();
+        const BlockNesting nesting(job_.module, rest);
+        function(function_id, nesting);
+        used = nesting.instructions().size();
       }
       rest = rest.subspan(used);
     }
@@ -44,23 +44,24 @@ class GraphPrinter {
     uint32_t last_block;  // the block that follows it, if that is known
   };
 
-  void function(uint32_t id, const Outline& outline) {
-    open(concat("function %", job_.names[id]), "black", {Outline::kNone, Outline::kNone});
-    for (const uint32_t index : outline.structured_order()) {
-      const Block& block = outline.blocks()[index];
+  void function(uint32_t id, const BlockNesting& nesting) {
+    open(concat("function %", job_.names[id]), "black", {BlockNesting::kNone, BlockNesting::kNone});
+    for (const uint32_t index : nesting.structured_order()) {
+      const Block& block = nesting.blocks()[index];
       while (open_.size() > 1 &&
              (open_.back().first_block != block.parent || open_.back().last_block == index)) {
         close();
       }
-      if (block.starts_continue_construct) open("continue", "darkgreen", {index, Outline::kNone});
-      if (block.merge != Outline::kNone) {
+      if (block.starts_continue_construct)
+        open("continue", "darkgreen", {index, BlockNesting::kNone});
+      if (block.merge != BlockNesting::kNone) {
         const bool loop = block.instructions.last(2)[0].op == Op::LoopMerge;
         open(loop ? "loop" : "selection", loop ? "blue" : "gray40", {index, block.merge});
       }
       node(block);
     }
     while (open_.size() > 1) close();
-    for (const Block& block : outline.blocks()) edges(outline, block);
+    for (const Block& block : nesting.blocks()) edges(nesting, block);
     close();
   }
 
@@ -91,16 +92,16 @@ class GraphPrinter {
     statement(concat(node_name(block), " [label=\"", label, "\"];"));
   }
 
-  void edges(const Outline& outline, const Block& block) {
+  void edges(const BlockNesting& nesting, const Block& block) {
     const auto edge = [&](uint32_t to, std::string_view attributes) {
-      if (to == Outline::kNone) return;
-      statement(concat(node_name(block), " -> ", node_name(outline.blocks()[to]), attributes, ";"));
+      if (to == BlockNesting::kNone) return;
+      statement(concat(node_name(block), " -> ", node_name(nesting.blocks()[to]), attributes, ";"));
     };
     const Instruction& last = block.instructions.back();
-    const std::vector<binary::Operand> targets = outline.targets(block);
+    const std::vector<binary::Operand> targets = nesting.targets(block);
     for (size_t i = 0; i < targets.size(); ++i) {
       const std::string label = edge_label(last, i);
-      edge(outline.find(last.word(targets[i].offset)),
+      edge(nesting.find(last.word(targets[i].offset)),
            label.empty() ? "" : concat(" [label=\"", label, "\"]"));
     }
     edge(block.merge, " [style=dashed]");

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "text/blocks.hpp"
+#include "text/padded.hpp"
 
 namespace spry::text {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "grammar/grammar.hpp"
-#include "text/blocks.hpp"
+#include "text/padded.hpp"
 
 namespace spry::text {
 

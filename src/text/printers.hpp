@@ -5,8 +5,8 @@
 
 #include "binary/parsed_module.hpp"
 #include "spry/text.hpp"
-#include "text/friendly_names.hpp"
-#include "text/readable_plan.hpp"
+#include "text/readable/plan.hpp"
+#include "text/standard/friendly_names.hpp"
 #include "text/writer.hpp"
 
 namespace spry::text {

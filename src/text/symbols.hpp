@@ -7,10 +7,10 @@
 
 #include "binary/words.hpp"
 #include "grammar/grammar.hpp"
-#include "text/blocks.hpp"
 #include "text/diagnostics.hpp"
 #include "text/hash_index.hpp"
 #include "text/numbers.hpp"
+#include "text/padded.hpp"
 
 namespace spry::text {
 

@@ -8,7 +8,7 @@
 #include <memory>
 #include <string_view>
 
-#include "text/blocks.hpp"
+#include "text/padded.hpp"
 
 namespace spry::text {
 

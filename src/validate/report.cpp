@@ -2,7 +2,7 @@
 #include <charconv>
 
 #include "support/strings.hpp"
-#include "text/instruction_printer.hpp"
+#include "text/standard/instruction_printer.hpp"
 #include "validate/rules.hpp"
 
 namespace spry {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "interp/interpreter.hpp"
-#include "reduce/editor.hpp"
+#include "reduce/candidates.hpp"
 #include "spry/text.hpp"
 #include "support/peer.hpp"
 #include "support/system.hpp"
@@ -86,14 +86,14 @@ TEST(Steps, EachRemovesItsOwnKindAndLeavesAValidModule) {
   std::vector<reduce::Step> steps;
   for (const reduce::Phase& phase : reduce::all_phases())
     steps.insert(steps.end(), phase.steps.begin(), phase.steps.end());
-  reduce::Editor editor;
-  ASSERT_TRUE(editor.load(input));
+  reduce::CandidateMaker maker;
+  ASSERT_TRUE(maker.load(input));
   for (const auto& [name, op] : kinds) {
     bool removed = false;
     for (const reduce::Step& step : steps) {
       for (size_t site = 0; step.name == name; ++site) {
         reduce::Chunk chunk(site, 1);
-        const Candidate words = editor.apply(step, chunk);
+        const Candidate words = maker.apply(step, chunk);
         if (chunk.taken() == 0) break;
         removed |= validate(words) && count(words, op) < count(input, op);
       }

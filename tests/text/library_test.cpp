@@ -6,8 +6,8 @@
 #include "support/strings.hpp"
 #include "support/system.hpp"
 #include "support/text_checks.hpp"
-#include "text/instruction_printer.hpp"
 #include "text/numbers.hpp"
+#include "text/standard/instruction_printer.hpp"
 
 namespace spry::test {
 namespace {

@@ -1,8 +1,8 @@
-#include "text/instruction_printer.hpp"
+#include "text/standard/instruction_printer.hpp"
 
 #include "support/strings.hpp"
-#include "text/friendly_names.hpp"
 #include "text/literal_printer.hpp"
+#include "text/standard/friendly_names.hpp"
 
 namespace spry::text {
 

@@ -9,7 +9,7 @@ namespace spry::reduce {
 struct Step {
   std::string_view name;
   /// Null for a step on the words, which drops `part`.
-  void (*edit)(opt::Context& context, Chunk& chunk) = nullptr;
+  void (*rewrite)(opt::Context& context, Chunk& chunk) = nullptr;
   Part part = Part::Fixed;
   /// The test nearly always needs one of its sites, so all at once are not worth trying.
   bool starts_halved = false;
@@ -17,22 +17,22 @@ struct Step {
 
 struct Phase {
   std::span<const Step> steps;
-  /// Its edits seldom matter to a test, so they are first tried all together.
+  /// Its rewrites seldom matter to a test, so they are first tried all together.
   bool at_once;
 };
 
 /// In the order in which to try them: what removes most for one test comes first.
 std::span<const Phase> all_phases();
 
-class Editor {
+class CandidateMaker {
  public:
   /// Fails only if the words have no header. They must stay until the next call.
   Result<void> load(binary::Words words);
 
-  /// The loaded module with a chunk of edits, in its own byte order. Empty if there is none.
+  /// The loaded module with a chunk of rewrites, in its own byte order. Empty if there is none.
   std::vector<uint32_t> apply(const Step& step, Chunk& chunk);
 
-  /// The loaded module as it comes back from the IR unedited: in structured order, without
+  /// The loaded module as it comes back from the IR unchanged: in structured order, without
   /// unreachable code or repeated constants. Empty if the reader refuses it.
   std::vector<uint32_t> round_trip();
 

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "support/strings.hpp"
-#include "text/generators.hpp"
-#include "text/instruction_printer.hpp"
+#include "text/block_nesting.hpp"
 #include "text/literal_printer.hpp"
-#include "text/outline.hpp"
 #include "text/printers.hpp"
+#include "text/standard/generators.hpp"
+#include "text/standard/instruction_printer.hpp"
 
 namespace spry::text {
 namespace {
@@ -40,7 +40,7 @@ class StandardPrinter {
     const bool by_block = options_.nested_indent || options_.reorder_blocks;
     for (Instructions rest = module_.instructions(); !rest.empty();) {
       if (by_block && rest[0].op == Op::Label) {
-        rest = rest.subspan(blocks(Outline(module_, rest)));
+        rest = rest.subspan(blocks(BlockNesting(module_, rest)));
       } else {
         if (options_.comments) title(rest[0]);
         line(rest[0], 0);
@@ -73,20 +73,20 @@ class StandardPrinter {
   }
 
   /// Gives the number of instructions that it printed.
-  size_t blocks(const Outline& outline) {
+  size_t blocks(const BlockNesting& nesting) {
     if (options_.comments) {
-      for (const Instruction& inst : outline.instructions()) title(inst);
+      for (const Instruction& inst : nesting.instructions()) title(inst);
     }
-    for (size_t i = 0; i < outline.blocks().size(); ++i) {
-      const Outline::Block& block =
-          outline.blocks()[options_.reorder_blocks ? outline.structured_order()[i] : i];
+    for (size_t i = 0; i < nesting.blocks().size(); ++i) {
+      const BlockNesting::Block& block =
+          nesting.blocks()[options_.reorder_blocks ? nesting.structured_order()[i] : i];
       if (options_.nested_indent) out_.put('\n');
       for (const Instruction& inst : block.instructions) {
         const size_t level = std::min(block.level, kMaxLevel) + (inst.op != Op::Label);
         line(inst, options_.nested_indent ? 2 * level : 0);
       }
     }
-    return outline.instructions().size();
+    return nesting.instructions().size();
   }
 
   void title(const Instruction& inst) {

@@ -1,7 +1,7 @@
 // A depth-first walk meets a header before the blocks of its construct, so the first block that
 // names another one decides where that one belongs. The walk takes merge blocks first, which puts
 // them last in reverse post-order.
-#include "text/outline.hpp"
+#include "text/block_nesting.hpp"
 
 #include <algorithm>
 
@@ -9,7 +9,8 @@ namespace spry::text {
 
 using binary::Instruction;
 
-Outline::Outline(const binary::ParsedModule& module, Instructions rest) : module_(module) {
+BlockNesting::BlockNesting(const binary::ParsedModule& module, Instructions rest)
+    : module_(module) {
   size_t end = 0;
   const auto in_function = [&] {
     return end < rest.size() && rest[end].op != Op::FunctionEnd && rest[end].op != Op::Function;
@@ -32,7 +33,7 @@ Outline::Outline(const binary::ParsedModule& module, Instructions rest) : module
   walk();
 }
 
-std::vector<binary::Operand> Outline::targets(const Block& block) const {
+std::vector<binary::Operand> BlockNesting::targets(const Block& block) const {
   const Instruction& last = block.instructions.back();
   std::vector<binary::Operand> targets;
   if (last.op != Op::Branch && last.op != Op::BranchConditional && last.op != Op::Switch) return {};
@@ -42,7 +43,7 @@ std::vector<binary::Operand> Outline::targets(const Block& block) const {
   return targets;
 }
 
-uint32_t Outline::find(uint32_t label) const {
+uint32_t BlockNesting::find(uint32_t label) const {
   const Instruction* def = module_.def(label);
   if (!def) return kNone;
   const auto at = std::partition_point(blocks_.begin(), blocks_.end(), [&](const Block& block) {
@@ -52,7 +53,7 @@ uint32_t Outline::find(uint32_t label) const {
                                                                : kNone;
 }
 
-void Outline::walk() {
+void BlockNesting::walk() {
   struct Step {
     uint32_t block;
     bool leaving;
@@ -78,7 +79,7 @@ void Outline::walk() {
 }
 
 /// Places the blocks that this one names, and gives them in the order that they should be listed.
-std::vector<uint32_t> Outline::enter(uint32_t index) {
+std::vector<uint32_t> BlockNesting::enter(uint32_t index) {
   Block& block = blocks_[index];
   block.reached = true;
   const auto place = [&](uint32_t other, uint32_t parent, uint32_t deeper) {

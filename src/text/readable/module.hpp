@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "text/operand_parser.hpp"
-#include "text/readable_rules.hpp"
+#include "text/readable/rules.hpp"
 
 namespace spry::text {
 

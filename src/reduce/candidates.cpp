@@ -1,4 +1,4 @@
-#include "reduce/editor.hpp"
+#include "reduce/candidates.hpp"
 
 #include "analysis/calls.hpp"
 #include "opt/steps.hpp"
@@ -11,7 +11,7 @@ using opt::Context;
 
 /// A function goes with its last call, so one that has to stay keeps a call, and can be inlined.
 /// That is not so if the test needs some function that is uncalled already.
-template <void (*kEdit)(Context&, Function&, Chunk&)>
+template <void (*kRewrite)(Context&, Function&, Chunk&)>
 void in_functions(Context& context, Chunk& chunk) {
   const bool all_are_called =
       analysis::CallGraph(context.module, context.scratch).bottom_up.size() ==
@@ -19,7 +19,7 @@ void in_functions(Context& context, Chunk& chunk) {
   for (Function* function : context.module.functions) {
     if (!function->has_body()) continue;
     const Arena::Scope scope(context.scratch);
-    kEdit(context, *function, chunk);
+    kRewrite(context, *function, chunk);
     context.normalize_cfg(*function);
     repair_uses(context.module, *function);
   }
@@ -40,7 +40,7 @@ void whole(Context& context, Chunk& chunk) {
 
 void remove_loops(Context& context, Chunk& chunk) {
   in_functions<loops_to_selections>(context, chunk);
-  // The constants that the edit passes through would outweigh its gain.
+  // The constants that the rewrite passes through would outweigh its gain.
   opt::remove_dead_globals(context);
 }
 
@@ -55,7 +55,7 @@ constexpr Step kCode[] = {
     {"functions", nullptr, Part::Function},
     {"calls", in_functions<remove_calls>},
     {"constructs", in_functions<remove_constructs>},
-    {.name = "instructions", .edit = in_functions<remove_instructions>, .starts_halved = true},
+    {.name = "instructions", .rewrite = in_functions<remove_instructions>, .starts_halved = true},
     {"loops", remove_loops},
     {"branches", in_functions<take_first_sides>},
     {"branches", in_functions<take_last_sides>},
@@ -95,24 +95,24 @@ constexpr Phase kPhases[] = {{kEntryPoints, false}, {kUnused, true},  {kCode, fa
 
 std::span<const Phase> all_phases() { return kPhases; }
 
-Result<void> Editor::load(binary::Words words) {
+Result<void> CandidateMaker::load(binary::Words words) {
   std::vector<binary::Damage> damage;  // it stays in every candidate
   return parsed_.salvage(words, damage);
 }
 
-std::vector<uint32_t> Editor::apply(const Step& step, Chunk& chunk) {
+std::vector<uint32_t> CandidateMaker::apply(const Step& step, Chunk& chunk) {
   std::vector<uint32_t> words =
-      step.edit ? through_ir(step, chunk) : drop(parsed_, step.part, chunk);
+      step.rewrite ? through_ir(step, chunk) : drop(parsed_, step.part, chunk);
   if (parsed_.header().swapped) binary::swap_bytes(words);
   return words;
 }
 
-std::vector<uint32_t> Editor::round_trip() {
+std::vector<uint32_t> CandidateMaker::round_trip() {
   Chunk none(0, 0);
   return apply({"", whole<opt::remove_dead_functions>}, none);
 }
 
-std::vector<uint32_t> Editor::through_ir(const Step& step, Chunk& chunk) {
+std::vector<uint32_t> CandidateMaker::through_ir(const Step& step, Chunk& chunk) {
   if (parsed_.header().bound - 1 >= binary::kDefaultMaxIdBound) return {};
   memory_.reset();
   scratch_.reset();
@@ -130,7 +130,7 @@ std::vector<uint32_t> Editor::through_ir(const Step& step, Chunk& chunk) {
                      .floats = FloatPolicy::of(module, false, true),
                      .growth_left = module.inst_count(),
                      .enabled = {Pass::Inline, Pass::SplitAggregates, Pass::PromoteVariables}};
-  step.edit(context, chunk);
+  step.rewrite(context, chunk);
   const Result<binary::Words> words = writer_.write(module, scratch_, /*keep_ids=*/true);
   return words ? std::vector(words->begin(), words->end()) : std::vector<uint32_t>();
 }

@@ -7,7 +7,7 @@
 
 #include "binary/parsed_module.hpp"
 #include "text/hash_index.hpp"
-#include "text/readable_rules.hpp"
+#include "text/readable/rules.hpp"
 #include "text/writer.hpp"
 
 namespace spry::text {

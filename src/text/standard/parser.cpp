@@ -1,8 +1,8 @@
-#include "text/standard_parser.hpp"
+#include "text/standard/parser.hpp"
 
 #include <algorithm>
 
-#include "text/quick_parser.hpp"
+#include "text/standard/quick_parser.hpp"
 
 namespace spry::text {
 namespace {

@@ -1,6 +1,6 @@
 // Turns the parts of a readable module into words. Declarations keep the text's order, except that
 // each is preceded by those that it uses. One that is written in place merges with an equal one.
-#include "text/readable_module.hpp"
+#include "text/readable/module.hpp"
 
 namespace spry::text {
 namespace {

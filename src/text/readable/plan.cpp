@@ -1,4 +1,4 @@
-#include "text/readable_plan.hpp"
+#include "text/readable/plan.hpp"
 
 #include "text/literal_printer.hpp"
 

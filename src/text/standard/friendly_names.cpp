@@ -1,6 +1,6 @@
 // The first suggestion for an id wins: an OpName, then a built-in, then one made from the
 // definition. A name that is taken gets the suffix _0, _1 and so on.
-#include "text/friendly_names.hpp"
+#include "text/standard/friendly_names.hpp"
 
 #include <array>
 

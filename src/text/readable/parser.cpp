@@ -3,7 +3,7 @@
 // What a statement means can depend on a definition further on, such as the type of a callee's
 // parameter. If the first reading meets such a case, a second one follows, which knows them all.
 #include "support/strings.hpp"
-#include "text/readable_values.hpp"
+#include "text/readable/values.hpp"
 
 namespace spry::text {
 namespace {

@@ -12,7 +12,7 @@ namespace spry::text {
 
 using Instructions = std::span<const binary::Instruction>;
 
-class Outline {
+class BlockNesting {
  public:
   static constexpr uint32_t kNone = UINT32_MAX;
 
@@ -29,7 +29,7 @@ class Outline {
   };
 
   /// `rest` starts at a label. Takes the blocks up to the end of the function.
-  Outline(const binary::ParsedModule& module, Instructions rest);
+  BlockNesting(const binary::ParsedModule& module, Instructions rest);
 
   Instructions instructions() const { return instructions_; }
   const std::vector<Block>& blocks() const { return blocks_; }

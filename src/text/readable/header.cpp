@@ -1,7 +1,7 @@
-#include "text/readable_header.hpp"
+#include "text/readable/header.hpp"
 
 #include "support/strings.hpp"
-#include "text/readable_rules.hpp"
+#include "text/readable/rules.hpp"
 
 namespace spry::text {
 

@@ -1,4 +1,4 @@
-// Scans, compares and hashes text a block at a time. Tokens are short and their lengths are hard to
+// Scans, compares and hashes text with SIMD. Tokens are short and their lengths are hard to
 // predict, so a loop over their letters costs more in wrong branches than in work.
 #pragma once
 

@@ -1,4 +1,4 @@
-#include "text/readable_rules.hpp"
+#include "text/readable/rules.hpp"
 
 #include <algorithm>
 #include <optional>

@@ -1,4 +1,4 @@
-#include "text/readable_values.hpp"
+#include "text/readable/values.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "text/readable_module.hpp"
+#include "text/readable/module.hpp"
 
 namespace spry::text {
 

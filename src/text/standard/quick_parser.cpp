@@ -1,4 +1,4 @@
-#include "text/quick_parser.hpp"
+#include "text/standard/quick_parser.hpp"
 
 namespace spry::text {
 namespace {
