@@ -1,4 +1,5 @@
-add_library(spry_c SHARED capi.cpp flags.cpp)
+file(GLOB capi_sources CONFIGURE_DEPENDS *.cpp)
+add_library(spry_c SHARED ${capi_sources})
 add_library(spry::c ALIAS spry_c)
 target_link_libraries(spry_c PRIVATE spry)
 target_include_directories(spry_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ..)

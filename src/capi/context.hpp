@@ -1,0 +1,94 @@
+// What every function of the C interface shares: the kept tools, the results and the last error.
+// This folder is the only part of spry's libraries that is built with exceptions, so that it can
+// stop the standard library's std::bad_alloc from reaching C.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "capi/flags.hpp"
+#include "spry/spry.h"
+
+namespace spry::capi {
+
+/// A tool that is made again only when its flags change, and so keeps its memory.
+template <class Tool, class Options>
+class Cached {
+ public:
+  Result<Tool*> get(const char* flags) {
+    const std::string_view wanted = flags ? flags : "";
+    if (!tool_ || wanted != flags_) {
+      Options options;
+      if (auto parsed = parse_flags(wanted, options); !parsed) return parsed.error();
+      tool_.emplace(std::move(options));
+      flags_ = wanted;
+    }
+    return &*tool_;
+  }
+
+ private:
+  std::string flags_;
+  std::optional<Tool> tool_;
+};
+
+/// All that a context keeps only to be quicker the next time.
+struct Tools {
+  Cached<Optimizer, OptimizerOptions> optimizer;
+  Cached<Specializer, SpecializerOptions> specializer;
+  Cached<Validator, ValidatorOptions> validator;
+  Cached<Assembler, AssemblerOptions> assembler;
+  Cached<Disassembler, DisassemblerOptions> disassembler;
+  std::vector<KnownBytes> known;
+  std::vector<uint32_t> spare;
+};
+
+inline bool is_there(spry_words words) { return words.data || words.count == 0; }
+inline bool is_there(spry_text text) { return text.data || text.size == 0; }
+
+}  // namespace spry::capi
+
+struct spry_context {
+  /// Fails with the error, or keeps the value and points `output` at it.
+  spry_status give(spry::Result<std::vector<uint32_t>> result, spry_words& output);
+  spry_status give(spry::Result<std::string> result, spry_text& output);
+
+  /// `shown` is the message, if that should say more than `error.to_string()`.
+  spry_status fail(const spry::Error& error, spry_status status = SPRY_BAD_INPUT,
+                   std::string shown = {});
+
+  spry::capi::Tools tools;
+  std::vector<uint32_t> words;
+  std::string text;
+  std::string message;
+  bool out_of_memory = false;
+};
+
+namespace spry::capi {
+
+/// The body of a C function: calls `work()` if the caller's pointers are `complete`.
+template <class Work>
+spry_status guard(spry_context* context, bool complete, Work work) noexcept {
+  if (!context) return SPRY_BAD_ARGUMENT;
+  try {
+    context->message.clear();
+    context->out_of_memory = false;
+    if (complete) return work();
+    return context->fail({"an input or output pointer is null"}, SPRY_BAD_ARGUMENT);
+  } catch (...) {
+    context->tools = {};  // one of them stopped half way
+    context->out_of_memory = true;
+    return SPRY_OUT_OF_MEMORY;
+  }
+}
+
+/// Likewise, with the tool that `flags` describe as the argument of `work`.
+template <class Slot, class Work>
+spry_status with_tool(spry_context* context, Slot Tools::*slot, const char* flags, bool complete,
+                      Work work) noexcept {
+  return guard(context, complete, [&] {
+    const auto tool = (context->tools.*slot).get(flags);
+    return tool ? work(**tool) : context->fail(tool.error(), SPRY_BAD_ARGUMENT);
+  });
+}
+
+}  // namespace spry::capi
