@@ -62,6 +62,15 @@ bool may_be_non_uniform(const Inst* argument) {
          storage != StorageClass::Private && storage != StorageClass::Workgroup;
 }
 
+/// Only a variable or a parameter can be declared. Any other value that takes a parameter's place
+/// is given by a DebugValue. False for a computed pointer, which cannot be described.
+bool adapt_to_argument(Inst* declare) {
+  const Inst* argument = declare->arg(kDebugValue);
+  if (analysis::is_variable(argument) || argument->op == Op::FunctionParameter) return true;
+  declare->literals()[0] = uint32_t(DebugOp::DebugValue);
+  return !is_pointer(argument->type);
+}
+
 template <class Keeps>
 void keep_functions(Module& module, Keeps keeps) {
   uint32_t kept = 0;
@@ -295,6 +304,7 @@ class Inliner {
       for (Inst* inst : moves ? std::exchange(block->insts, {}) : block->insts) {
         if (is_debug(inst, DebugOp::DebugFunctionDefinition)) continue;
         Inst* clone = cloner.clone(inst);
+        if (is_debug(clone, DebugOp::DebugDeclare) && !adapt_to_argument(clone)) continue;
         clone->location = locations.of(inst->location);
         if (inst->op == Op::Return || inst->op == Op::ReturnValue) {
           if (inst->op == Op::ReturnValue) result = clone->arg(0);

@@ -98,10 +98,10 @@ class DescriptorSplitter {
 
   void rewrite_use(Inst* inst) {
     const Insts args = inst->args();
-    if (inst->is(kDebug)) return;
     for (size_t i = 0; i < args.size(); ++i) {
       Inst* whole = args[i];
       if (!parts_.count(whole)) continue;
+      if (inst->is(kDebug)) return erase(inst);
       if (inst->op == Op::CopyObject || (inst->is(kChain) && args.size() == 1))
         return replace(inst, whole);
       const bool is_base = inst->is(kChain) && i == 0;
