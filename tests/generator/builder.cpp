@@ -290,6 +290,9 @@ List Builder::finish(Id main, uint32_t invocations, ExecutionModel stage) const 
       {has(Capability::UntypedPointersKHR), "SPV_KHR_untyped_pointers"},
       {physical && minor_version_ < 5, "SPV_KHR_physical_storage_buffer"},
       {has(Capability::ShaderNonUniform) && minor_version_ < 5, "SPV_EXT_descriptor_indexing"},
+      {terminates && minor_version_ < 6, "SPV_KHR_terminate_invocation"},
+      {has(Capability::DemoteToHelperInvocation) && minor_version_ < 6,
+       "SPV_EXT_demote_to_helper_invocation"},
       {debug_info_ && minor_version_ < 6, "SPV_KHR_non_semantic_info"}};
   for (const auto& [needed, name] : extensions) {
     if (needed) append(words, Op::Extension, with_string({}, name));

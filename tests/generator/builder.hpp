@@ -121,6 +121,8 @@ class Builder {
 
   // Sections that callers append to.
   List names, annotations, functions;
+  /// Whether they hold an OpTerminateInvocation, which has an extension but no capability.
+  bool terminates = false;
 
  private:
   TypeRef declare(Type type, Op op, const List& operands);

@@ -203,7 +203,7 @@ class Context {
   Id glsl(GlslOp op, TypeRef type, List operands);
   void annotate(Id id, Op op);
   void mark_line();
-  void describe(Id id);
+  void describe(Id id, bool is_parameter = false);
   void choose_features();
   uint32_t any_word(Resource::Kind kind);
   Inputs make_inputs(bool specialize);

@@ -116,14 +116,14 @@ void DebugInfo::global(Id variable) {
            unit_, name(variable), variable, number(kFlagDefinition)});
 }
 
-void DebugInfo::local(List& code, Id scope, Id id) {
+void DebugInfo::local(List& code, Id scope, Id id, bool declares) {
   TypeRef own = module_.type_of(id);
   const bool is_pointer = own->kind == Type::Pointer;
   const Id variable =
       declare(Code::LocalVariable, {name(id), type(is_pointer ? own->element : own), source_,
                                     number(1), number(0), scope, number(kFlagLocal)});
   emit(code, Code::Scope, {scope});
-  emit(code, is_pointer ? Code::Declare : Code::Value, {variable, id, expression_});
+  emit(code, declares ? Code::Declare : Code::Value, {variable, id, expression_});
 }
 
 }  // namespace spry::generator

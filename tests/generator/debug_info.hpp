@@ -18,7 +18,8 @@ class DebugInfo {
 
   void global(Id variable);
   /// A new variable of the source, which lives at `id` if that is a pointer, or else has its value.
-  void local(List& code, Id scope, Id id);
+  /// Only a variable or a parameter can be declared; anything else gets a DebugValue.
+  void local(List& code, Id scope, Id id, bool declares);
 
  private:
   enum class Code : uint32_t;

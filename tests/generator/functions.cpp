@@ -19,7 +19,7 @@ Id Context::declare_parameter(List& header, TypeRef type) {
   function_->signature.parameters.push_back(type);
   annotate(id, Op::FunctionParameter);
   if (type->kind == Type::Pointer) module_.decorate(id, Decoration::Aliased);
-  describe(id);
+  describe(id, true);
   return id;
 }
 

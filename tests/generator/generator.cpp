@@ -43,9 +43,7 @@ void Context::choose_features() {
   }
   const bool computes = stage_ == ExecutionModel::GLCompute;
   if (!computes || sometimes(Feature::Invocations, 60)) invocations_ = 4;
-  if (module_.minor_version() == 6) {
-    discard_op_ = random_.pick({Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation});
-  }
+  discard_op_ = random_.pick({Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation});
 
   const auto keep_if = [&](bool allowed, std::initializer_list<Feature> features) {
     for (const Feature feature : features) features_[word(feature)] = allowed && has(feature);
@@ -180,8 +178,10 @@ void Context::mark_line() {
 }
 
 /// Ties a local variable, a parameter or a value to a variable of the source.
-void Context::describe(Id id) {
-  if (debug_) debug_->local(function_->code, function_->nesting.debug_scope, id);
+void Context::describe(Id id, bool is_parameter) {
+  if (!debug_) return;
+  const bool declares = type_of(id)->kind == Type::Pointer || (is_parameter && random_.chance(50));
+  debug_->local(function_->code, function_->nesting.debug_scope, id, declares);
 }
 
 Program generate(uint64_t seed, const Options& options) { return Context(seed, options).run(); }

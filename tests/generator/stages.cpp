@@ -95,6 +95,7 @@ bool Context::discard() {
   const Nesting& nesting = function_->nesting;
   if (!nesting.may_discard || nesting.in_continue || !may_nest()) return false;
   only_if(emit(Op::LogicalAnd, bool_, {condition(), from_input(bool_)}), [&] {
+    module_.terminates |= discard_op_ == Op::TerminateInvocation;
     if (discard_op_ != Op::DemoteToHelperInvocation) return terminate(discard_op_, {});
     module_.require(Capability::DemoteToHelperInvocation);
     emit_void(discard_op_, {});

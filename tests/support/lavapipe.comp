@@ -5,5 +5,7 @@ shared uint memory[4096];
 
 void main() {
   // A driver would drop plain stores that nothing reads.
-  for (uint i = gl_LocalInvocationIndex; i < memory.length(); i += 64) atomicOr(memory[i], 0xa5a5a5a5);
+  for (uint i = gl_LocalInvocationIndex; i < memory.length(); i += 64) {
+    atomicOr(memory[i], 0xa5a5a5a5);
+  }
 }

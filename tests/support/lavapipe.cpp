@@ -1,6 +1,8 @@
 #include "support/lavapipe.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <stdexcept>
 
@@ -68,8 +70,9 @@ void submit(VkCommandBuffer commands, Objects& objects) {
                              .pCommandBuffers = &commands};
   check(vkQueueSubmit(the_device().queue, 1, &info, fence), "vkQueueSubmit");
   if (vkWaitForFences(objects.device, 1, &fence, VK_TRUE, kTimeoutNanoseconds) != VK_SUCCESS) {
-    objects.leak();
-    throw std::runtime_error("the shader did not finish in a minute");
+    // Every later run in this process would fail too.
+    std::fputs("the device is lost, or the shader did not finish in a minute\n", stderr);
+    std::abort();
   }
 }
 

@@ -60,7 +60,8 @@ using Contents = std::vector<std::vector<uint32_t>>;
 std::optional<Capability> missing_capability(std::span<const uint32_t> module);
 
 /// The driver's features for shaders are all on, and one device serves the whole process. A driver
-/// trusts its input: a module that is not valid for Vulkan may crash it.
+/// trusts its input: a module that is not valid for Vulkan may crash it. A shader that hangs or
+/// loses the device ends the process too.
 ///
 /// The first entry point gives the stage. A vertex shader draws four points into a viewport of 8 by
 /// 8, of which the first 2 by 2 pixels are kept. A fragment shader runs on those pixels, with

@@ -54,8 +54,6 @@ class Objects {
   }
 
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags wanted);
-  /// For when the driver may still be using them.
-  void leak() { cleanups_.clear(); }
 
   VkDevice device;
 
