@@ -25,6 +25,7 @@ Json to_json(const ValidationError& error) {
   if (error.word_offset) out["word_offset"] = *error.word_offset;
   if (!error.instruction.empty()) out["instruction"] = error.instruction;
   if (!error.vuid.empty()) out["vuid"] = error.vuid;
+  if (error.strict) out["strict"] = true;
   if (error.source_line) {
     out["source"] = {
         {"file", error.source_file}, {"line", error.source_line}, {"text", error.source_text}};

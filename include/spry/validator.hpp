@@ -42,6 +42,10 @@ struct ValidatorOptions {
   bool allow_offset_texture_operand = false;
   bool allow_vulkan_32_bit_bitwise = false;
 
+  /// Makes each `strict` error a warning, so that whatever spirv-val accepts is valid. It has no
+  /// such flag.
+  bool lenient = false;
+
   ValidatorLimits limits;
   /// How many errors to report; zero counts as one.
   uint32_t max_errors = 20;
@@ -54,6 +58,7 @@ struct ValidationError : Error {
   std::string source_file;
   uint32_t source_line = 0;
   std::string source_text;  // that line, if the module embeds its source
+  bool strict = false;      // the specifications forbid it, but spirv-val accepts it
 
   /// The position, the message and the other fields, on several lines.
   [[nodiscard]] std::string to_string() const;
@@ -63,7 +68,7 @@ struct ValidationError : Error {
 struct [[nodiscard]] Validation {
   std::vector<ValidationError> errors;     // in the module's order
   bool truncated = false;                  // there were more than `max_errors`
-  std::vector<std::string> warnings = {};  // what was left unchecked, and why
+  std::vector<std::string> warnings = {};  // tolerated faults, and what was left unchecked
 
   explicit operator bool() const { return errors.empty(); }
   /// The first error of an invalid module.

@@ -32,6 +32,7 @@ inline constexpr ValidatorSwitch kValidatorSwitches[] = {
      "In Vulkan, allow the Offset operand outside of gathers"},
     {"--allow-vulkan-32-bit-bitwise", &ValidatorOptions::allow_vulkan_32_bit_bitwise,
      "In Vulkan, allow bit-field instructions on any width"},
+    {"--lenient", &ValidatorOptions::lenient, "Only warn of faults that spirv-val accepts"},
 };
 
 struct ValidatorLimit {

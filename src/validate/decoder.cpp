@@ -13,7 +13,7 @@ bool Decoder::begin(binary::Words words) {
   m.definitions.assign(std::min<size_t>(m.bound, words.size()), &kNoNode);
   m.dense_ids = uint32_t(m.definitions.size());
   const bool narrow = m.opencl || m.options.environment.api() == Environment::Api::WebGpu;
-  m.shut_gates = ~(kNever - 1) | kNarrowed * narrow | 1u << (m.version >> 8 & 0xff);
+  m.unmet = ~(kNever - 1) | kNarrowed * narrow | 1u << (m.version >> 8 & 0xff);
   return at == words.size();
 }
 

@@ -14,7 +14,7 @@ class Decoder {
   bool begin(binary::Words words);
 
   /// Adds the instruction that begins at `data`. Null if its encoding is faulty.
-  [[gnu::always_inline]] Node* add_node(const uint32_t* data, const OpcodeDigest& row) {
+  [[gnu::always_inline]] Node* add_node(const uint32_t* data, const OpcodeRow& row) {
     Node& n = m.nodes.emplace_back(data, row);
     if (rarely(!decode_plain(n, row)) && !decode_in_full(n)) return nullptr;
     if (!row.result_at) return &n;
@@ -31,9 +31,9 @@ class Decoder {
   }
 
  private:
-  [[gnu::always_inline]] bool decode_plain(Node& n, const OpcodeDigest& row) const {
+  [[gnu::always_inline]] bool decode_plain(Node& n, const OpcodeRow& row) const {
     const uint32_t size = n.size;
-    if (rarely(size > kMaxPlainWords) || rarely(row.gate & m.shut_gates)) return false;
+    if (rarely(size > kMaxPlainWords) || rarely(row.needs & m.unmet)) return false;
     uint32_t ids = row.ids;
     uint32_t extra = 0;  // the words of strings and parameters, which the row does not count
     for (const auto* special = row.specials; special->at && special->at + extra < size; ++special) {
@@ -61,17 +61,17 @@ class Decoder {
       n.ext_set = set_named_by(n);
       if (n.ext_set != grammar::ExtSet::Glsl) return {};
     }
-    const EnumerantDigest& row = digest(kind, n.data[at]);
+    const EnumerantRow& row = row_of(kind, n.data[at]);
     if (rarely(!is_plain(row, n.data[at]))) return {};
     const uint32_t words = row.parameters + 1u;
     if (usually(row.parameter_kind == OperandKind::LiteralInteger)) return {words};
     if (rarely(row.parameter_kind == OperandKind::IdRef)) return {words, (1u << words) - 2};
-    const EnumerantDigest& inner = digest(row.parameter_kind, n.word(at + 1));
+    const EnumerantRow& inner = row_of(row.parameter_kind, n.word(at + 1));
     return {is_plain(inner, n.word(at + 1)) && !inner.parameters ? words : 0};
   }
 
-  bool is_plain(const EnumerantDigest& row, uint32_t value) const {
-    return ((row.value ^ value) | (row.gate & m.shut_gates)) == 0;
+  bool is_plain(const EnumerantRow& row, uint32_t value) const {
+    return ((row.value ^ value) | (row.needs & m.unmet)) == 0;
   }
 
   grammar::ExtSet set_named_by(const Node& n) const {
@@ -89,7 +89,7 @@ class Decoder {
     type.storage = StorageClass(n.data[2]);
     const bool physical = type.storage == StorageClass::PhysicalStorageBuffer;
     type.holds = rarely(physical) ? kHoldsPhysicalPointer | kHoldsNoNull : kHoldsLogicalPointer;
-    type.doubts = kIsPointer;
+    type.use_flags = kIsPointer;
     type.largest_scalar = 8;
     type.locations = 1;
   }

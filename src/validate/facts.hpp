@@ -6,7 +6,7 @@
 #include <initializer_list>
 
 #include "binary/words.hpp"
-#include "validate/digest.hpp"
+#include "validate/tables.hpp"
 
 namespace spry::validation {
 
@@ -168,7 +168,7 @@ struct Type {
   uint8_t kind = 0;
   uint8_t form = 0;
   uint8_t largest_scalar = 0;  // in bytes
-  uint8_t doubts = 0;          // about the uses of its values
+  uint8_t use_flags = 0;       // about the uses of its values
   uint32_t width = 0;          // of `scalar`, in bits
   uint32_t count = 0;          // of components, columns, elements or members; zero if unknown
   uint32_t holds = 0;
@@ -199,13 +199,13 @@ struct Type {
 /// An instruction.
 struct Node {
   constexpr Node() = default;
-  Node(const uint32_t* first, const OpcodeDigest& row)
+  Node(const uint32_t* first, const OpcodeRow& row)
       : data(first),
         op(binary::opcode_of(*first)),
         size(uint16_t(binary::length_of(*first))),
         role(row.role),
         has_type(row.result_at == 2),
-        doubts(kNoValue | kNoDataType | kNoFunctionType | kNoLabel) {}
+        use_flags(kNoValue | kNoDataType | kNoFunctionType | kNoLabel) {}
 
   const uint32_t* data = nullptr;
   /// A value's type, a function's return type, or the type that the instruction declares.
@@ -222,10 +222,10 @@ struct Node {
   uint16_t size = 0;
   Role role = Role::Other;
   bool has_type = false;
-  bool plain = true;  // in the sense of digest.hpp. Then `ids` has all of its id operands.
+  bool plain = true;  // in the sense of tables.hpp. Then `ids` has all of its id operands.
   grammar::ExtSet ext_set = grammar::ExtSet::Unknown;  // of an OpExtInst or an OpExtInstImport
   // The sweep notes these as it goes.
-  mutable uint8_t doubts = kAllDoubts;
+  mutable uint8_t use_flags = kAllUseFlags;
   mutable bool broken = false;  // it, or a type that it names, has an error
   mutable bool forward_pointer = false;
   mutable bool into_matrix = false;  // it points to a column or a component of a matrix
@@ -236,7 +236,7 @@ struct Node {
     if (usually(i < size)) return data[i];
     return 0;
   }
-  OpClass op_class() const { return digest(op).op_class; }
+  OpClass op_class() const { return row_of(op).op_class; }
   const Type& result_type() const { return *summary; }
   bool is_variable() const { return is_any(op, Op::Variable, Op::UntypedVariableKHR); }
   bool is_constant() const {

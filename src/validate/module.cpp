@@ -65,7 +65,10 @@ void Module::reset() {
   references.clear();
   crossings.clear();
   restrictions.clear();
-  if (rarely(!findings.empty())) findings.clear();
+  if (rarely(!findings.empty())) {
+    findings.clear();
+    reported_at_.clear();
+  }
 }
 
 const Node& Module::sparse_def(uint32_t id) const {
@@ -94,17 +97,20 @@ void Module::forbid(const Node& node, uint32_t stages, const char* what, Vuid vu
   function.restrictions.end = uint32_t(restrictions.size());
 }
 
-void Module::report(const Node& given, std::initializer_list<Part> parts) {
+void Module::report(Severity severity, const Node& given, std::initializer_list<Part> parts) {
   // An OpSpecConstantOp is checked through a copy that looks like its operation.
   const Node& node = given.result ? def(given.result) : given;
   // An error about the module as a whole has no instruction.
   const bool has_instruction = node.data != nullptr;
-  if (has_instruction && std::exchange(node.broken, true)) return;
-  if (findings.size() == options.max_errors) {
-    truncated = true;
+  if (has_instruction && severity == Severity::Error && std::exchange(node.broken, true)) return;
+  if (severity != Severity::Error && reported_at_.contains({&node, severity})) return;
+  if (reported[size_t(severity)] == options.max_errors) {
+    truncated |= severity == Severity::Error || (severity == Severity::Strict && !options.lenient);
     return;
   }
-  Finding& finding = findings.emplace_back(Finding{has_instruction ? &node : nullptr});
+  ++reported[size_t(severity)];
+  reported_at_.insert({&node, severity});
+  Finding& finding = findings.emplace_back(Finding{has_instruction ? &node : nullptr, severity});
   std::string& out = finding.message;
   for (const Part& part : parts) {
     switch (part.tag) {

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,11 +53,18 @@ struct Part {
   Part(StorageClass value) : Part(OperandKind::StorageClass, uint32_t(value)) {}
 };
 
+enum class Severity : uint8_t {
+  Error,
+  Strict,  // an error that spirv-val does not report
+  Warning,
+};
+
 /// An error, before it has names and a source line. Ids in the message are written "%12".
 struct Finding {
   const Node* node;
-  std::string message;
-  std::string vuid;
+  Severity severity;
+  std::string message = {};
+  std::string vuid = {};
 };
 
 /// What is reset for each run.
@@ -64,8 +72,8 @@ struct Summary {
   uint32_t version = 0;
   uint32_t bound = 0;
   uint32_t dense_ids = 0;  // the size of `definitions`
-  /// The bits of a Gate that stand in this module's way.
-  Gate shut_gates = ~Gate{0};
+  /// The Needs that this module does not meet.
+  Needs unmet = ~Needs{0};
   AddressingModel addressing = {};
   MemoryModel memory_model = {};
   /// The kHolds bits of the narrow types that may be stored but not computed with.
@@ -78,6 +86,8 @@ struct Summary {
   bool has_workgroup_blocks = false;
   bool has_logical_classes = false;
   bool truncated = false;
+  /// Each Severity has its own allowance, so that a lesser finding never crowds out a greater.
+  uint32_t reported[3] = {};
 };
 
 class Module : public Summary {
@@ -210,7 +220,7 @@ class Module : public Summary {
   /// Reports that `node` breaks a rule, unless it has an error already. Always false.
   template <class... Parts>
   [[gnu::always_inline]] bool fail(const Node& node, const Parts&... parts) {
-    report(node, {Part(parts)...});
+    report(Severity::Error, node, {Part(parts)...});
     return false;
   }
   /// The same for an error that leaves the module unsound.
@@ -218,6 +228,19 @@ class Module : public Summary {
   [[gnu::always_inline]] bool fail_hard(const Node& node, const Parts&... parts) {
     sound = false;
     return fail(node, parts...);
+  }
+  /// Reports a broken rule that spirv-val does not check. Always true: the caller must go on, since
+  /// a lenient run lets the module pass unless something else is wrong.
+  template <class... Parts>
+  [[gnu::always_inline]] bool strict(const Node& node, const Parts&... parts) {
+    report(Severity::Strict, node, {Part(parts)...});
+    return true;
+  }
+  /// The same for a rule that front ends break so often that it is never an error.
+  template <class... Parts>
+  [[gnu::always_inline]] bool warn(const Node& node, const Parts&... parts) {
+    report(Severity::Warning, node, {Part(parts)...});
+    return true;
   }
 
   /// Entry points may share functions, variables and modes, and then each looks at them again.
@@ -237,9 +260,11 @@ class Module : public Summary {
   static constexpr uint64_t kFreeSteps = 1 << 26;
   static constexpr uint64_t kStepsPerInstruction = 64;
 
+  std::set<std::pair<const Node*, Severity>> reported_at_;
+
   [[gnu::cold, gnu::pure]] const Node& sparse_def(uint32_t id) const;
   const Node* find_mode(const EntryPoint& entry, ExecutionMode wanted) const;
-  [[gnu::cold]] void report(const Node& node, std::initializer_list<Part> parts);
+  [[gnu::cold]] void report(Severity severity, const Node& node, std::initializer_list<Part> parts);
 };
 
 /// For lists that mostly have one element or none.

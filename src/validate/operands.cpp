@@ -78,7 +78,7 @@ bool may_use_storage_only(Op op) {
 }
 
 void note_first_use(Module& m, const Node& n, const Node& variable) {
-  variable.doubts &= ~kUnreferenced;
+  variable.use_flags &= ~kUnreferenced;
   m.references.push_back(&variable);
   restrict_to_stages(m, n, variable.result_type().storage);
 }
@@ -97,7 +97,7 @@ bool check_watched_use(Module& m, const Node& n, const Node& def) {
     }
   }
   if (type.is_pointer()) {
-    if ((def.doubts & kUnreferenced) && n.function) note_first_use(m, n, def);
+    if ((def.use_flags & kUnreferenced) && n.function) note_first_use(m, n, def);
     return check_pointer_use(m, n, def);
   }
   if (type.contains(m.storage_only) && !may_use_storage_only(n.op)) {
@@ -128,7 +128,7 @@ bool check_value_use(Module& m, const Node& n, const Node& def) {
     note_crossing(m, n, def);
   }
   // A phi may come before the sweep has looked at its operand.
-  const bool watched = (def.doubts & (kIsPointer | kRestricted)) || n.op == Op::Phi;
+  const bool watched = (def.use_flags & (kIsPointer | kRestricted)) || n.op == Op::Phi;
   return !watched || check_watched_use(m, n, def);
 }
 
@@ -174,16 +174,16 @@ bool check_value_use(Module& m, const Node& n, const Node& def) {
 
 }  // namespace
 
-bool check_use(Module& m, const Node& n, size_t word, uint32_t doubts) {
+bool check_use(Module& m, const Node& n, size_t word, uint32_t use_flags) {
   const Node& def = m.def(n.data[word]);
-  if (rarely((doubts != kUnreferenced) | !n.function)) return check_any_use(m, n, word, def);
+  if (rarely((use_flags != kUnreferenced) | !n.function)) return check_any_use(m, n, word, def);
   note_first_use(m, n, def);
   return true;
 }
 
 bool check_decoded_operands(Module& m, const Node& n) {
   bool ok = true;
-  for (const binary::Operand operand : m.operands(n).subspan(digest(n.op).result_at)) {
+  for (const binary::Operand operand : m.operands(n).subspan(row_of(n.op).result_at)) {
     const uint32_t word = n.data[operand.offset];
     if (grammar::is_id(operand.kind)) {
       const Node& def = m.def(word);
@@ -211,7 +211,7 @@ bool fail_result_type(Module& m, const Node& n) {
 
 void note_decorated_value(Module& m, const Node& n) {
   const Decorations& own = m.decorations_of(n);
-  if (own.has(Decoration::FPRoundingMode)) n.doubts |= kRestricted;
+  if (own.has(Decoration::FPRoundingMode)) n.use_flags |= kRestricted;
   if (own.has(Decoration::NoContraction)) {
     m.forbid(n, kHasFastMathDefault, "NoContraction does not go with the mode FPFastMathDefault");
   }

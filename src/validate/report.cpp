@@ -111,15 +111,28 @@ Validation describe_findings(const Module& m, binary::Words words) {
   if (const Result<void> encoding = parsed.parse(words); !encoding) return {{{encoding.error()}}};
   Validation result{.truncated = m.truncated};
   text::InstructionPrinter printer(parsed);
+  size_t room = m.options.max_errors - m.reported[size_t(Severity::Error)];  // for strict errors
   for (const Finding& finding : m.findings) {
-    ValidationError& error = result.errors.emplace_back();
+    ValidationError error;
     error.message = with_names(finding.message, printer);
     error.vuid = finding.vuid;
-    if (!finding.node) continue;
-    const binary::Instruction& inst = parsed.instructions()[m.index(*finding.node) - 1];
-    error.word_offset = parsed.offset(inst);
-    error.instruction = quotable(printer.print(inst));
-    SourceFinder(m).locate(*finding.node, error);
+    error.strict = finding.severity == Severity::Strict;
+    if (finding.node) {
+      // An instruction gets one error at most.
+      if (error.strict && finding.node->broken) continue;
+      const binary::Instruction& inst = parsed.instructions()[m.index(*finding.node) - 1];
+      error.word_offset = parsed.offset(inst);
+      error.instruction = quotable(printer.print(inst));
+      SourceFinder(m).locate(*finding.node, error);
+    }
+    if (finding.severity == Severity::Warning || (error.strict && m.options.lenient)) {
+      result.warnings.push_back(error.to_string());
+    } else if (error.strict && !room) {
+      result.truncated = true;
+    } else {
+      room -= error.strict;
+      result.errors.push_back(std::move(error));
+    }
   }
   std::stable_sort(result.errors.begin(), result.errors.end(),
                    [](const Error& a, const Error& b) { return a.word_offset < b.word_offset; });
@@ -131,6 +144,7 @@ Validation describe_findings(const Module& m, binary::Words words) {
 std::string ValidationError::to_string() const {
   std::string out = Error::to_string();
   if (!vuid.empty()) append(out, " [", vuid, "]");
+  if (strict) out += " [strict]";
   if (!instruction.empty()) append(out, "\n  ", instruction);
   if (source_line) append(out, "\n  at ", source_file, ":", source_line);
   if (!source_text.empty()) append(out, ": ", source_text);

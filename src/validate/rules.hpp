@@ -5,7 +5,7 @@
 
 namespace spry::validation {
 
-// First the outline of the module.
+// First the logical layout of the module.
 
 /// Makes the nodes, functions and blocks, and checks that each instruction is in its section.
 bool read_sections(Module& m, binary::Words words);
@@ -18,7 +18,7 @@ void prepare_types(Module& m);
 bool check_available(Module& m, const Node& n);
 bool check_available(Module& m, const Node& n, OperandKind kind, uint32_t value);
 
-// The tables of digest.cpp send each opcode to one of these.
+// The tables of tables.cpp send each opcode to one of these.
 bool check_arithmetic(Module& m, const Node& n);
 bool check_atomic(Module& m, const Node& n);
 bool check_barrier(Module& m, const Node& n);

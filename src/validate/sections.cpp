@@ -47,7 +47,7 @@ class SectionReader {
     if (!decoder.begin(words)) return m.fail(kNoNode, "the instructions' lengths are wrong");
     const uint32_t* end = words.data() + words.size();
     for (const uint32_t* at = &words[0] + binary::kHeaderWords; at != end;) {
-      const OpcodeDigest& row = digest(binary::opcode_of(*at));
+      const OpcodeRow& row = row_of(binary::opcode_of(*at));
       Node* n = decoder.add_node(at, row);
       if (!n) return m.fail(kNoNode, "an instruction's encoding is wrong");
       at += n->size;
@@ -67,11 +67,11 @@ class SectionReader {
 
  private:
   /// Most instructions just go on with a run, and need not come here.
-  [[gnu::noinline]] bool place(Node& n, const OpcodeDigest& row) {
+  [[gnu::noinline]] bool place(Node& n, const OpcodeRow& row) {
     return function_ ? in_function(n, row.section) : outside_functions(n, row);
   }
 
-  bool outside_functions(Node& n, const OpcodeDigest& row) {
+  bool outside_functions(Node& n, const OpcodeRow& row) {
     Section section = row.section;
     if (rarely((section == Section::Functions) & (n.op != Op::Function))) {
       // The bodies of ARM's graphs stand among the functions, and have no blocks.
@@ -166,7 +166,7 @@ class SectionReader {
         return !has_blocks || m.fail(n, "parameters come before the function's first block");
       case Op::Label:
         n.block = block_ = function.blocks.end++;
-        n.doubts &= ~kNoLabel;
+        n.use_flags &= ~kNoLabel;
         m.blocks.push_back({&n});
         runs_ = has_blocks ? kRunOfPhis : kRunOfVariables;
         has_definitions_ = true;

@@ -1,10 +1,10 @@
-// Runs the rules in order: the outline, one sweep over the instructions, then the whole module.
+// Runs the rules in order: the sections, one sweep over the instructions, then the whole module.
 #include "spry/validator.hpp"
 
-#include "validate/block_layout.hpp"
-#include "validate/entry_points.hpp"
 #include "validate/operands.hpp"
 #include "validate/rules.hpp"
+#include "validate/rules/block_layout.hpp"
+#include "validate/rules/entry_points.hpp"
 #include "validate/signature.hpp"
 
 namespace spry {
@@ -57,7 +57,7 @@ class Checker {
 
   void sweep() {
     for (const Node& n : m.instructions()) {
-      const OpcodeDigest& row = digest(n.op);
+      const OpcodeRow& row = row_of(n.op);
       if (rarely(!check_operands(m, n, row))) {
         if (n.role == Role::Type || n.op == Op::TypeForwardPointer) m.sound = false;
       } else if (!row.is_operation || check_operation(m, n)) {
@@ -71,7 +71,7 @@ class Checker {
     FunctionInfo& function = m.functions[index];
     function.references = {m.functions[index - 1].references.end, uint32_t(m.references.size())};
     for (const Node* named : slice(m.references, function.references)) {
-      named->doubts |= kUnreferenced;  // for the next function
+      named->use_flags |= kUnreferenced;  // for the next function
     }
     if (usually(m.sound)) control_flow_.check(function);
     m.crossings.clear();

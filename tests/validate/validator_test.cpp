@@ -82,7 +82,7 @@ TEST(Validator, AnUnknownEnvironmentIsNotUsable) {
   EXPECT_TRUE(Validator().usable());
 }
 
-TEST(Validator, ChecksTheHeaderAndTheOutline) {
+TEST(Validator, ChecksTheHeaderAndTheSections) {
   Words words = module_with("");
   Validator validator;
   for (size_t size = 0; size < 8; ++size) EXPECT_FALSE(validator.run(std::span(words).first(size)));
@@ -244,8 +244,8 @@ TEST(Validator, TakesIdsFarBeyondTheLength) {
   EXPECT_TRUE(has(with_ids(999998, 0, 999998), "above 0"));
 }
 
-// The digest is a short cut, so whatever it takes for plain must be so by the grammar.
-TEST(Digest, AgreesWithTheGrammar) {
+// The tables are a short cut, so whatever they take for plain must be so by the grammar.
+TEST(Tables, AgreesWithTheGrammar) {
   using namespace validation;
   std::mt19937 random(1);
   size_t plain = 0;
@@ -264,7 +264,7 @@ TEST(Digest, AgreesWithTheGrammar) {
         Decoder decoder(m);
         ASSERT_TRUE(decoder.begin(words));
         if (round % 2) declare_capability(m, Capability::Geometry);
-        const Node* n = decoder.add_node(&words[header.size()], digest(Op(info.number)));
+        const Node* n = decoder.add_node(&words[header.size()], row_of(Op(info.number)));
         if (!n || !n->plain) continue;
         ++plain;
         uint32_t ids = 0;

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "validate/control_flow.hpp"
+#include "validate/rules/control_flow.hpp"
 
 namespace spry::validation {
 

@@ -2,7 +2,7 @@
 #include <tuple>
 #include <utility>
 
-#include "validate/entry_points.hpp"
+#include "validate/rules/entry_points.hpp"
 
 namespace spry::validation {
 

@@ -1,8 +1,8 @@
-#include "validate/digest.hpp"
+#include "validate/tables.hpp"
 
 #include <algorithm>
 
-#include "validate/exceptions.hpp"
+#include "validate/enumerants.hpp"
 #include "validate/rules.hpp"
 
 namespace spry::grammar {
@@ -22,19 +22,19 @@ using grammar::InstructionInfo;
 using grammar::OperandSpec;
 using grammar::Quantifier;
 
-constexpr Gate versions_without(const grammar::Availability& needs) {
-  Gate gate = 0;
+constexpr Needs versions_without(const grammar::Availability& needs) {
+  Needs missing = 0;
   for (uint32_t minor = 0; minor < 7; ++minor) {
     const uint32_t version = 0x10000 | minor << 8;
-    if (version < needs.first_version || version > needs.last_version) gate |= 1u << minor;
+    if (version < needs.first_version || version > needs.last_version) missing |= 1u << minor;
   }
-  return gate;
+  return missing;
 }
 
 /// Any one capability is enough, so it takes the commonest.
-constexpr Gate gate_of(const grammar::Availability& needs) {
-  Gate any = 0;
-  for (const Capability capability : needs.capabilities) any |= validation::gate_of(capability);
+constexpr Needs needs_of(const grammar::Availability& needs) {
+  Needs any = 0;
+  for (const Capability capability : needs.capabilities) any |= validation::needs_of(capability);
   if (any != kNever) any &= ~kNever;
   return versions_without(needs) | (any & (0 - any));
 }
@@ -43,8 +43,8 @@ constexpr bool is_enumerant(OperandKind kind) {
   return grammar::kKinds[size_t(kind)].category >= Category::ValueEnum;
 }
 
-/// Describes the operands, up to the first that a digest cannot.
-constexpr void add_layout(OpcodeDigest& row, std::span<const OperandSpec> operands) {
+/// Describes the operands, up to the first that a row cannot.
+constexpr void add_layout(OpcodeRow& row, std::span<const OperandSpec> operands) {
   using enum OperandKind;
   uint32_t at = 1, specials = 0;
   for (const auto [kind, quantifier] : operands) {
@@ -123,7 +123,7 @@ constexpr auto kAllRules = [] {
   return all;
 }();
 
-constexpr void add_rule(OpcodeDigest& row, Op op) {
+constexpr void add_rule(OpcodeRow& row, Op op) {
   uint8_t position = 0;
   for (const auto& own : kOwnRules) {
     ++position;
@@ -142,20 +142,20 @@ constexpr void add_rule(OpcodeDigest& row, Op op) {
 }
 
 /// Says which uses are surely right. Any other goes to `check_use`.
-constexpr void add_uses(OpcodeDigest& row, Op op) {
+constexpr void add_uses(OpcodeRow& row, Op op) {
   constexpr uint8_t kAsAddress = kNoValue | kUnreferenced | kRestricted;
-  row.minds[0] = kAsAddress | kIsPointer;
-  if (is_any(op, Op::Load, Op::Store, Op::AccessChain)) row.minds[0] = kAsAddress;
-  if (row.role == Role::Type) row.minds[0] = kNoDataType;
-  if (op == Op::Function) row.minds[0] = kNoFunctionType;
+  row.suspect[0] = kAsAddress | kIsPointer;
+  if (is_any(op, Op::Load, Op::Store, Op::AccessChain)) row.suspect[0] = kAsAddress;
+  if (row.role == Role::Type) row.suspect[0] = kNoDataType;
+  if (op == Op::Function) row.suspect[0] = kNoFunctionType;
   if (is_any(row.op_class, OpClass::Debug, OpClass::Annotation, OpClass::ModeSetting)) {
-    row.minds[0] = annotates(op) || op == Op::ExecutionMode ? kUndefined : kAllDoubts;
+    row.suspect[0] = annotates(op) || op == Op::ExecutionMode ? kUndefined : kAllUseFlags;
   }
   row.odd_words = label_words(op);
-  row.minds[1] = kNoLabel;
+  row.suspect[1] = kNoLabel;
   if (op == Op::TypeArray) {
     row.odd_words = 1 << 3;
-    row.minds[1] = kAsAddress | kIsPointer;
+    row.suspect[1] = kAsAddress | kIsPointer;
   }
 }
 
@@ -168,26 +168,26 @@ constexpr uint8_t run_of(Op op, Section section) {
   return op >= Op::ImageTexelPointer && op < Op::Phi ? kRunOfOperations : 0;
 }
 
-constexpr OpcodeDigest digest_of(const InstructionInfo& info) {
+constexpr OpcodeRow make_row(const InstructionInfo& info) {
   const auto op = Op(info.number);
-  OpcodeDigest row = {.gate = gate_of(info.availability),
-                      .result_at = uint8_t(info.has_type + info.has_result),
-                      .role = role_of(info),
-                      .section = grammar::section_of(info),
-                      .op_class = info.op_class};
+  OpcodeRow row = {.needs = needs_of(info.availability),
+                   .result_at = uint8_t(info.has_type + info.has_result),
+                   .role = role_of(info),
+                   .section = grammar::section_of(info),
+                   .op_class = info.op_class};
   row.run = run_of(op, row.section);
   add_layout(row, info.operands);
   add_uses(row, op);
   add_rule(row, op);
   // The decoder has looked at a plain OpExtInst's set. Rules read the operands of an OpSwitch.
   if (op == Op::ExtInst) row.ids = 0;
-  if (op == Op::Switch) row.gate = kNever;
+  if (op == Op::Switch) row.needs = kNever;
   return row;
 }
 
-constexpr EnumerantDigest digest_of(Gate gate, uint32_t value,
-                                    std::span<const OperandSpec> parameters) {
-  EnumerantDigest row = {gate, uint16_t(value), uint8_t(parameters.size())};
+constexpr EnumerantRow make_row(Needs needs, uint32_t value,
+                                std::span<const OperandSpec> parameters) {
+  EnumerantRow row = {needs, uint16_t(value), uint8_t(parameters.size())};
   if (!parameters.empty()) row.parameter_kind = parameters[0].kind;
   for (const OperandSpec spec : parameters) {
     const bool takes_a_word = is_any(spec.kind, OperandKind::IdRef, OperandKind::LiteralInteger) ||
@@ -199,12 +199,12 @@ constexpr EnumerantDigest digest_of(Gate gate, uint32_t value,
   return row;
 }
 
-constexpr Gate gate_of(OperandKind kind, const grammar::Enumerant& enumerant) {
+constexpr Needs needs_of(OperandKind kind, const grammar::Enumerant& enumerant) {
   if (kind == OperandKind::Capability && vulkan_lacks(Capability(enumerant.value))) return kNever;
   const grammar::Availability& needs = enumerant.availability;
-  const Gate gate =
-      needs_no_capability(kind, enumerant.value) ? versions_without(needs) : gate_of(needs);
-  return is_narrowed(kind) ? gate | kNarrowed : gate;
+  const Needs own =
+      needs_no_capability(kind, enumerant.value) ? versions_without(needs) : needs_of(needs);
+  return is_narrowed(kind) ? own | kNarrowed : own;
 }
 
 }  // namespace
@@ -213,33 +213,32 @@ namespace detail {
 
 constinit const Rule* const rules = kAllRules.data();
 
-constinit const decltype(opcode_digests) opcode_digests = [] {
-  std::array<OpcodeDigest, opcode_digests.size()> all = {};
+constinit const decltype(opcode_table) opcode_table = [] {
+  std::array<OpcodeRow, opcode_table.size()> all = {};
   uint32_t row = kDenseOpcodes;
   for (const InstructionInfo& info : grammar::kCoreInstructions) {
     ++row;
-    all[info.number < kDenseOpcodes ? info.number : row] = digest_of(info);
+    all[info.number < kDenseOpcodes ? info.number : row] = make_row(info);
   }
   return all;
 }();
 
-constinit const decltype(enumerant_digests) enumerant_digests = [] {
-  std::array<EnumerantDigest, kEnumerantSlots> all = {};
-  const auto offer = [&](OperandKind kind, uint32_t value, EnumerantDigest row) {
-    EnumerantDigest& slot = all[slot_of(kind, value)];
-    if (value <= 0xffff && !(row.gate & kNever) && (slot.gate == kNever || value < slot.value)) {
+constinit const decltype(enumerant_table) enumerant_table = [] {
+  std::array<EnumerantRow, kEnumerantSlots> all = {};
+  const auto offer = [&](OperandKind kind, uint32_t value, EnumerantRow row) {
+    EnumerantRow& slot = all[slot_of(kind, value)];
+    if (value <= 0xffff && !(row.needs & kNever) && (slot.needs == kNever || value < slot.value)) {
       slot = row;
     }
   };
   for (uint32_t number = 0; number < uint32_t(OperandKind::IdResultType); ++number) {
     const auto kind = OperandKind(number);
     for (const grammar::Enumerant& each : grammar::kKinds[number].enumerants) {
-      offer(kind, each.value, digest_of(gate_of(kind, each), each.value, each.parameters));
+      offer(kind, each.value, make_row(needs_of(kind, each), each.value, each.parameters));
     }
   }
   for (const InstructionInfo& info : grammar::kGlslSet) {
-    offer(OperandKind::LiteralExtInstInteger, info.number,
-          digest_of(0, info.number, info.operands));
+    offer(OperandKind::LiteralExtInstInteger, info.number, make_row(0, info.number, info.operands));
   }
   return all;
 }();

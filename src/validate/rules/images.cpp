@@ -374,7 +374,7 @@ class TexelAccess {
 }
 
 bool check_combine(Module& m, const Node& n) {
-  n.doubts |= kRestricted;
+  n.use_flags |= kRestricted;
   if (!expect_result(m, n, of_type(Op::TypeSampledImage)) ||
       !expect(m, n, 3, of_type(Op::TypeImage), "the image") ||
       !expect(m, n, 4, of_type(Op::TypeSampler), "the sampler")) {

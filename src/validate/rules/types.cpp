@@ -377,8 +377,8 @@ bool check_type(Module& m, const Node& n) {
   Type& type = m.types[size_t(n.summary - m.types.data())];
   if (rarely(!summarize(m, n, type)) || rarely(!check_is_unique(m, n, type)))
     return m.sound = false;
-  type.doubts |= kRestricted * ((type.holds & m.storage_only) != 0);
-  n.doubts &= n.op == Op::TypeFunction ? ~kNoFunctionType : ~kNoDataType;
+  type.use_flags |= kRestricted * ((type.holds & m.storage_only) != 0);
+  n.use_flags &= n.op == Op::TypeFunction ? ~kNoFunctionType : ~kNoDataType;
   return true;
 }
 

@@ -1,5 +1,5 @@
 // The capabilities, and for WebGPU the other enumerants, that each client API allows.
-#include "validate/exceptions.hpp"
+#include "validate/enumerants.hpp"
 #include "validate/rules.hpp"
 
 namespace spry::validation {

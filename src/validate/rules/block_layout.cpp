@@ -1,4 +1,4 @@
-#include "validate/block_layout.hpp"
+#include "validate/rules/block_layout.hpp"
 
 #include <bit>
 #include <vector>

@@ -1,4 +1,4 @@
-#include "validate/control_flow.hpp"
+#include "validate/rules/control_flow.hpp"
 
 #include <utility>
 

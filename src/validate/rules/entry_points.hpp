@@ -1,8 +1,8 @@
 // Entry points: their call graphs and their interfaces.
 #pragma once
 
-#include "validate/control_flow.hpp"
 #include "validate/module.hpp"
+#include "validate/rules/control_flow.hpp"
 
 namespace spry::validation {
 

@@ -1,6 +1,6 @@
-// A digest of the grammar: a few bytes for each opcode and enumerant. It can only say that an
-// instruction is plain, which means short, well formed and enabled. Nearly all are. For the others
-// the grammar itself decides, so a row may leave out whatever is rare.
+// The fast path's tables: a few bytes for each opcode and enumerant, computed from the grammar.
+// They can only accept an instruction, as "plain": short, well formed and enabled. Nearly all are.
+// For the others the grammar itself decides, so a row may leave out whatever is rare.
 #pragma once
 
 #include <array>
@@ -18,7 +18,7 @@ using grammar::Section;
 enum class Role : uint8_t { Value, Type, Label, Function, NonSemantic, Other };
 
 /// What may be wrong with a use of an id, as bits. The sweep clears some as it passes a definition.
-enum Doubt : uint8_t {
+enum UseFlag : uint8_t {
   kUndefined = 1,
   kNoValue = 2,
   kNoDataType = 4,
@@ -27,7 +27,7 @@ enum Doubt : uint8_t {
   kIsPointer = 32,
   kUnreferenced = 64,  // a global variable that the current function has not yet named
   kRestricted = 128,   // some rule limits the uses of this value
-  kAllDoubts = 255,
+  kAllUseFlags = 255,
 };
 
 /// Instructions that may follow their like with no more ado, as bits.
@@ -43,11 +43,11 @@ enum Run : uint8_t {
 /// The words of a plain instruction fit in a 32-bit mask.
 inline constexpr uint32_t kMaxPlainWords = 31;
 
-/// What keeps something from being used in the usual way, as bits: bit i if SPIR-V 1.i lacks it,
-/// and the `gate_of` a capability that enables it. See Module::shut_gates.
-using Gate = uint32_t;
-inline constexpr Gate kNarrowed = 1 << 7;  // OpenCL or WebGPU may lack it
-inline constexpr Gate kNever = 1 << 8;
+/// What an opcode or enumerant requires of a module, as bits: bit i for not being SPIR-V 1.i, and
+/// the `needs_of` a capability that enables it. See Module::unmet.
+using Needs = uint32_t;
+inline constexpr Needs kNarrowed = 1 << 7;  // OpenCL or WebGPU may lack it
+inline constexpr Needs kNever = 1 << 8;
 
 /// What needs only rarer ones is never plain.
 inline constexpr auto kCommonCapabilities = [] {
@@ -62,34 +62,35 @@ inline constexpr auto kCommonCapabilities = [] {
   // clang-format on
 }();
 
-constexpr Gate gate_of(Capability capability) {
-  Gate bit = kNever;
+constexpr Needs needs_of(Capability capability) {
+  Needs bit = kNever;
   for (const Capability common : kCommonCapabilities) {
     bit <<= 1;
     if (common == capability) return bit;
   }
   return kNever;
 }
-static_assert(gate_of(kCommonCapabilities.back()) > kNever, "a Gate has no bit for it");
+static_assert(needs_of(kCommonCapabilities.back()) > kNever, "Needs has no bit for it");
 
 /// Sizes and positions are in words, as if no operand had parameters and each string took one word.
-struct alignas(32) OpcodeDigest {
+struct alignas(32) OpcodeRow {
   /// An operand whose value says how many more words it takes: an enumerant or a string.
   struct Special {
     uint8_t at = 0;  // zero if there is none
     OperandKind kind = {};
   };
 
-  Gate gate = kNever;
+  Needs needs = kNever;
   uint32_t ids = 0;       // bit i if word i is an IdRef
   uint32_t sizes = 0;     // bit i if it may have i words
   Special specials[3];    // the last is always none
   uint8_t result_at = 0;  // 2 after a result type, and zero if there is no result
   Role role = Role::Other;
 
-  uint32_t odd_words = 0;     // bit i if word i takes another sort of id than most, such as a label
-  uint8_t minds[2] = {};      // the doubts that matter to most of its ids, and to the odd ones
-  uint8_t rule = 0;           // see `rule_of`
+  uint32_t odd_words = 0;  // bit i if word i takes another sort of id than most, such as a label
+  uint8_t suspect[2] =
+      {};            // the UseFlags that send most of its ids, and the odd ones, to `check_use`
+  uint8_t rule = 0;  // see `rule_of`
   bool is_operation = false;  // `check_operation` comes before its rule
 
   Section section = Section::Functions;
@@ -98,8 +99,8 @@ struct alignas(32) OpcodeDigest {
 };
 
 /// The instructions of GLSL.std.450 count as enumerants of LiteralExtInstInteger.
-struct EnumerantDigest {
-  Gate gate = kNever;
+struct EnumerantRow {
+  Needs needs = kNever;
   uint16_t value = 0;
   uint8_t parameters = 0;  // each of one word
   /// Of all parameters: IdRef, LiteralInteger, or a kind of enumerant if there is only one.
@@ -115,16 +116,16 @@ namespace detail {
 
 extern const Rule* const rules;
 
-/// The opcodes of extensions are far apart, so their digests follow by their rows in the grammar.
+/// The opcodes of extensions are far apart, so they follow in the order of the grammar.
 inline constexpr uint32_t kDenseOpcodes = 512;
-extern const std::array<OpcodeDigest, kDenseOpcodes + grammar::kOpcodeCount + 1> opcode_digests;
+extern const std::array<OpcodeRow, kDenseOpcodes + grammar::kOpcodeCount + 1> opcode_table;
 
 /// A slot and a value imply the kind. Where two enumerants share a slot, the lower value has it.
 inline constexpr uint32_t kEnumerantSlots = 4096;
 constexpr uint32_t slot_of(OperandKind kind, uint32_t value) {
   return (uint32_t(kind) * 48 + value) % kEnumerantSlots;
 }
-extern const std::array<EnumerantDigest, kEnumerantSlots> enumerant_digests;
+extern const std::array<EnumerantRow, kEnumerantSlots> enumerant_table;
 
 }  // namespace detail
 
@@ -147,19 +148,19 @@ constexpr uint32_t label_words(Op op) {
   }
 }
 
-/// For an opcode that the grammar lacks, its gate is shut.
-inline const OpcodeDigest& digest(Op op) {
+/// For an opcode that the grammar lacks, its needs are never met.
+inline const OpcodeRow& row_of(Op op) {
   const auto number = uint32_t(op);
-  if (usually(number < detail::kDenseOpcodes)) return detail::opcode_digests[number];
+  if (usually(number < detail::kDenseOpcodes)) return detail::opcode_table[number];
   const uint32_t row = number < grammar::kOpcodeBound ? grammar::detail::opcode_rows[number] : 0;
-  return detail::opcode_digests[detail::kDenseOpcodes + row];
+  return detail::opcode_table[detail::kDenseOpcodes + row];
 }
 
-inline Rule rule_of(const OpcodeDigest& row) { return detail::rules[row.rule]; }
+inline Rule rule_of(const OpcodeRow& row) { return detail::rules[row.rule]; }
 
 /// It is about another enumerant unless its `value` is the one asked for.
-inline const EnumerantDigest& digest(OperandKind kind, uint32_t value) {
-  return detail::enumerant_digests[detail::slot_of(kind, value)];
+inline const EnumerantRow& row_of(OperandKind kind, uint32_t value) {
+  return detail::enumerant_table[detail::slot_of(kind, value)];
 }
 
 }  // namespace spry::validation

@@ -1,4 +1,4 @@
-#include "validate/entry_points.hpp"
+#include "validate/rules/entry_points.hpp"
 
 #include <utility>
 

@@ -258,7 +258,7 @@ void restrict_to_stages(Module& m, const Node& n, StorageClass storage) {
 }
 
 bool check_variable(Module& m, const Node& n) {
-  n.doubts |= n.function ? 0 : kUnreferenced;
+  n.use_flags |= n.function ? 0 : kUnreferenced;
   const Type& pointer = n.result_type();
   const auto storage = StorageClass(n.word(3));
   const Op wanted = n.op == Op::Variable ? Op::TypePointer : Op::TypeUntypedPointerKHR;

@@ -154,7 +154,7 @@ bool is_spec_operation(const Module& m, Op op) {
   operation.op = op;
   ++operation.data;
   --operation.size;
-  return rule_of(digest(op))(m, operation);
+  return rule_of(row_of(op))(m, operation);
 }
 
 }  // namespace
@@ -210,7 +210,7 @@ bool check_number(Module& m, const Node& n) {
 
 bool check_constant(Module& m, const Node& n) {
   const Type& result = n.result_type();
-  if (m.decorations_of(n).has(Decoration::BuiltIn)) n.doubts |= kRestricted;
+  if (m.decorations_of(n).has(Decoration::BuiltIn)) n.use_flags |= kRestricted;
   if (!check_constant_type(m, n)) return false;
   switch (n.op) {
     case Op::SpecConstant: return check_number(m, n);

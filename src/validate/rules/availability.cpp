@@ -1,6 +1,6 @@
 // Capabilities, extensions and versions: what the grammar says that a module must declare.
 #include "support/strings.hpp"
-#include "validate/exceptions.hpp"
+#include "validate/enumerants.hpp"
 #include "validate/rules.hpp"
 
 namespace spry::validation {
@@ -86,13 +86,13 @@ bool check_enumerant(Module& m, const Node& n, OperandKind kind, uint32_t value)
 void declare_capability(Module& m, Capability capability) {
   if (usually(capability == Capability::Shader)) {  // nearly every module is spared a search
     m.capabilities[size_t(Capability::Shader)] = m.capabilities[size_t(Capability::Matrix)] = true;
-    constexpr Gate kBoth = gate_of(Capability::Shader) | gate_of(Capability::Matrix);
-    m.shut_gates &= ~kBoth;
+    constexpr Needs kBoth = needs_of(Capability::Shader) | needs_of(Capability::Matrix);
+    m.unmet &= ~kBoth;
     return;
   }
   if (m.has(capability)) return;
   m.capabilities[size_t(capability)] = true;
-  m.shut_gates = (m.shut_gates & ~gate_of(capability)) | kNever;
+  m.unmet = (m.unmet & ~needs_of(capability)) | kNever;
   // The grammar bounds this recursion.
   for (const Capability implied :
        grammar::find(OperandKind::Capability, uint32_t(capability))->availability.capabilities) {

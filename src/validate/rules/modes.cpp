@@ -128,9 +128,9 @@ constexpr Choice kChoices[] = {
 void check_choices(Module& m, const EntryPoint& entry) {
   for (const Choice& choice : kChoices) {
     const uint64_t present = entry.mode_filter & choice.filter;
-    const bool in_doubt =
+    const bool unsettled =
         ((present & ((present - 1) | kSharedModeBits)) != 0) | (choice.required & !present);
-    if (rarely(in_doubt & ((choice.stages & entry.stage) != 0))) check_choice(m, entry, choice);
+    if (rarely(unsettled & ((choice.stages & entry.stage) != 0))) check_choice(m, entry, choice);
   }
 }
 
