@@ -171,8 +171,11 @@ class CfgBuilder {
       Block* latch = module_.add_block(function_);
       latch->insert(nullptr, module_.make(Op::Branch, nullptr, {header->label}));
       header->merge->set_arg(1, latch->label);
-      std::ranges::replace(last->terminator()->args(), header->label, latch->label);
-      for (Inst* phi : header->phis()) std::ranges::replace(phi->args(), last->label, latch->label);
+      const auto redirect = [&](std::span<Inst*> args, Inst* old) {
+        std::replace(args.begin(), args.end(), old, latch->label);
+      };
+      redirect(last->terminator()->args(), header->label);
+      for (Inst* phi : header->phis()) redirect(phi->args(), last->label);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "support/decimal.hpp"
 #include "support/strings.hpp"
 
 namespace spry::interp {
@@ -24,12 +25,24 @@ struct Shape {
         infinity((sign - 1) & ~low_bits(info(format).fraction_bits)) {}
 };
 
-template <class T, class... Base>
-std::optional<T> parse_all(std::string_view text, Base... base) {
+template <class T>
+std::optional<T> parse_all(std::string_view text, int base = 10) {
   T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return value;
+}
+
+std::optional<double> parse_magnitude(Format format, std::string_view text) {
+  const auto is = [&](std::string_view word) {
+    return std::equal(text.begin(), text.end(), word.begin(), word.end(),
+                      [](char letter, char lower) { return (letter | 0x20) == lower; });
+  };
+  if (is("inf") || is("infinity")) return std::numeric_limits<double>::infinity();
+  if (is("nan")) return std::numeric_limits<double>::quiet_NaN();
+  const std::optional<double> value = read_decimal<double>(text);
+  if (!value || std::isinf(*value)) return std::nullopt;
+  return format == Format::F32 ? *read_decimal<float>(text) : *value;  // never rounded twice
 }
 
 }  // namespace
@@ -112,14 +125,11 @@ std::string to_string(Scalar scalar) {
 std::optional<uint64_t> parse_scalar(Format format, std::string_view text) {
   if (format == Format::Bool && (text == "true" || text == "false")) return text == "true";
   const bool is_hex = text.starts_with("0x");
-  if (format == Format::F32 && !is_hex) {
-    // Going through a double would round twice.
-    const auto value = parse_all<float>(text);
-    if (value) return std::bit_cast<uint32_t>(*value);
-  }
   if (is_float(format) && !is_hex) {
-    const auto value = parse_all<double>(text);
-    return value ? std::optional(encode_float(format, *value)) : std::nullopt;
+    const bool negative = text.starts_with('-');
+    const std::optional<double> magnitude = parse_magnitude(format, text.substr(negative));
+    if (!magnitude) return std::nullopt;
+    return encode_float(format, *magnitude) | (negative ? Shape(format).sign : 0);
   }
   if (is_signed(format) && !is_hex) {
     const auto value = parse_all<int64_t>(text);

@@ -1,4 +1,5 @@
 // The reader's second step, from a function's flat list to blocks.
+#include <algorithm>
 #include <utility>
 
 #include "ir/debug.hpp"
@@ -73,7 +74,8 @@ Result<void> check_labels(const Function& function, const Inst* user, Insts labe
 Result<void> check_edges(const Function& function) {
   for (Block* block : function.blocks) {
     // Only an unreachable header may name the first block, and it will go.
-    if (block->merge && std::ranges::count(block->merge->args(), function.entry()->label))
+    if (block->merge && std::count(block->merge->args().begin(), block->merge->args().end(),
+                                   function.entry()->label))
       block->merge = nullptr;
     Result<void> checked = check_labels(function, block->terminator(), block->targets());
     if (checked && block->merge) {

@@ -87,6 +87,8 @@ class Vec {
   static_assert(std::is_trivially_destructible_v<T>);
 
  public:
+  using value_type = T;
+
   explicit Vec(Arena& arena) : arena_(&arena) {}
 
   T& push_back(T value) {

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "support/decimal.hpp"
 #include "support/strings.hpp"
 
 namespace spry::text {
@@ -151,31 +152,14 @@ std::optional<Magnitude> parse_hex_float(std::string_view text) {
   return has_digit ? std::optional(value) : std::nullopt;
 }
 
-/// Whether a decimal that is out of a type's range is too small for it, rather than too large.
-bool is_tiny(std::string_view text) {
-  const size_t e = std::min(text.find_first_of("eE"), text.size());
-  const std::string_view digits = text.substr(0, e);
-  const auto point = int64_t(std::min(digits.find('.'), e));
-  const int64_t scale = point - int64_t(digits.find_first_not_of("0."));
-  if (e == text.size()) return scale < 0;
-  std::string_view power = text.substr(e + 1);
-  const bool negative = take_sign(power);
-  uint32_t exponent = 0;
-  if (!parse_all(power, exponent, 10)) return negative;
-  return scale + (negative ? -int64_t(exponent) : int64_t(exponent)) < 0;
-}
-
 template <class Float, class Bits>
 std::optional<uint64_t> parse_decimal_as(std::string_view text) {
-  Float value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (end != text.data() + text.size()) return {};
-  if (error == std::errc()) return std::bit_cast<Bits>(value);
-  return is_tiny(text) ? std::optional<uint64_t>(0) : std::nullopt;
+  const std::optional<Float> value = read_decimal<Float>(text);
+  if (!value || std::isinf(*value)) return {};
+  return std::bit_cast<Bits>(*value);
 }
 
 std::optional<uint64_t> parse_decimal(std::string_view text, NumberType type, Dialect dialect) {
-  if (text.empty() || !(is_digit(text[0]) || text[0] == '.')) return {};
   const bool through_double = type == kF64 || (type != kF32 && dialect == Dialect::Readable);
   std::optional<uint64_t> bits = through_double ? parse_decimal_as<double, uint64_t>(text)
                                                 : parse_decimal_as<float, uint32_t>(text);

@@ -21,14 +21,13 @@ inline constexpr size_t kBlock = 32;
 
 namespace detail {
 
+// A test is written once, with operators that suit one byte and a vector of them alike.
+inline int within(signed char c, char first, char last) { return c >= first && c <= last; }
+inline uint32_t to_bits(bool lane) { return lane; }
+
+#ifdef __GNUC__
 // Each operator of these lanes gives all ones where it holds.
 using Lanes [[gnu::vector_size(16)]] = signed char;
-
-inline Lanes load_lanes(const char* at) {
-  Lanes lanes;
-  std::memcpy(&lanes, at, sizeof lanes);
-  return lanes;
-}
 
 /// Moves the range to the bottom of the signed numbers, where one comparison tests it.
 inline Lanes within(Lanes c, char first, char last) {
@@ -48,44 +47,64 @@ inline uint32_t to_bits(Lanes lanes) {
   return uint32_t(gather(halves[0]) | gather(halves[1]) << 8);
 #endif
 }
+#else
+using Lanes = signed char;
+#endif
+
+template <class L>
+inline L load_lanes(const char* at) {
+  L lanes;
+  std::memcpy(&lanes, at, sizeof lanes);
+  return lanes;
+}
 
 /// How many bytes pass the test before the first that fails it, up to a block.
-template <class Test>
+template <class L, class Test>
 [[gnu::always_inline]] inline size_t count_passing(Test test) {
-  return size_t(std::countr_one(uint64_t(to_bits(test(0)) | to_bits(test(16)) << 16)));
+  if constexpr (2 * sizeof(L) == kBlock) {
+    return size_t(std::countr_one(uint64_t(to_bits(test(0)) | to_bits(test(16)) << 16)));
+  } else {
+    size_t count = 0;
+    while (count < kBlock && test(count)) ++count;
+    return count;
+  }
 }
 
 }  // namespace detail
 
 /// Letters, digits and underscores, however many. Something else follows them.
+template <class L = detail::Lanes>
 [[gnu::always_inline]] inline size_t count_name_letters(const char* at) {
-  for (size_t count = 0;; count += 16) {
-    const detail::Lanes c = detail::load_lanes(at + count);
+  for (size_t count = 0;; count += sizeof(L)) {
+    const L c = detail::load_lanes<L>(at + count);
     const uint32_t others = ~detail::to_bits(detail::within(c, '0', '9') |
-                                             detail::within(c | 0x20, 'a', 'z') | (c == '_'));
-    if (others & 0xffff) return count + size_t(std::countr_zero(others));
+                                             detail::within(L(c | 0x20), 'a', 'z') | (c == '_'));
+    if (others & ((1u << sizeof(L)) - 1)) return count + size_t(std::countr_zero(others));
   }
 }
 
 /// Spaces, newlines and the character `other`.
+template <class L = detail::Lanes>
 [[gnu::always_inline]] inline size_t count_spaces(const char* at, signed char other) {
-  return detail::count_passing([=](size_t offset) {
-    const detail::Lanes c = detail::load_lanes(at + offset);
+  return detail::count_passing<L>([=](size_t offset) {
+    const L c = detail::load_lanes<L>(at + offset);
     return (c == ' ') | (c == '\n') | (c == other);
   });
 }
 
 /// Printable ASCII other than quotes and backslashes.
+template <class L = detail::Lanes>
 inline size_t count_plain_letters(const char* at) {
-  return detail::count_passing([at](size_t offset) {
-    const detail::Lanes c = detail::load_lanes(at + offset);
-    return (c > ' ' - 1) & ~((c == '"') | (c == '\\'));
+  return detail::count_passing<L>([at](size_t offset) {
+    const L c = detail::load_lanes<L>(at + offset);
+    return (c > ' ' - 1) & (c != '"') & (c != '\\');
   });
 }
 
+template <class L = detail::Lanes>
 inline bool equal_padded(std::string_view a, std::string_view b) {
-  const size_t same = detail::count_passing([&](size_t offset) {
-    return detail::load_lanes(a.data() + offset) == detail::load_lanes(b.data() + offset);
+  const size_t same = detail::count_passing<L>([&](size_t offset) {
+    return detail::load_lanes<L>(a.data() + offset) == detail::load_lanes<L>(b.data() + offset);
   });
   return a.size() == b.size() && (same >= a.size() || (same == kBlock && a == b));
 }

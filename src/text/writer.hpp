@@ -70,7 +70,7 @@ class Writer {
   [[gnu::noinline]] void grow(size_t count) {
     const size_t used = size();
     const size_t capacity = std::max<size_t>(2 * (used + count), 4096);
-    auto bytes = std::make_unique_for_overwrite<char[]>(capacity + kBlock);
+    std::unique_ptr<char[]> bytes(new char[capacity + kBlock]);
     std::copy_n(bytes_.get(), used, bytes.get());
     bytes_ = std::move(bytes);
     end_ = bytes_.get() + used;

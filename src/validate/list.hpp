@@ -17,6 +17,8 @@ class List {
   static_assert(std::is_trivially_destructible_v<T>);
 
  public:
+  using value_type = T;
+
   List() = default;
   List(const List&) = delete;
   List& operator=(const List&) = delete;

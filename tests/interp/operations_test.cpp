@@ -173,6 +173,16 @@ TEST(Scalars, TextKeepsEveryBit) {
   }
 }
 
+TEST(Scalars, FloatsHaveWordsAndSigns) {
+  EXPECT_EQ(parse_scalar(Format::F32, "-Infinity"), 0xff800000u);
+  EXPECT_EQ(parse_scalar(Format::F32, "1e39"), 0x7f800000u);
+  EXPECT_EQ(parse_scalar(Format::F32, "-nan"), 0xffc00000u);
+  EXPECT_EQ(parse_scalar(Format::F16, "-0"), 0x8000u);
+  for (const char* text : {"-", "--1", "+1", "in", "1e999"}) {
+    EXPECT_FALSE(parse_scalar(Format::F32, text)) << text;
+  }
+}
+
 TEST(Memory, PlacesKeepTheirNames) {
   for (const char* name : {"binding.0.0", "binding.1.2[3]", "push", "device", "in.4[1]", "out.0.1",
                            "in.FragCoord[2]", "out.Position", "payload.HitAttributeKHR"}) {

@@ -7,6 +7,7 @@
 #include "support/system.hpp"
 #include "support/text_checks.hpp"
 #include "text/numbers.hpp"
+#include "text/padded.hpp"
 #include "text/standard/instruction_printer.hpp"
 
 namespace spry::test {
@@ -115,6 +116,23 @@ TEST(BothForms, RoundTripEveryInstruction) {
   }
 }
 
+// Compilers without GCC's vectors scan a byte at a time.
+TEST(Scanning, BytesAgreeWithVectors) {
+  using Byte = signed char;
+  for (const size_t length : {0, 15, 16, 31, 32, 40}) {
+    for (int end = 0; end < 256; ++end) {
+      std::string name(length, 'z'), gap(length, ' '), other(length, 'z');
+      for (std::string* line : {&name, &gap}) *line += char(end) + std::string(text::kBlock, 0);
+      other.append(1 + text::kBlock, 'z');
+      EXPECT_EQ(text::count_name_letters<Byte>(&name[0]), text::count_name_letters(&name[0]));
+      EXPECT_EQ(text::count_plain_letters<Byte>(&name[0]), text::count_plain_letters(&name[0]));
+      EXPECT_EQ(text::count_spaces<Byte>(&gap[0], ','), text::count_spaces(&gap[0], ','));
+      EXPECT_EQ(text::equal_padded<Byte>({&name[0], length + 1}, {&other[0], length + 1}),
+                end == 'z');
+    }
+  }
+}
+
 TEST(Numbers, EveryNarrowFloatReadsBack) {
   for (const text::FloatFormat& format : text::kFloatFormats) {
     const text::NumberType type = {text::NumberType::Float, format.width, format.fraction_bits};
@@ -125,6 +143,23 @@ TEST(Numbers, EveryNarrowFloatReadsBack) {
         if (parse_number(spelled, type, dialect) != bits) FAIL() << spelled;
       }
     }
+  }
+}
+
+TEST(Numbers, DecimalsAreRoundedOnce) {
+  const auto bits = [](const std::string& text) {
+    return parse_number(text, text::kF32, text::Dialect::Standard);
+  };
+  const std::string tie = "1.000000059604644775390625", zeros(30000, '0');
+  EXPECT_EQ(bits(tie + zeros), 0x3f800000u);
+  EXPECT_EQ(bits(tie + zeros + "1"), 0x3f800001u);
+  EXPECT_EQ(bits("1" + zeros + "e-30000"), 0x3f800000u);
+  EXPECT_EQ(bits("." + zeros + "1E+30001"), 0x3f800000u);
+  EXPECT_EQ(bits("7.1e-46"), 1u);
+  EXPECT_EQ(bits("1.e-99999999999999999999"), 0u);
+  EXPECT_EQ(bits("0e99999999999999999999"), 0u);
+  for (const char* wrong : {"", ".", "e1", ".e1", "1e", "1e+", "1.2.3", "1,5", "1e1.0", "--1"}) {
+    EXPECT_FALSE(bits(wrong)) << wrong;
   }
 }
 

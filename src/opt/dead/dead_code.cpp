@@ -6,6 +6,7 @@
 //    another invocation is live.
 // One backward sweep meets nearly every use before its definition. What is needed after the sweep
 // has passed it goes through a work list.
+#include <algorithm>
 #include <utility>
 
 #include "analysis/pointers.hpp"
@@ -42,7 +43,7 @@ class DeadCodeRemover {
 
   bool has_dead_loop() const {
     return function_.has_loops && function_.structured &&
-           std::ranges::any_of(function_.blocks, [&](const Block* block) {
+           std::any_of(function_.blocks.begin(), function_.blocks.end(), [&](const Block* block) {
              return block->is_loop_header() && !constructs_[block->index].is_live;
            });
   }

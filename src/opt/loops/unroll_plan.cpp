@@ -2,6 +2,7 @@
 // first, and count for the loops around them at their unrolled size.
 #include "opt/loops/unroll_plan.hpp"
 
+#include <algorithm>
 #include <bitset>
 
 #include "analysis/loop_values.hpp"
@@ -113,7 +114,7 @@ class Planner {
     const Inst* chain = inst->arg(0);
     if (inst->op != Op::Store || !chain->is(kChain) || storage_of(chain) != StorageClass::Function)
       return false;
-    return std::ranges::any_of(chain->args(), [&](const Inst* index) {
+    return std::any_of(chain->args().begin(), chain->args().end(), [&](const Inst* index) {
       return index->block && analysis::loop_contains(header_, index->block);
     });
   }

@@ -1,5 +1,7 @@
 #include "opt/memory/demote.hpp"
 
+#include <algorithm>
+
 #include "analysis/pointers.hpp"
 
 namespace spry::opt {
@@ -20,7 +22,8 @@ bool loads_push_constant(const Inst* value) {
   const Inst* chain = value->arg(0);
   return value->op == Op::Load && value->is(kRemovable) && chain->is(kChain) &&
          storage_of(chain) == StorageClass::PushConstant &&
-         std::ranges::none_of(chain->args(), [](const Inst* arg) { return arg->block; });
+         std::none_of(chain->args().begin(), chain->args().end(),
+                      [](const Inst* arg) { return arg->block; });
 }
 
 bool is_recomputed(const Inst* value) {

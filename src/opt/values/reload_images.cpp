@@ -1,6 +1,8 @@
 // An image or a sampler must be loaded in the block that uses it. Inlining, promotion and sinking
 // part the two, so this last step loads it again there, and removes the loads that nothing uses
 // now.
+#include <algorithm>
+
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -74,7 +76,8 @@ class Reloader {
     }
     for (const Block* block : function_.blocks) {
       for (Inst* note : block->insts) {
-        if (note->is(kDebug) && std::ranges::any_of(note->args(), is_unused)) erase(note);
+        if (note->is(kDebug) && std::any_of(note->args().begin(), note->args().end(), is_unused))
+          erase(note);
       }
     }
   }

@@ -65,7 +65,10 @@ class EntryPointChecker {
     std::string_view text;
     const Node* node;
 
-    auto operator<=>(const Name&) const = default;
+    bool operator<(const Name& other) const {
+      if (model != other.model) return model < other.model;
+      return text != other.text ? text < other.text : node < other.node;
+    }
   };
 
   size_t collect();
