@@ -1,6 +1,6 @@
 #include "interp/interpreter.hpp"
 
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 #include "support/strings.hpp"
 #include "text/standard/instruction_printer.hpp"
 

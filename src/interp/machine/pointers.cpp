@@ -1,7 +1,7 @@
 // Variables, loads and stores, access chains and atomics.
 #include <algorithm>
 
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

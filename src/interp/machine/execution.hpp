@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "interp/program.hpp"
+#include "interp/decode/program.hpp"
 
 namespace spry::interp {
 

@@ -2,7 +2,7 @@
 // What a lane holds beyond the last row is padding.
 #include <algorithm>
 
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

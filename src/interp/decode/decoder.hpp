@@ -1,7 +1,7 @@
-// Builds a Program. The work is in decode_types.cpp, decode_variables.cpp and decode_code.cpp.
+// Builds a Program. The work is in types.cpp, variables.cpp and code.cpp.
 #pragma once
 
-#include "interp/program.hpp"
+#include "interp/decode/program.hpp"
 
 namespace spry::interp {
 

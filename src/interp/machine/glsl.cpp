@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "interp/generate.hpp"
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

@@ -1,4 +1,4 @@
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // Types with their layouts, and the values of constants.
 #include <algorithm>
 
-#include "interp/decoder.hpp"
-#include "interp/execution.hpp"
+#include "interp/decode/decoder.hpp"
+#include "interp/machine/execution.hpp"
 
 namespace spry::interp {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "interp/generate.hpp"
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 #include "support/strings.hpp"
 
 namespace spry::interp {

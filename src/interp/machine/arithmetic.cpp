@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "interp/execution.hpp"
+#include "interp/machine/execution.hpp"
 
 namespace spry::interp {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "interp/generate.hpp"
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

@@ -1,7 +1,7 @@
 // The core instructions without side effects that move or combine several components.
 #include <algorithm>
 
-#include "interp/execution.hpp"
+#include "interp/machine/execution.hpp"
 
 namespace spry::interp {
 namespace {

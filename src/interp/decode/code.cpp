@@ -1,8 +1,8 @@
 // The walk over a module, and the steps and blocks of its functions.
 #include <algorithm>
 
-#include "interp/decoder.hpp"
-#include "interp/execution.hpp"
+#include "interp/decode/decoder.hpp"
+#include "interp/machine/execution.hpp"
 
 namespace spry::interp {
 namespace {

@@ -1,7 +1,7 @@
 // Where each variable lives, and what the entry point says about its invocations.
 #include <algorithm>
 
-#include "interp/decoder.hpp"
+#include "interp/decode/decoder.hpp"
 
 namespace spry::interp {
 namespace {

@@ -1,4 +1,4 @@
-#include "interp/decorations.hpp"
+#include "interp/decode/decorations.hpp"
 
 namespace spry::interp {
 

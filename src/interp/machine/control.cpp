@@ -1,5 +1,5 @@
 // Branches, calls and returns.
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

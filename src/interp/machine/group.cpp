@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

@@ -5,7 +5,7 @@
 // instead: they reach cells and bytes only through accessors that check bounds.
 #pragma once
 
-#include "interp/decorations.hpp"
+#include "interp/decode/decorations.hpp"
 #include "interp/interpreter.hpp"
 
 namespace spry::interp {

@@ -2,7 +2,7 @@
 // pipeline would give back is an input like any other.
 #include <algorithm>
 
-#include "interp/machine.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {

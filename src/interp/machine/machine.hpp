@@ -1,11 +1,11 @@
-// The state of a run: its invocations (machine.cpp) and its memory (machine_memory.cpp).
+// The state of a run: its invocations (machine.cpp) and its memory (access.cpp).
 //
 // Invocations take turns, each running alone until it ends or reaches an instruction that involves
 // others. Unlike lockstep, this order of memory accesses does not change when an optimizer
 // rearranges control flow, so even a shader with a data race compares equal to its optimized form.
 #pragma once
 
-#include "interp/execution.hpp"
+#include "interp/machine/execution.hpp"
 
 namespace spry::interp {
 
