@@ -28,8 +28,11 @@ struct Error {
   /// Where in a binary module, counted in words from its start.
   std::optional<size_t> word_offset = std::nullopt;
   ErrorCode code = ErrorCode::Invalid;
+  /// Where in a text, counted from 1; zero otherwise. The message of such an error shows the place.
+  uint32_t line = 0;
+  uint32_t column = 0;
 
-  /// The message with its position in front.
+  /// The message with its word offset in front.
   [[nodiscard]] std::string to_string() const {
     return word_offset ? "word " + std::to_string(*word_offset) + ": " + message : message;
   }

@@ -130,7 +130,9 @@ Result<void> ArrayLimit::check(std::span<const uint64_t> lengths) const {
       return Error{concat("the length ", lengths[i], ", from ", arrays[i].source,
                           ", makes an array overlap the next ",
                           ends_at_member ? "member" : "element of the array around it",
-                          "; there is room for ", most)};
+                          "; there is room for ", most),
+                   {},
+                   ErrorCode::Argument};
     }
     if (lengths[i]) spare -= (lengths[i] - 1) * arrays[i].stride;
   }

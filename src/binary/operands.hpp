@@ -42,6 +42,7 @@ struct DecodeStatus {
 
   bool ok() const { return fault == None; }
   bool unknown() const { return fault >= UnknownOpcode; }
+  ErrorCode code() const { return unknown() ? ErrorCode::Unknown : ErrorCode::Malformed; }
 };
 
 /// Says what a status other than `ok` means for this instruction.

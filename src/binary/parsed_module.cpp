@@ -21,8 +21,8 @@ Result<void> ParsedModule::parse(Words words) {
     const uint32_t length = length_of(words[at]);
     if (length == 0 || length > words.size() - at) return bad_length(words, at);
     if (!parse_simple_instruction(words.subspan(at, length))) {
-      const Result<void> parsed = parse_instruction(words.subspan(at, length));
-      if (!parsed) return Error{parsed.error().message, at};
+      if (Result<void> parsed = parse_instruction(words.subspan(at, length)); !parsed)
+        return parsed;
     }
     at += length;
   }
@@ -103,9 +103,10 @@ Result<void> ParsedModule::parse_instruction(Words words) {
   });
   if (bad_id) {
     return Error{concat(grammar::name(inst.op), " has the id ", *bad_id,
-                        ", but ids lie above 0 and below the bound ", header_.bound)};
+                        ", but ids lie above 0 and below the bound ", header_.bound),
+                 offset(inst), ErrorCode::Malformed};
   }
-  if (!status.ok()) return Error{describe(status, words)};
+  if (!status.ok()) return Error{describe(status, words), offset(inst), status.code()};
   if (inst.op == Op::ExtInstImport) inst.ext_set = grammar::ext_set(read_string(words.subspan(2)));
 
   if (inst.result) {
@@ -113,7 +114,8 @@ Result<void> ParsedModule::parse_instruction(Words words) {
         inst.result < dense_defs_.size() ? dense_defs_[inst.result] : sparse_defs_[inst.result];
     if (position) {
       return Error{concat("%", inst.result, " is defined twice; the first definition is at word ",
-                          offset(instructions_[position - 1]))};
+                          offset(instructions_[position - 1])),
+                   offset(inst), ErrorCode::Malformed};
     }
     position = uint32_t(instructions_.size() + 1);
   }

@@ -30,7 +30,8 @@ struct Instruction {
 struct Damage {
   Error error;               // it has an offset
   size_t skipped_words = 0;  // from there on, which are in no instruction
-  bool unknown = false;      // the module may just be newer than the grammar
+
+  bool unknown() const { return error.code == ErrorCode::Unknown; }
 };
 
 class ParsedModule {

@@ -58,11 +58,11 @@ size_t ParsedModule::salvage_instruction(size_t at, std::vector<Damage>& damage)
   const OperandContext context = context_of(words);
   const DecodeStatus status = decode_operands(words, context, [](Operand) {});
   if (!status.ok()) {
-    damage.push_back({Error{describe(status, words), at}, length, status.unknown()});
+    damage.push_back({Error{describe(status, words), at, status.code()}, length});
     return at + length;
   }
   // Only its ids are wrong, so it can still be shown. It defines nothing.
-  damage.push_back({Error{parsed.error().message, at}});
+  damage.push_back({parsed.error()});
   Instruction inst = {words.data(),   opcode_of(words[0]), 0, 0,
                       operand_count_, uint16_t(length),    0, context.ext_set};
   decode_operands(words, context, [&](Operand operand) {

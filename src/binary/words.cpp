@@ -12,18 +12,22 @@ constexpr uint32_t swapped(uint32_t word) {
   return word << 24 | (word & 0xff00) << 8 | (word >> 8 & 0xff00) | word >> 24;
 }
 
+Error malformed(std::string message, size_t offset) {
+  return {std::move(message), offset, ErrorCode::Malformed};
+}
+
 }  // namespace
 
 Result<Header> read_header(Words& words, std::vector<uint32_t>& storage) {
-  if (words.empty()) return Error{"not SPIR-V: the input is empty", 0};
+  if (words.empty()) return malformed("not SPIR-V: the input is empty", 0);
   const bool other_order = words[0] == swapped(kMagic);
   if (words[0] != kMagic && !other_order) {
-    return Error{concat("not SPIR-V: it starts with ", hex(words[0], 8),
-                        " in place of the magic number ", hex(kMagic, 8)),
-                 0};
+    return malformed(concat("not SPIR-V: it starts with ", hex(words[0], 8),
+                            " in place of the magic number ", hex(kMagic, 8)),
+                     0);
   }
   if (words.size() < kHeaderWords) {
-    return Error{"truncated: the header needs 5 words", words.size()};
+    return malformed("truncated: the header needs 5 words", words.size());
   }
   if (other_order) {
     storage.assign(words.begin(), words.end());
@@ -32,7 +36,7 @@ Result<Header> read_header(Words& words, std::vector<uint32_t>& storage) {
   }
   const uint32_t version = words[1];
   if ((version & 0xffff00ff) != 0x10000 || version > kNewestVersion) {
-    return Error{concat("the version word ", hex(version, 8), " is not SPIR-V 1.0 to 1.6"), 1};
+    return malformed(concat("the version word ", hex(version, 8), " is not SPIR-V 1.0 to 1.6"), 1);
   }
   return Header{version, words[2], words[3], words[4], other_order};
 }
@@ -44,10 +48,10 @@ void swap_bytes(std::span<uint32_t> words) {
 Error bad_length(Words words, size_t offset) {
   const std::string_view name = grammar::name(opcode_of(words[offset]));
   const uint32_t length = length_of(words[offset]);
-  if (length == 0) return Error{concat(name, " has a word count of 0"), offset};
-  return Error{concat("truncated: ", name, " has ", length, " words, but the module ends after ",
-                      words.size() - offset),
-               offset};
+  if (length == 0) return malformed(concat(name, " has a word count of 0"), offset);
+  return malformed(concat("truncated: ", name, " has ", length,
+                          " words, but the module ends after ", words.size() - offset),
+                   offset);
 }
 
 void append_string(std::vector<uint32_t>& out, std::string_view text) {

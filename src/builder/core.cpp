@@ -67,7 +67,8 @@ Core::Core(Arena& memory, const BuilderOptions& settings)
 }
 
 Id Core::fail(Op op, std::string_view reason) {
-  if (!error) error = Error{concat(call ? call : method_name(op), ": ", reason)};
+  if (!error)
+    error = Error{concat(call ? call : method_name(op), ": ", reason), {}, ErrorCode::Argument};
   return {};
 }
 

@@ -46,7 +46,9 @@ Result<void> check_nothing_uses_the_erased(const State& state) {
                        [&](const ir::Inst* used) { erased = is_erased(used) ? used : erased; });
     if (!erased) continue;
     return Error{concat("erase: ", erased->id ? concat("%", erased->id) : "a new instruction",
-                        " was erased, but an ", grammar::name(opcode_of(user)), " still uses it")};
+                        " was erased, but an ", grammar::name(opcode_of(user)), " still uses it"),
+                 {},
+                 ErrorCode::Argument};
   }
   return {};
 }

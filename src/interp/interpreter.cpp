@@ -26,7 +26,7 @@ struct Configuration {
 
 struct Interpreter::State {
   binary::ParsedModule module;
-  Result<void> loaded = Error{"no module is loaded"};
+  Result<void> loaded = Error{"no module is loaded", {}, ErrorCode::Argument};
   std::vector<const binary::Instruction*> entry_points;
   Decorations decorations;
   Program program;
@@ -76,18 +76,22 @@ std::vector<SpecConstant> Interpreter::spec_constants() {
 Outcome Interpreter::run(const Inputs& inputs) {
   State& state = *state_;
   if (!state.loaded) return {Status::Invalid, state.loaded.error()};
-  if (!inputs.has_valid_subgroup_size()) return {Status::Unsupported, {kBadSubgroupSize}};
+  if (!inputs.has_valid_subgroup_size())
+    return {Status::Unsupported, {kBadSubgroupSize, {}, ErrorCode::Argument}};
   for (const binary::Instruction* inst : state.entry_points) {
     if (inputs.entry_point && entry_point_of(*inst) != *inputs.entry_point) continue;
     state.decode(inst, inputs);
     if (!state.decoded) return {Status::Unsupported, state.decoded.error()};
     return state.machine.run(state.program, inputs);
   }
-  if (!inputs.entry_point) return {Status::Unsupported, {"the module has no entry point"}};
+  if (!inputs.entry_point)
+    return {Status::Unsupported, {"the module has no entry point", {}, ErrorCode::Unsupported}};
   const auto model = static_cast<uint32_t>(inputs.entry_point->model);
   return {Status::Invalid,
           {concat("the module has no ", grammar::name(grammar::OperandKind::ExecutionModel, model),
-                  " entry point \"", inputs.entry_point->name, '"')}};
+                  " entry point \"", inputs.entry_point->name, '"'),
+           {},
+           ErrorCode::Argument}};
 }
 
 std::string Interpreter::explain(const Outcome& outcome) const {

@@ -87,7 +87,8 @@ Result<void> AnnotationReader::attach() {
       if (use->arg(i)->op == Op::DecorationGroup) return error_at(use, "decorates a group");
       for (const Inst* note = group->annotations; note; note = note->next) {
         if ((expansion += 1 + note->literal_count + note->arg_count) > kMaxGroupExpansion) {
-          return error_at(use, "expands to over four million words of decorations");
+          return error_at(use, "expands to over four million words of decorations",
+                          ErrorCode::Limit);
         }
         if (is_name(note)) continue;
         attach(use->arg(i), use->op == Op::GroupDecorate

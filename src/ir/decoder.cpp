@@ -41,7 +41,7 @@ Inst* Decoder::mention_first(Words words, size_t i) {
   if (id == 0 || id >= module_.header.bound) [[unlikely]] {
     fail({concat(grammar::name(binary::opcode_of(words[0])), " has the id ", id,
                  ", but ids lie above 0 and below the bound ", module_.header.bound),
-          offset_of(words)});
+          offset_of(words), ErrorCode::Malformed});
     return module_.allocate();
   }
   Inst*& inst = ids_[id];
@@ -58,7 +58,7 @@ Inst* Decoder::define_mentioned(Words words, size_t i) {
   Inst* inst = mention(words, i);
   if (inst->op == Op::Nop) return --undefined_, inst;
   fail({concat("%", inst->id, " is defined twice; the first definition is at word ", inst->slot),
-        offset_of(words)});
+        offset_of(words), ErrorCode::Malformed});
   return module_.allocate();
 }
 
@@ -122,7 +122,7 @@ Inst* Decoder::decode_by_grammar(Op op, Words words, Inst* target) {
                        (words[operand.offset] & uint32_t(ImageOperands::NonPrivateTexel));
       });
   if (!status.ok() && !status.unknown()) {
-    fail({binary::describe(status, words), offset_of(words)});
+    fail({binary::describe(status, words), offset_of(words), status.code()});
     return module_.allocate();
   }
   // The words from the fault on are kept as literals; an unknown opcode's first is one of them.

@@ -37,7 +37,8 @@ constexpr bool is_odd_rounding(ExecutionMode mode) {
 }
 
 /// An error at an instruction that has just been read: "OpIAdd %5 " and the reason.
-[[gnu::cold]] Error error_at(const Inst* inst, std::string_view reason);
+[[gnu::cold]] Error error_at(const Inst* inst, std::string_view reason,
+                             ErrorCode code = ErrorCode::Invalid);
 
 /// Keeps its buffers between uses.
 class Writer {

@@ -50,10 +50,11 @@ class Reader {
     }
     if (decoder_.error()) return *decoder_.error();
     if (!has_memory_model_)
-      return Error{"truncated or malformed: there is no OpMemoryModel", words_.size()};
+      return Error{"truncated or malformed: there is no OpMemoryModel", words_.size(),
+                   ErrorCode::Malformed};
     if (!module_.entry_points.first && !needs_no_entry_point_) {
       return Error{"truncated or malformed: there is no OpEntryPoint, and no Linkage capability",
-                   words_.size()};
+                   words_.size(), ErrorCode::Malformed};
     }
     return finish();
   }
@@ -100,7 +101,8 @@ class Reader {
       inst->block = outside;
       body.push_back(inst);
     }
-    decoder_.fail({"truncated: the last function has no OpFunctionEnd", words_.size()});
+    decoder_.fail(
+        {"truncated: the last function has no OpFunctionEnd", words_.size(), ErrorCode::Malformed});
   }
 
   void place(Inst* inst) {
@@ -269,11 +271,11 @@ class Reader {
 
 }  // namespace
 
-Error error_at(const Inst* inst, std::string_view reason) {
+Error error_at(const Inst* inst, std::string_view reason, ErrorCode code) {
   std::string message(grammar::name(is_glsl(inst->op) ? Op::ExtInst : inst->op));
   if (inst->id) append(message, " %", inst->id);
   append(message, " ", reason);
-  return Error{message, inst->slot};
+  return Error{message, inst->slot, code};
 }
 
 Result<void> read_module(Module& module, Words words, Arena& scratch) {

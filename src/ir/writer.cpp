@@ -279,9 +279,12 @@ Result<binary::Words> Writer::write(Module& module, Arena& scratch, bool keep_id
   writer.write_list(names_, module.processes);
 
   if (const Inst* inst = writer.too_long()) {
-    return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words")};
+    return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words"),
+                 {},
+                 ErrorCode::Limit};
   }
-  if (writer.bound() > UINT32_MAX) return Error{"the result's ids do not fit in 32 bits"};
+  if (writer.bound() > UINT32_MAX)
+    return Error{"the result's ids do not fit in 32 bits", {}, ErrorCode::Limit};
   const uint32_t header[] = {binary::kMagic, module.header.version, module.header.generator,
                              uint32_t(writer.bound()), 0};
   std::copy_n(header, binary::kHeaderWords, head_.words.get());

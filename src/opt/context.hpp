@@ -56,15 +56,16 @@ struct Context {
     if (options.on_remark) options.on_remark(concat(describe(subject), ": ", parts...));
   }
   /// Ends the run with an error. Gives false, for a step that has changed nothing.
-  template <class... Parts>
+  template <ErrorCode kCode = ErrorCode::Unsupported, class... Parts>
   bool refuse(const Parts&... parts) {
-    if (!failure) failure = Error{concat(parts...), {}, ErrorCode::Unsupported};
+    if (!failure) failure = Error{concat(parts...), {}, kCode};
     return false;
   }
   /// Refuses a module with an unknown instruction, which may use or need anything.
   bool is_fully_known(std::string_view action) {
     return !module.facts.has_unknown ||
-           refuse("cannot ", action, ": the module holds something that the grammar lacks");
+           refuse<ErrorCode::Unknown>("cannot ", action,
+                                      ": the module holds something that the grammar lacks");
   }
   /// Its name if it has one, its id in the input, and its source line.
   std::string describe(const ir::Inst* subject) const;

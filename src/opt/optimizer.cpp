@@ -119,7 +119,8 @@ Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_
   if (!header) return header.error();
   if (header->bound == 0 || header->bound > options.max_id_bound) {
     return Error{
-        concat("the id bound ", header->bound, " is not between 1 and ", options.max_id_bound), 3};
+        concat("the id bound ", header->bound, " is not between 1 and ", options.max_id_bound), 3,
+        header->bound ? ErrorCode::Limit : ErrorCode::Malformed};
   }
 
   Stopwatch stopwatch(options);
@@ -146,7 +147,9 @@ Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_
   if (!written) return written.error();
   if ((*written)[3] > options.max_id_bound) {
     return Error{concat("the result needs ", (*written)[3], " ids, which is over the limit of ",
-                        options.max_id_bound)};
+                        options.max_id_bound),
+                 {},
+                 ErrorCode::Limit};
   }
   out.assign(written->begin(), written->end());
   if (header->swapped) binary::swap_bytes(out);

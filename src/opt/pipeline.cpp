@@ -180,8 +180,9 @@ bool run_step(Context& context, std::string_view name, Run run) {
     const Result<binary::Words> words = writer.write(context.module, context.scratch);
     const Result<void> accepted = words ? options.on_step(name, *words) : words.error();
     if (!accepted) {
-      context.failure =
-          Error{concat("after the step '", name, "': ", accepted.error().to_string())};
+      context.failure = Error{concat("after the step '", name, "': ", accepted.error().to_string()),
+                              {},
+                              words ? ErrorCode::Stopped : words.error().code};
       context.fuel.left = 0;
     }
   }

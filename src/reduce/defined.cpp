@@ -34,7 +34,9 @@ Result<void> DefinedCheck::record(std::span<const uint32_t> original) {
       runs_.push_back({std::move(inputs), writes_undefined(outcome)});
     }
   }
-  if (runs_.empty()) return Error{"no run of it in the interpreter is defined: " + obstacle};
+  if (runs_.empty())
+    return Error{
+        "no run of it in the interpreter is defined: " + obstacle, {}, ErrorCode::Unsupported};
   return {};
 }
 

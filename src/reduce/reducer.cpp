@@ -69,7 +69,10 @@ class Search {
     outcomes_.insert(failures_.change_to(best_).outcome);
     verdicts_[hash_of(best_)] = true;
     const Result<void> recorded = options_.keep_defined ? defined_.record(best_) : Result<void>();
-    if (!recorded) return Error{"cannot keep the module defined: " + recorded.error().to_string()};
+    if (!recorded)
+      return Error{"cannot keep the module defined: " + recorded.error().to_string(),
+                   {},
+                   recorded.error().code};
     return {};
   }
 

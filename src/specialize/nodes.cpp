@@ -41,7 +41,8 @@ Result<void> NodeIndex::build(bool has_unknown) {
       if (Result<void> decoded = decode_by_grammar(node); !decoded) return decoded;
     }
     node.ref_count = uint16_t(next_ref_ - node.refs);
-    if (node.id && !define(node)) return Error{concat("%", node.id, " is defined twice")};
+    if (node.id && !define(node))
+      return Error{concat("%", node.id, " is defined twice"), {}, ErrorCode::Malformed};
     if (node.op == Op::Function || node.op == Op::FunctionEnd) note_function(node);
   }
   if (!form_.declarations) form_.declarations = form_.trailer = uint32_t(count);
@@ -93,7 +94,7 @@ Result<void> NodeIndex::decode_by_grammar(Node& node) {
     for (uint32_t i = 1; i < words.size(); ++i) *next_ref_++ = {words[i], i};
     return {};
   }
-  if (!status.ok()) return Error{binary::describe(status, words)};
+  if (!status.ok()) return Error{binary::describe(status, words), {}, status.code()};
   if (grammar::is_ext_inst(node.op)
           ? grammar::is_debug_info(context.ext_set)
           : grammar::outline(node.op)->op_class == grammar::OpClass::Debug)

@@ -293,7 +293,9 @@ class Flattener {
       if (at <= flat.label || at >= end || form_.nodes[at].has(Node::kUnknown) ||
           form_.nodes[at].ref_count != inst->arg_count + ir::is_glsl(inst->op)) {
         return Error{concat("the operands of an ", grammar::name(inst->op),
-                            " depend on the order of the blocks")};
+                            " depend on the order of the blocks"),
+                     {},
+                     ErrorCode::Unsupported};
       }
       Node& node = form_.nodes[at];
       node.op = inst->op;
@@ -451,7 +453,7 @@ Result<void> prepare(Form& form, binary::Words words) {
   std::vector<uint32_t> swapped;
   const Result<binary::Header> header = binary::read_header(words, swapped);
   if (!header) return header.error();
-  if (header->bound == 0) return Error{"the id bound is zero", 3};
+  if (header->bound == 0) return Error{"the id bound is zero", 3, ErrorCode::Malformed};
 
   Arena memory;
   Arena scratch;

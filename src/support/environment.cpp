@@ -46,7 +46,7 @@ Result<void> Environment::usable() const {
   if (api_ != Api::Unknown) return {};
   std::string message = concat("unknown target environment '", name_, "'; the choices are");
   for (const Known& known : kKnown) append(message, " ", known.name);
-  return Error{message};
+  return Error{message, {}, ErrorCode::Argument};
 }
 
 }  // namespace spry

@@ -88,7 +88,7 @@ Error Diagnostics::report(std::string_view file_name, std::vector<TextError>& er
     errors.push_back(error);
   }
   if (hidden_) append(text, '\n', file_name, ": and ", hidden_, " more");
-  return Error{text};
+  return {text, {}, ErrorCode::Syntax, uint32_t(errors[0].line), uint32_t(errors[0].column)};
 }
 
 std::string in_quotes(std::string_view text) {

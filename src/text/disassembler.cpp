@@ -25,7 +25,7 @@ struct Disassembler::State {
   }
 
   bool is_fault(const binary::Damage& found) const {
-    return !found.unknown || !options.allow_unknown;
+    return !found.unknown() || !options.allow_unknown;
   }
 
   std::string print() {

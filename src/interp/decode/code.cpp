@@ -73,7 +73,8 @@ Result<void> Decoder::decode() {
   if (auto steps = add_steps(code); !steps) return steps;
   program_.entry_block = slot(entry_point_.word(2)).block;
   if (program_.entry_block == kNone) {
-    return Error{"the entry point has no body", module_.offset(entry_point_)};
+    return Error{"the entry point has no body", module_.offset(entry_point_),
+                 ErrorCode::Unsupported};
   }
   if (program_.waits) order_blocks();
   return {};

@@ -95,7 +95,8 @@ Result<void> Decoder::read_execution_modes() {
       case ExecutionMode::RoundingModeRTPINTEL:
       case ExecutionMode::RoundingModeRTNINTEL:
       case ExecutionMode::DerivativeGroupQuadsKHR:
-        return Error{"the interpreter lacks this execution mode", module_.offset(inst)};
+        return Error{"the interpreter lacks this execution mode", module_.offset(inst),
+                     ErrorCode::Unsupported};
       default: break;
     }
   }

@@ -25,6 +25,8 @@ void Execution::stop(Status status, std::string_view why) const {
   if (stopped()) return;
   outcome_.status = status;
   outcome_.error = {std::string(why), step.inst->data - program.words.data()};
+  if (status == Status::StepLimit) outcome_.error.code = ErrorCode::Limit;
+  if (status == Status::Unsupported) outcome_.error.code = ErrorCode::Unsupported;
 }
 
 void Execution::unsupported(std::string_view what) const {
@@ -50,15 +52,20 @@ Result<void> Machine::allocate() {
   const uint64_t size = volume(program.workgroup_size);
   if (size == 0 || size > kMaxInvocationsPerWorkgroup) {
     return Error{concat("a workgroup must have from 1 to ", kMaxInvocationsPerWorkgroup,
-                        " invocations, not ", size)};
+                        " invocations, not ", size),
+                 {},
+                 ErrorCode::Limit};
   }
   if (volume(inputs_->workgroups) > kMaxWorkgroups) {
-    return Error{concat("there may be at most ", kMaxWorkgroups, " workgroups")};
+    return Error{
+        concat("there may be at most ", kMaxWorkgroups, " workgroups"), {}, ErrorCode::Limit};
   }
   const uint64_t alive = program.waits ? size : 1;
   if (std::max({alive * program.cell_count, alive * program.invocation_bytes,
                 program.workgroup_bytes}) > kMaxState) {
-    return Error{"a workgroup's values and variables are too large for the interpreter"};
+    return Error{"a workgroup's values and variables are too large for the interpreter",
+                 {},
+                 ErrorCode::Limit};
   }
   invocations_per_workgroup_ = static_cast<uint32_t>(size);
   invocations_.resize(alive);

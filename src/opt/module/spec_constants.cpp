@@ -24,8 +24,8 @@ text::NumberType number_type_of(const Inst* type) {
 
 bool set_default(Context& context, Inst* constant, const SpecDefault& wanted) {
   const auto refuse_value = [&](std::string_view why) {
-    return context.refuse("cannot set the default of SpecId ", wanted.id, ": '", wanted.value, "' ",
-                          why);
+    return context.refuse<ErrorCode::Argument>("cannot set the default of SpecId ", wanted.id,
+                                               ": '", wanted.value, "' ", why);
   };
   if (constant->op == Op::SpecConstantTrue || constant->op == Op::SpecConstantFalse) {
     if (wanted.value != "true" && wanted.value != "false")
@@ -158,14 +158,14 @@ bool set_spec_defaults(Context& context) {
     }
   }
   if (const Result<void> fits = check_array_limits(context.module); had_room && !fits)
-    context.refuse(fits.error().message);
+    context.refuse<ErrorCode::Argument>(fits.error().message);
   return changed;
 }
 
 bool freeze_spec_constants(Context& context) {
   if (!context.is_fully_known("freeze specialization constants")) return false;
   if (const Result<void> fits = check_array_limits(context.module); !fits)
-    return context.refuse(fits.error().message);
+    return context.refuse<ErrorCode::Argument>(fits.error().message);
   bool changed = false;
   for (Inst* inst : context.module.globals) {
     switch (inst->op) {
@@ -195,8 +195,8 @@ void check_array_lengths(Context& context) {
   for (const Inst* type : context.module.globals) {
     if (type->op == Op::TypeArray &&
         (scalar_bits(type->arg(1)) == 0 || is_negative(type->arg(1)))) {
-      context.refuse("the specialization constants give the array ", context.describe(type),
-                     " a length below 1");
+      context.refuse<ErrorCode::Argument>("the specialization constants give the array ",
+                                          context.describe(type), " a length below 1");
     }
   }
 }

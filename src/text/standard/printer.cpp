@@ -183,7 +183,7 @@ class StandardPrinter {
       return *damage.error.word_offset < from;
     });
     for (; at != damage_.end() && *at->error.word_offset < to; ++at) {
-      const bool allowed = at->unknown && options_.allow_unknown;
+      const bool allowed = at->unknown() && options_.allow_unknown;
       if (!allowed) out_.put(concat("; error: ", at->error.to_string(), '\n'));
       if (at->skipped_words == 0) continue;
       raw_words(module_.words().subspan(*at->error.word_offset, at->skipped_words));
