@@ -6,8 +6,8 @@
 #include "binary/parsed_module.hpp"
 #include "harness.hpp"
 #include "peer_reduce.hpp"
-#include "reduce/reducer.hpp"
 #include "spry/optimizer.hpp"
+#include "spry/reducer.hpp"
 #include "support/strings.hpp"
 
 namespace spry::bench {
@@ -138,15 +138,13 @@ struct Score {
 
 /// Counts the test of the input too, as the peer does.
 Result<Score> score_spry(const Module& module, const Task& task) {
-  size_t tests = 1;
+  size_t tests = 0;
   Result<void> all_valid;
-  reduce::Options options;
-  options.test = [&](std::span<const reduce::Candidate> batch) {
+  const Output reduced = reduce_module(module.words, [&](std::span<const uint32_t> words) {
     ++tests;
-    if (all_valid) all_valid = peer::validate(batch[0]);
-    return std::vector<bool>{task.is_interesting(batch[0])};
-  };
-  const Output reduced = reduce::reduce(module.words, options);
+    if (all_valid) all_valid = peer::validate(words);
+    return task.is_interesting(words);
+  });
   if (!reduced) return reduced.error();
   if (!all_valid) return Error{"spirv-val refuses a candidate: " + all_valid.error().message};
   if (!task.is_interesting(*reduced)) return Error{"the result is not interesting"};

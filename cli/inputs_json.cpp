@@ -3,8 +3,8 @@
 
 #include "grammar/grammar.hpp"
 #include "inputs.hpp"
+#include "spry/input.hpp"
 #include "support/strings.hpp"
-#include "text/input/input.hpp"
 
 namespace spry::cli {
 namespace {
@@ -124,7 +124,7 @@ Result<InputArguments> parse_json(std::string_view bytes) {
   Json json;
   try {
     std::string storage;
-    json = Json::parse(text::to_utf8(bytes, storage));
+    json = Json::parse(to_utf8(bytes, storage));
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();  // "[json.exception.NAME] MESSAGE"
     return Error{std::string(what.substr(what.find(' ') + 1))};

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <cstdio>
 #include <future>
+#include <utility>
 
 #include "files.hpp"
-#include "interp/verify.hpp"
 #include "modules.hpp"
 #include "support/strings.hpp"
 
@@ -32,47 +32,45 @@ bool fill_in(std::vector<std::string>& arguments, std::string_view mark, const s
 
 }  // namespace
 
-Result<void> InterestingnessTest::start(std::span<const uint32_t> input) {
-  if (Result<void> created = folder_.create(); !created) return created;
+Result<Finding> InterestingnessTest::examine_input(std::span<const uint32_t> input) {
+  if (const Result<void> created = folder_.create(); !created) return created.error();
   seconds_ = double(expected_.timeout);
   const auto begin = std::chrono::steady_clock::now();
-  const Result<Finding> finding = examine(0, input);
-  if (!finding) return finding.error();
+  Result<Finding> finding = examine(0, input);
   const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - begin;
   if (!expected_.timeout) seconds_ = kSpareSeconds + kPatience * taken.count();
-  original_ = *finding;
-  if (original_.objection.empty()) return {};
+  if (!finding || finding->objection.empty()) return finding;
 
-  std::string message = "the input is not interesting: " + original_.objection;
   if (Result<std::string> log = read_file(path_of(0, "log")); log && !log->empty()) {
     if (log->back() == '\n') log->pop_back();
-    append(message, "\nthe command's output ends with:\n",
+    append(finding->objection, "\nthe command's output ends with:\n",
            log->substr(log->size() - std::min(log->size(), kQuotedBytes)));
   }
-  return Error{message};
+  return finding;
 }
 
-Result<std::vector<bool>> InterestingnessTest::run(
-    std::span<const std::vector<uint32_t>> candidates) const {
+Result<std::vector<Finding>> InterestingnessTest::operator()(
+    std::span<const std::vector<uint32_t>> modules) {
+  const bool is_input = !std::exchange(has_started_, true);
   std::vector<std::future<Result<Finding>>> jobs;
-  for (size_t i = 0; i < candidates.size(); ++i)
-    jobs.push_back(std::async([=, this] { return examine(i, candidates[i]); }));
-  std::vector<bool> verdicts;
+  for (size_t i = 0; i < modules.size(); ++i) {
+    jobs.push_back(std::async(
+        [=, this] { return is_input ? examine_input(modules[i]) : examine(i, modules[i]); }));
+  }
+  std::vector<Finding> findings;
   for (auto& job : jobs) {
     const Result<Finding> finding = job.get();
     if (!finding) return finding.error();
-    verdicts.push_back(finding->objection.empty() && finding->crash == original_.crash &&
-                       (!finding->licensed || original_.licensed));
+    findings.push_back(*finding);
   }
-  return verdicts;
+  return findings;
 }
 
 std::string InterestingnessTest::path_of(size_t job, std::string_view name) const {
   return concat(folder_.path(), '/', job, '-', name);
 }
 
-Result<InterestingnessTest::Finding> InterestingnessTest::examine(
-    size_t job, std::span<const uint32_t> words) const {
+Result<Finding> InterestingnessTest::examine(size_t job, std::span<const uint32_t> words) const {
   const std::string in = path_of(job, "in.spv"), out = path_of(job, "out.spv");
   const std::string log = path_of(job, "log");
   if (Result<void> saved = save_module(in, words); !saved) return saved.error();
@@ -96,21 +94,10 @@ Result<InterestingnessTest::Finding> InterestingnessTest::examine(
     if (printed->find(expected_.output) == printed->npos)
       return Finding{concat("the command did not print '", expected_.output, '\'')};
   }
-  if (expected_.miscompilation) return compare(words, out);
-  return Finding{.crash = expected_.crash ? ending->crash() : 0};
-}
-
-InterestingnessTest::Finding InterestingnessTest::compare(std::span<const uint32_t> before,
-                                                          const std::string& after_path) const {
-  const Result<std::vector<uint32_t>> after = load_module(after_path, expected_.rules.environment);
-  if (!after) return {"the command wrote no module: " + after.error().message};
-  if (const Validation valid = validate(*after, expected_.rules); !valid)
-    return {"the command wrote an invalid module: " + valid.error().to_string()};
-  const interp::Report report =
-      interp::verify(before, *after, {.strict_float = expected_.strict_float});
-  if (report.verdict == interp::Verdict::Different) return {.licensed = report.licensed};
-  if (report.verdict == interp::Verdict::Same) return {"the command's result behaves the same"};
-  return {"it cannot be compared with the command's result: " + report.reason};
+  if (!expected_.miscompilation) return Finding{.signature = expected_.crash ? ending->crash() : 0};
+  const Result<std::vector<uint32_t>> after = load_module(out, expected_.rules.environment);
+  if (!after) return Finding{"the command wrote no module: " + after.error().message};
+  return find_miscompilation(words, *after, expected_.rules, expected_.strict_float);
 }
 
 }  // namespace spry::cli

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "process.hpp"
-#include "spry/validator.hpp"
+#include "spry/reducer.hpp"
 
 namespace spry::cli {
 
@@ -24,28 +24,18 @@ class InterestingnessTest {
  public:
   explicit InterestingnessTest(Expectation expected) : expected_(std::move(expected)) {}
 
-  /// Fails, and says why, unless the input is interesting. Candidates must then be so in the same
-  /// way: by the same signal, or by a difference that no licence explains if the input's was one.
-  Result<void> start(std::span<const uint32_t> input);
-
-  /// Tests all at once.
-  Result<std::vector<bool>> run(std::span<const std::vector<uint32_t>> candidates) const;
+  /// A BatchTest, which runs the command on all the modules at once.
+  Result<std::vector<Finding>> operator()(std::span<const std::vector<uint32_t>> modules);
 
  private:
-  struct Finding {
-    std::string objection;  // empty if the module is interesting
-    int crash = 0;
-    bool licensed = false;
-  };
-
+  Result<Finding> examine_input(std::span<const uint32_t> input);
   std::string path_of(size_t job, std::string_view name) const;
   Result<Finding> examine(size_t job, std::span<const uint32_t> words) const;
-  Finding compare(std::span<const uint32_t> before, const std::string& after_path) const;
 
   Expectation expected_;
   ScratchFolder folder_;
   double seconds_ = 0;
-  Finding original_;
+  bool has_started_ = false;
 };
 
 }  // namespace spry::cli

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "binary/words.hpp"
 #include "files.hpp"
+#include "spry/input.hpp"
+#include "spry/instructions.hpp"
 #include "support/strings.hpp"
-#include "text/input/input.hpp"
 
 namespace spry::cli {
 
 bool is_binary(const std::string& path, std::string_view bytes) {
   std::string storage;
-  const text::InputForm form = text::classify(text::to_utf8(bytes, storage));
-  return form == text::InputForm::Binary ||
-         (form == text::InputForm::OtherText && (bytes.empty() || has_extension(path, ".spv")));
+  const InputForm form = classify_input(to_utf8(bytes, storage));
+  return form == InputForm::Binary ||
+         (form == InputForm::OtherText && (bytes.empty() || has_extension(path, ".spv")));
 }
 
 std::vector<uint32_t> to_words(std::string_view bytes) {
@@ -31,13 +31,13 @@ Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_vie
                                         AssemblerOptions options) {
   const std::string name = path == "-" ? "<stdin>" : path;
   std::string storage;
-  const std::string_view utf8 = text::to_utf8(bytes, storage);
-  Result<std::vector<uint32_t>> words = text::classify(utf8) == text::InputForm::HexArray
-                                            ? text::read_hex_array(utf8, name)
+  const std::string_view utf8 = to_utf8(bytes, storage);
+  Result<std::vector<uint32_t>> words = classify_input(utf8) == InputForm::HexArray
+                                            ? read_hex_array(utf8, name)
                                             : Assembler(std::move(options)).run(utf8, name);
   if (!words)
     return Error{located(path, Error{concat("cannot read the text\n", words.error().message)})};
-  if (words->size() <= binary::kHeaderWords)
+  if (words->size() <= ModuleHeader::kWords)
     return Error{located(path, Error{"the text has no instructions"})};
   return words;
 }
@@ -46,7 +46,7 @@ Result<std::vector<uint32_t>> load_text(const std::string& path, std::string_vie
                                         const Environment& environment) {
   AssemblerOptions options = {.preserve_numeric_ids = true};
   std::string storage;
-  if (!text::stated_version(text::to_utf8(bytes, storage))) options.environment = environment;
+  if (!stated_version(to_utf8(bytes, storage))) options.environment = environment;
   return read_text(path, bytes, options);
 }
 

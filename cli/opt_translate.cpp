@@ -5,8 +5,8 @@
 
 #include "drop_in.hpp"
 #include "files.hpp"
+#include "spry/input.hpp"
 #include "support/strings.hpp"
-#include "text/input/input.hpp"
 
 namespace spry::cli {
 namespace {
@@ -96,7 +96,7 @@ Result<std::vector<std::string>> read_config(const std::string& path) {
   const Result<std::string> bytes = read_file(path);
   if (!bytes) return bytes.error();
   std::string storage;
-  const std::string_view utf8 = text::to_utf8(*bytes, storage);
+  const std::string_view utf8 = to_utf8(*bytes, storage);
   std::vector<std::string> flags = {""};
   bool quoted = false;
   for (size_t i = 0; i < utf8.size(); ++i) {

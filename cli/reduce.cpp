@@ -5,13 +5,12 @@
 #include <filesystem>
 #include <memory>
 
-#include "binary/words.hpp"
 #include "commands.hpp"
 #include "files.hpp"
 #include "interestingness.hpp"
 #include "modules.hpp"
-#include "reduce/reducer.hpp"
 #include "signals.hpp"
+#include "spry/instructions.hpp"
 #include "support/strings.hpp"
 #include "validation.hpp"
 
@@ -34,19 +33,18 @@ struct ReduceArguments {
 class Tracker {
  public:
   Tracker(const std::string& output, std::span<const uint32_t> input)
-      : output_(output), input_bytes_(input.size_bytes()), best_(input.begin(), input.end()) {
+      : output_(output), input_bytes_(input.size_bytes()) {
     std::error_code ignored;
     is_stream_ = output == "-" || std::filesystem::is_other(output, ignored);
   }
 
-  /// A stream can take only one module, so it waits for `finish`.
-  Result<void> save() const { return is_stream_ ? Result<void>() : save_module(output_, best_); }
-
-  Result<void> update(const reduce::Progress& progress) {
-    tests_ = progress.tests + 1;  // the input's
+  Result<void> update(const ReducerProgress& progress) {
+    tests_ = progress.tests;
     if (progress.improved) {
+      // A stream can take only one module, so it waits for `finish`.
+      Result<void> saved = is_stream_ ? Result<void>() : save_module(output_, progress.best);
+      if (!saved) return saved;
       best_.assign(progress.best.begin(), progress.best.end());
-      if (Result<void> saved = save(); !saved) return saved;
     }
     if (on_terminal_ && Clock::now() >= next_display_) {
       next_display_ = Clock::now() + std::chrono::milliseconds(100);
@@ -56,6 +54,7 @@ class Tracker {
   }
 
   Result<void> finish() const {
+    if (best_.empty()) return {};  // the search never began
     std::fputs(concat(on_terminal_ ? "\r\033[K" : "", summary(), '\n').c_str(), stderr);
     return is_stream_ ? save_module(output_, best_) : Result<void>();
   }
@@ -70,7 +69,7 @@ class Tracker {
   std::string output_;
   size_t input_bytes_;
   std::vector<uint32_t> best_;
-  uint64_t tests_ = 1;
+  uint64_t tests_ = 0;
   bool is_stream_ = false;
   bool on_terminal_ = isatty(STDERR_FILENO);
   Clock::time_point next_display_;
@@ -101,9 +100,7 @@ Result<Expectation> settle(const ReduceArguments& arguments) {
 Result<std::vector<uint32_t>> load_input(const std::string& path, const ValidatorOptions& rules) {
   Result<std::vector<uint32_t>> input = load_module(path, rules.environment);
   if (!input) return input;
-  binary::Words words = *input;
-  std::vector<uint32_t> swapped;
-  if (const Result<binary::Header> header = binary::read_header(words, swapped); !header)
+  if (const Result<ModuleHeader> header = decode_header(*input); !header)
     return Error{located(path, header.error())};
   if (const Validation valid = validate(*input, rules); !valid) {
     std::fprintf(stderr, "spry: note: the input is invalid, so candidates may be too: %s\n",
@@ -117,17 +114,13 @@ Result<void> shrink_input(const ReduceArguments& arguments, const Expectation& e
   if (!input) return input.error();
   const Uninterrupted until_tidy;  // the tests must be ended, and their files removed
   InterestingnessTest test(expected);
-  if (Result<void> started = test.start(*input); !started) return started;
   Tracker tracker(arguments.output, *input);
-  if (Result<void> saved = tracker.save(); !saved) return saved;
-
-  const Result<reduce::Candidate> reduced = reduce::reduce(
-      *input,
-      {.test = [&](std::span<const reduce::Candidate> batch) { return test.run(batch); },
-       .jobs = size_t(arguments.jobs),
-       .rules = expected.rules,
+  const Result<std::vector<uint32_t>> reduced = reduce_module(
+      *input, std::ref(test),
+      {.rules = expected.rules,
        .keep_defined = arguments.keep_defined,
-       .on_progress = [&](const reduce::Progress& progress) { return tracker.update(progress); }});
+       .jobs = size_t(arguments.jobs),
+       .on_progress = [&](const ReducerProgress& progress) { return tracker.update(progress); }});
   const Result<void> finished = tracker.finish();
   return reduced ? finished : reduced.error();
 }

@@ -96,6 +96,10 @@ def rename_kinds(node: Any, names: set[str], prefix: str) -> None:
             rename_kinds(child, names, prefix)
 
 
+def listed(names: Iterable[str]) -> list[tuple[str, int]]:
+    return [(name, index) for index, name in enumerate(names)]
+
+
 def public_enums(grammar: Grammar) -> str:
     out = [BANNER + "#pragma once\n\n#include <cstdint>\n\nnamespace spry {\n"]
     out.append(enum("Op", ((name[2:], i["opcode"]) for i in grammar.core["instructions"]
@@ -111,6 +115,11 @@ def public_enums(grammar: Grammar) -> str:
                         f"{{ return {name}(uint32_t(a) | uint32_t(b)); }}\n")
     glsl = grammar.sets[EXT_SETS[0]]
     out.append(enum("GlslOp", ((i["opname"], i["opcode"]) for i in glsl)))
+    out.append("// The numbers of these two are spry's own, and may change with the grammar.")
+    out.append(enum("OperandKind", listed(k["kind"] for k in grammar.kinds), "uint8_t"))
+    out.append(enum("ExtSet",
+                    listed([*(s.name for s in EXT_SETS), "UnknownNonSemantic", "Unknown"]),
+                    "uint8_t"))
     return "\n".join([*out, "}  // namespace spry\n"])
 
 
@@ -120,19 +129,12 @@ def class_name(instruction: Json) -> str:
 
 
 def private_enums(grammar: Grammar) -> str:
-    def listed(names: Iterable[str]) -> list[tuple[str, int]]:
-        return [(name, index) for index, name in enumerate(names)]
-
     instructions = grammar.core["instructions"]
     out = [BANNER + "#pragma once\n\n#include <cstdint>\n\nnamespace spry::grammar {\n"]
     out.append(f"inline constexpr uint32_t kOpcodeCount = {len(instructions)};\n"
                "inline constexpr uint32_t kOpcodeBound = "
                f"{max(i['opcode'] for i in instructions) + 1};\n")
-    out.append(enum("OperandKind", listed(k["kind"] for k in grammar.kinds), "uint8_t"))
     out.append(enum("OpClass", listed(sorted({class_name(i) for i in instructions})), "uint8_t"))
-    out.append(enum("ExtSet",
-                    listed([*(s.name for s in EXT_SETS), "UnknownNonSemantic", "Unknown"]),
-                    "uint8_t"))
     for ext, members in grammar.sets.items():
         if ext.name == "OpenCl":  # capitalised, since C libraries define some of these as macros
             out.append(enum("OpenClOp", ((i["opname"].title().replace("_", ""), i["opcode"])

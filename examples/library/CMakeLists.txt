@@ -1,4 +1,4 @@
-# docs/builder.md and docs/editing.md quote these programs.
+# The docs quote these programs.
 
 add_executable(example_custom_pass custom_pass.cpp)
 target_link_libraries(example_custom_pass PRIVATE spry::spry)
@@ -14,3 +14,13 @@ target_link_libraries(example_compute PRIVATE spry_test_support)
 if(SPRY_HAVE_PEERS)
   add_test(NAME example_compute COMMAND example_compute)
 endif()
+
+foreach(name bindings reduce)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE spry::spry)
+  add_test(NAME example_${name}
+           COMMAND example_${name} ${PROJECT_SOURCE_DIR}/examples/shaders/prefix_sum.spvasm)
+endforeach()
+set_tests_properties(example_bindings PROPERTIES PASS_REGULAR_EXPRESSION "%[0-9]+ has binding 1")
+set_tests_properties(example_reduce PROPERTIES
+                     PASS_REGULAR_EXPRESSION "OpLabel\n *OpControlBarrier[^\n]*\n *OpReturn\n")

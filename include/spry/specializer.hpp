@@ -138,6 +138,9 @@ class Specializer {
                    std::vector<uint32_t>& out);
   Result<std::vector<uint32_t>> run(const PreparedModule& module, const Specialization& given = {});
 
+  /// Gives back the memory that is kept between runs.
+  void release_memory();
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -26,6 +26,32 @@ typedef enum spry_status {
   SPRY_STATUS_MAX_ENUM = 0x7fffffff /* never returned; it fixes the type's size and range */
 } spry_status;
 
+/* What kind of failure it was, as spry::ErrorCode. Later releases may add values. */
+typedef enum spry_error_code {
+  SPRY_ERROR_INVALID = 0,     /* the module breaks a rule of SPIR-V or of its environment */
+  SPRY_ERROR_MALFORMED = 1,   /* the words are no module, or a damaged one */
+  SPRY_ERROR_SYNTAX = 2,      /* a text cannot be assembled */
+  SPRY_ERROR_UNKNOWN = 3,     /* the module holds something that the grammar lacks */
+  SPRY_ERROR_UNSUPPORTED = 4, /* what was asked cannot be done to this module */
+  SPRY_ERROR_ARGUMENT = 5,    /* a flag, a pointer or a value is wrong */
+  SPRY_ERROR_LIMIT = 6,       /* a limit was reached, or memory ran out */
+  SPRY_ERROR_STOPPED = 7,     /* a callback ended the run */
+  SPRY_ERROR_MAX_ENUM = 0x7fffffff
+} spry_error_code;
+
+/* As a `word_offset`, says that the error has no place in a module. */
+#define SPRY_NO_OFFSET ((size_t)-1)
+
+/* The first fault that a call found. Only spry makes these, so later releases may add fields at the
+ * end. */
+typedef struct spry_error {
+  spry_error_code code;
+  const char* message; /* without the word offset */
+  size_t word_offset;  /* from the start of the module */
+  uint32_t line;       /* in a text, from 1; otherwise zero */
+  uint32_t column;
+} spry_error;
+
 /* Owns results and messages, and keeps its memory between calls, so reuse it. One thread may use it
  * at a time. */
 typedef struct spry_context spry_context;
@@ -53,6 +79,11 @@ SPRY_API spry_context* spry_context_create(void);
 SPRY_API void spry_context_destroy(spry_context* context);
 /* Why the last call failed, or an empty string. It lasts until the next call. */
 SPRY_API const char* spry_context_error(const spry_context* context);
+/* The same for a program to act on, or null if the last call did not fail. */
+SPRY_API const spry_error* spry_context_error_details(const spry_context* context);
+/* Frees the memory that the context keeps to make later calls quick. Its results and its error
+ * stay. Takes null too. */
+SPRY_API void spry_context_release_memory(spry_context* context);
 
 /* `flags` are those of the command, with spaces between them, or null: "-Os --no-unroll". A call
  * that fails leaves `*output` as it was. */

@@ -47,6 +47,9 @@ class Assembler {
   /// The mistakes that the last run found, in the order of the text.
   std::span<const TextError> errors() const;
 
+  /// Gives back the memory that is kept between runs.
+  void release_memory();
+
  private:
   struct State;
   std::unique_ptr<State> state_;
@@ -100,6 +103,9 @@ class Disassembler {
 
   /// Goes on past damage, and marks it in the text with comments.
   Listing salvage(std::span<const uint32_t> words);
+
+  /// Gives back the memory that is kept between runs.
+  void release_memory();
 
  private:
   struct State;

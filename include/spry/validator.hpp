@@ -91,6 +91,9 @@ class Validator {
   /// Safe on any words, in either byte order.
   Validation run(std::span<const uint32_t> words);
 
+  /// Gives back the memory that is kept between runs.
+  void release_memory();
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spry/enums.generated.hpp"
-#include "spry/result.hpp"
+#include "spry/instructions.hpp"
 
 namespace spry::binary {
 
@@ -25,13 +24,7 @@ inline constexpr uint32_t kMaxInstructionWords = 0xffff;
 /// The specification's universal limit on the id bound.
 inline constexpr uint32_t kDefaultMaxIdBound = 0x3fffff;
 
-struct Header {
-  uint32_t version = 0;
-  uint32_t generator = 0;
-  uint32_t bound = 0;
-  uint32_t schema = 0;
-  bool swapped = false;  // the module came in the other byte order
-};
+using Header = ModuleHeader;
 
 /// Checks the length, the magic number and the version. If the module is in the other byte order,
 /// `words` is pointed at a copy in the host's, which `storage` keeps.

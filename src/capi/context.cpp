@@ -18,6 +18,10 @@ spry_status spry_context::give(spry::Result<std::string> result, spry_text& outp
 
 spry_status spry_context::fail(const spry::Error& error, spry_status status, std::string shown) {
   message = shown.empty() ? error.to_string() : std::move(shown);
+  reason = error.message;
+  static_assert(int(spry::ErrorCode::Stopped) == SPRY_ERROR_STOPPED);
+  details = {status == SPRY_BAD_ARGUMENT ? SPRY_ERROR_ARGUMENT : spry_error_code(error.code),
+             reason.c_str(), error.word_offset.value_or(SPRY_NO_OFFSET), error.line, error.column};
   return status;
 }
 
@@ -29,5 +33,14 @@ void spry_context_destroy(spry_context* context) { delete context; }
 
 const char* spry_context_error(const spry_context* context) {
   if (!context) return "the context is null";
-  return context->out_of_memory ? "out of memory" : context->message.c_str();
+  return context->details && context->message.empty() ? context->details->message
+                                                      : context->message.c_str();
+}
+
+const spry_error* spry_context_error_details(const spry_context* context) {
+  return context && context->details ? &*context->details : nullptr;
+}
+
+void spry_context_release_memory(spry_context* context) {
+  if (context) context->tools = {};
 }

@@ -59,8 +59,9 @@ struct spry_context {
   spry::capi::Tools tools;
   std::vector<uint32_t> words;
   std::string text;
-  std::string message;
-  bool out_of_memory = false;
+  std::optional<spry_error> details;  // of the last call
+  std::string reason;                 // what `details` points at
+  std::string message;                // with the place; empty if memory ran out
 };
 
 namespace spry::capi {
@@ -70,13 +71,14 @@ template <class Work>
 spry_status guard(spry_context* context, bool complete, Work work) noexcept {
   if (!context) return SPRY_BAD_ARGUMENT;
   try {
+    context->details.reset();
     context->message.clear();
-    context->out_of_memory = false;
     if (complete) return work();
     return context->fail({"an input or output pointer is null"}, SPRY_BAD_ARGUMENT);
   } catch (...) {
     context->tools = {};  // one of them stopped half way
-    context->out_of_memory = true;
+    context->message.clear();
+    context->details = {SPRY_ERROR_LIMIT, "out of memory", SPRY_NO_OFFSET, 0, 0};
     return SPRY_OUT_OF_MEMORY;
   }
 }

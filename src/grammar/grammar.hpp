@@ -11,6 +11,9 @@
 
 namespace spry::grammar {
 
+using spry::ExtSet;
+using spry::OperandKind;
+
 inline constexpr uint32_t kNoVersion = 0xffffffff;
 
 enum class Quantifier : uint8_t { One, Optional, Any };

@@ -10,49 +10,12 @@ namespace spry::grammar {
 inline constexpr uint32_t kOpcodeCount = 871;
 inline constexpr uint32_t kOpcodeBound = 6919;
 
-enum class OperandKind : uint8_t {
-  ImageOperands = 0, FPFastMathMode = 1, SelectionControl = 2, LoopControl = 3, FunctionControl = 4,
-  MemorySemantics = 5, MemoryAccess = 6, KernelProfilingInfo = 7, RayFlags = 8,
-  FragmentShadingRate = 9, RawAccessChainOperands = 10, SourceLanguage = 11, ExecutionModel = 12,
-  AddressingModel = 13, MemoryModel = 14, ExecutionMode = 15, StorageClass = 16, Dim = 17,
-  SamplerAddressingMode = 18, SamplerFilterMode = 19, ImageFormat = 20, ImageChannelOrder = 21,
-  ImageChannelDataType = 22, FPRoundingMode = 23, FPDenormMode = 24, QuantizationModes = 25,
-  FPOperationMode = 26, OverflowModes = 27, LinkageType = 28, AccessQualifier = 29,
-  HostAccessQualifier = 30, FunctionParameterAttribute = 31, Decoration = 32, BuiltIn = 33,
-  Scope = 34, GroupOperation = 35, KernelEnqueueFlags = 36, Capability = 37,
-  RayQueryIntersection = 38, RayQueryCommittedIntersectionType = 39,
-  RayQueryCandidateIntersectionType = 40, PackedVectorFormat = 41, CooperativeMatrixOperands = 42,
-  CooperativeMatrixLayout = 43, CooperativeMatrixUse = 44, CooperativeMatrixReduce = 45,
-  TensorClampMode = 46, TensorAddressingOperands = 47, InitializationModeQualifier = 48,
-  LoadCacheControl = 49, StoreCacheControl = 50, NamedMaximumNumberOfRegisters = 51,
-  MatrixMultiplyAccumulateOperands = 52, FPEncoding = 53, CooperativeVectorMatrixLayout = 54,
-  ComponentType = 55, IdResultType = 56, IdResult = 57, IdMemorySemantics = 58, IdScope = 59,
-  IdRef = 60, LiteralInteger = 61, LiteralString = 62, LiteralFloat = 63,
-  LiteralContextDependentNumber = 64, LiteralExtInstInteger = 65,
-  LiteralSpecConstantOpInteger = 66, PairLiteralIntegerIdRef = 67, PairIdRefLiteralInteger = 68,
-  PairIdRefIdRef = 69, TensorOperands = 70, DebugInfoFlags = 71,
-  DebugBaseTypeAttributeEncoding = 72, DebugCompositeType = 73, DebugTypeQualifier = 74,
-  DebugOperation = 75, OpenClDebugInfoFlags = 76, OpenClDebugBaseTypeAttributeEncoding = 77,
-  OpenClDebugCompositeType = 78, OpenClDebugTypeQualifier = 79, OpenClDebugOperation = 80,
-  OpenClDebugImportedEntity = 81, ShaderDebugInfoFlags = 82, ShaderBuildIdentifierFlags = 83,
-  ShaderDebugBaseTypeAttributeEncoding = 84, ShaderDebugCompositeType = 85,
-  ShaderDebugTypeQualifier = 86, ShaderDebugOperation = 87, ShaderDebugImportedEntity = 88,
-  KernelPropertyFlags = 89,
-};
-
 enum class OpClass : uint8_t {
   Annotation = 0, Arithmetic = 1, Atomic = 2, Barrier = 3, Bit = 4, Composite = 5, ConstantCreation = 6,
   ControlFlow = 7, Conversion = 8, Debug = 9, Derivative = 10, DeviceSideEnqueue = 11, Exclude = 12,
   Extension = 13, Function = 14, Graph = 15, Group = 16, Image = 17, Memory = 18, Miscellaneous = 19,
   ModeSetting = 20, NonUniform = 21, Pipe = 22, Primitive = 23, RelationalAndLogical = 24,
   Reserved = 25, Tensor = 26, TypeDeclaration = 27,
-};
-
-enum class ExtSet : uint8_t {
-  Glsl = 0, OpenCl = 1, DebugInfo = 2, OpenClDebugInfo = 3, ShaderDebugInfo = 4, DebugPrintf = 5,
-  DebugBreak = 6, ClspvReflection = 7, VkspReflection = 8, AmdGcnShader = 9, AmdShaderBallot = 10,
-  AmdExplicitVertexParameter = 11, AmdTrinaryMinMax = 12, Tosa = 13, ArmMotionEngine = 14,
-  UnknownNonSemantic = 15, Unknown = 16,
 };
 
 enum class OpenClOp : uint32_t {

@@ -1,7 +1,7 @@
 // The search. Each step moves a window over its sites, and rounds of all steps repeat until one
 // changes nothing. A candidate must be smaller than the best module, or as large with facts that
 // no best module has had, so the search ends.
-#include "reduce/reducer.hpp"
+#include "spry/reducer.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -14,6 +14,8 @@
 
 namespace spry::reduce {
 namespace {
+
+using Candidate = std::vector<uint32_t>;
 
 /// Which sites to try next. It starts with all, finds by bisection the first that has to stay, and
 /// steps over that one. It then guesses that the next such site is as far off as that one was.
@@ -36,8 +38,11 @@ struct Window {
 
 class Search {
  public:
-  Search(std::span<const uint32_t> input, const Options& options)
-      : options_(options), validator_(options.rules), best_(input.begin(), input.end()) {}
+  Search(std::span<const uint32_t> input, const BatchTest& test, const ReducerOptions& options)
+      : test_(test),
+        options_(options),
+        validator_(options.rules),
+        best_(input.begin(), input.end()) {}
 
   Result<Candidate> run() {
     if (Result<void> started = start(); !started) return started.error();
@@ -64,6 +69,12 @@ class Search {
   Result<void> start() {
     if (Result<void> usable = validator_.usable(); !usable) return usable;
     if (Result<void> loaded = maker_.load(best_); !loaded) return loaded;
+    const std::vector<Finding> findings = examine({&best_, 1});
+    if (!status_) return status_;
+    original_ = findings[0];
+    if (!original_.objection.empty())
+      return Error{"the input is not interesting: " + original_.objection, {}, ErrorCode::Argument};
+    if (!report({"the input"}, true)) return status_;
     keep_valid_ = bool(validator_.run(best_));
     failures_.rebase(best_);
     outcomes_.insert(failures_.change_to(best_).outcome);
@@ -177,26 +188,49 @@ class Search {
       if (verdicts_.try_emplace(hash_of(trial.words)).second) batch.push_back(trial.words);
     }
     if (batch.empty() || !status_) return bool(status_);
-    const Result<std::vector<bool>> answers = options_.test(batch);
-    if (!answers) return status_ = answers.error(), false;
-    for (size_t i = 0; i < batch.size(); ++i) verdicts_[hash_of(batch[i])] = (*answers)[i];
-    tests_ += batch.size();
-    return true;
+    const std::vector<Finding> findings = examine(batch);
+    for (size_t i = 0; i < findings.size(); ++i) {
+      const auto& [objection, signature, licensed] = findings[i];
+      verdicts_[hash_of(batch[i])] = objection.empty() && signature == original_.signature &&
+                                     (!licensed || original_.licensed);
+    }
+    return bool(status_);
+  }
+
+  /// A finding for each module, or none if the search has to stop.
+  std::vector<Finding> examine(std::span<const Candidate> batch) {
+    Result<std::vector<Finding>> findings = test_(batch);
+    if (findings && findings->size() == batch.size()) {
+      tests_ += batch.size();
+      return std::move(*findings);
+    }
+    status_ = findings
+                  ? Error{"the test must give one finding for each module", {}, ErrorCode::Argument}
+                  : stopped(findings.error());
+    return {};
+  }
+
+  static Error stopped(Error error) {
+    error.code = ErrorCode::Stopped;
+    return error;
   }
 
   /// Whether the search goes on.
   bool report(const Step& step, bool improved) {
-    if (status_ && options_.on_progress)
-      status_ = options_.on_progress({step.name, best_, improved, tests_});
+    if (!status_ || !options_.on_progress) return bool(status_);
+    const Result<void> answer = options_.on_progress({step.name, best_, improved, tests_});
+    if (!answer) status_ = stopped(answer.error());
     return bool(status_);
   }
 
-  const Options& options_;
+  const BatchTest& test_;
+  const ReducerOptions& options_;
   Validator validator_;
   DefinedCheck defined_;
   CandidateMaker maker_;
   Failures failures_;
   Candidate best_;
+  Finding original_;
   Result<void> status_;  // after an error, nothing more is tried
   bool keep_valid_ = false;
   bool survives_round_trip_ = false;
@@ -207,9 +241,10 @@ class Search {
 };
 
 }  // namespace
-
-Result<Candidate> reduce(std::span<const uint32_t> input, const Options& options) {
-  return Search(input, options).run();
-}
-
 }  // namespace spry::reduce
+
+spry::Result<std::vector<uint32_t>> spry::reduce_module(std::span<const uint32_t> input,
+                                                        const BatchTest& test,
+                                                        const ReducerOptions& options) {
+  return reduce::Search(input, test, options).run();
+}

@@ -153,6 +153,8 @@ Specializer::Specializer(Specializer&&) noexcept = default;
 Specializer& Specializer::operator=(Specializer&&) noexcept = default;
 Specializer::~Specializer() = default;
 
+void Specializer::release_memory() { *this = Specializer(state_->options); }
+
 Result<void> Specializer::run(const PreparedModule& module, const Specialization& given,
                               std::vector<uint32_t>& out) {
   Result<void> done = state_->run(*module.form_, given, out);

@@ -9,13 +9,13 @@ namespace spry {
 namespace {
 
 /// Why a file of this form cannot be assembled; empty if it may be.
-std::string_view refusal(text::InputForm form) {
+std::string_view refusal(InputForm form) {
   switch (form) {
-    case text::InputForm::Binary: return "this is a binary file, not assembly";
-    case text::InputForm::HexArray: return "this is a module in hexadecimal, not assembly";
-    case text::InputForm::Glsl:
+    case InputForm::Binary: return "this is a binary file, not assembly";
+    case InputForm::HexArray: return "this is a module in hexadecimal, not assembly";
+    case InputForm::Glsl:
       return "this looks like GLSL, not SPIR-V; compile it first, with glslang or glslc";
-    case text::InputForm::Hlsl:
+    case InputForm::Hlsl:
       return "this looks like HLSL or Slang, not SPIR-V; compile it first, with dxc -spirv or "
              "slangc";
     default: return {};
@@ -34,7 +34,7 @@ struct Assembler::State {
   std::vector<TextError> errors;
 
   void load(std::string_view bytes) {
-    const std::string_view utf8 = text::to_utf8(bytes, converted);
+    const std::string_view utf8 = to_utf8(bytes, converted);
     padded.reserve(utf8.size() + text::Lexer::kPadding);
     padded.assign(utf8).append(text::Lexer::kPadding, '\0');
     job.source = {padded.data(), utf8.size()};
@@ -46,9 +46,9 @@ struct Assembler::State {
   }
 
   void parse_standard() {
-    const uint32_t version =
-        options.environment ? options.environment->spirv_version()
-                            : text::stated_version(job.source).value_or(binary::kNewestVersion);
+    const uint32_t version = options.environment
+                                 ? options.environment->spirv_version()
+                                 : stated_version(job.source).value_or(binary::kNewestVersion);
     const text::StandardSyntax syntax = {
         options.preserve_numeric_ids,
         options.preserve_numeric_ids ? text::stated_bound(job.source).value_or(0) : 0};
@@ -79,6 +79,8 @@ Assembler::Assembler(Assembler&&) noexcept = default;
 Assembler& Assembler::operator=(Assembler&&) noexcept = default;
 Assembler::~Assembler() = default;
 
+void Assembler::release_memory() { *this = Assembler(state_->options); }
+
 Result<void> Assembler::usable() const {
   return state_->options.environment ? state_->options.environment->usable() : Result<void>();
 }
@@ -89,7 +91,7 @@ Result<std::vector<uint32_t>> Assembler::run(std::string_view text, std::string_
   if (const Result<void> ready = usable(); !ready) return ready.error();
   state.load(text);
   text::Diagnostics& diagnostics = state.job.diagnostics;
-  if (const std::string_view why = refusal(text::classify(state.job.source)); !why.empty()) {
+  if (const std::string_view why = refusal(classify_input(state.job.source)); !why.empty()) {
     diagnostics.add(state.job.source.substr(0, 0), std::string(why));
   } else if (state.job.lexer.token().is("spil")) {
     state.parse_readable();

@@ -49,6 +49,8 @@ Disassembler::Disassembler(Disassembler&&) noexcept = default;
 Disassembler& Disassembler::operator=(Disassembler&&) noexcept = default;
 Disassembler::~Disassembler() = default;
 
+void Disassembler::release_memory() { *this = Disassembler(state_->options); }
+
 Result<void> Disassembler::usable() const { return state_->options.environment.usable(); }
 
 Result<std::string> Disassembler::run(std::span<const uint32_t> words) {

@@ -17,6 +17,7 @@ class Checker {
  public:
   explicit Checker(ValidatorOptions options) : m(std::move(options)) {}
 
+  const ValidatorOptions& options() const { return m.options; }
   const Environment& environment() const { return m.options.environment; }
 
   Validation run(binary::Words words) {
@@ -106,6 +107,8 @@ Validator::Validator(ValidatorOptions options)
 Validator::Validator(Validator&&) noexcept = default;
 Validator& Validator::operator=(Validator&&) noexcept = default;
 Validator::~Validator() = default;
+
+void Validator::release_memory() { *this = Validator(state_->checker.options()); }
 
 Result<void> Validator::usable() const { return state_->checker.environment().usable(); }
 

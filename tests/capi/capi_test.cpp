@@ -164,6 +164,43 @@ TEST_F(CApi, KnownBytesBecomeConstants) {
   spry_prepared_destroy(prepared);
 }
 
+TEST_F(CApi, ErrorsHaveACodeAndAPlace) {
+  const auto details = [&] {
+    const spry_error* error = spry_context_error_details(context_);
+    return std::tuple(error->code, error->word_offset, error->line, error->column);
+  };
+  spry_assemble(context_, "", {"OpNop\n  OpNonsense", 18}, &words_);
+  EXPECT_EQ(details(), std::tuple(SPRY_ERROR_SYNTAX, SPRY_NO_OFFSET, 2U, 3U));
+  spry_optimize(context_, "--max-id-bound 9", input(), &words_);
+  EXPECT_EQ(details(), std::tuple(SPRY_ERROR_LIMIT, 3U, 0U, 0U));
+  EXPECT_EQ(std::string("word 3: ") + spry_context_error_details(context_)->message,
+            spry_context_error(context_));
+  spry_optimize(context_, "--nonsense", input(), &words_);
+  EXPECT_EQ(details(), std::tuple(SPRY_ERROR_ARGUMENT, SPRY_NO_OFFSET, 0U, 0U));
+  spry_validate(context_, "--target-env vulkan1.0", input());
+  EXPECT_EQ(std::get<0>(details()), SPRY_ERROR_INVALID);
+  spry_validate(context_, "", input());
+  EXPECT_EQ(spry_context_error_details(context_), nullptr);
+
+  module_.push_back(0x1fff0);
+  spry_disassemble(context_, "", input(), &text_);
+  EXPECT_EQ(details(), std::tuple(SPRY_ERROR_UNKNOWN, module_.size() - 1, 0U, 0U));
+  module_.back() = 0;
+  spry_validate(context_, "", input());
+  EXPECT_EQ(details(), std::tuple(SPRY_ERROR_MALFORMED, module_.size() - 1, 0U, 0U));
+  EXPECT_EQ(spry_context_error_details(nullptr), nullptr);
+}
+
+TEST_F(CApi, ReleasingMemoryKeepsTheResults) {
+  ASSERT_EQ(spry_optimize(context_, "-Os", input(), &words_), SPRY_SUCCESS);
+  const Words first = copy(words_);
+  spry_context_release_memory(context_);
+  spry_context_release_memory(nullptr);
+  EXPECT_EQ(copy(words_), first);
+  ASSERT_EQ(spry_optimize(context_, "-Os", input(), &words_), SPRY_SUCCESS);
+  EXPECT_EQ(copy(words_), first);
+}
+
 TEST_F(CApi, BadArgumentsAreNamed) {
   EXPECT_EQ(spry_optimize(context_, "-O --raw-id", input(), &words_), SPRY_BAD_ARGUMENT);
   EXPECT_TRUE(error_has("'--raw-id'") && error_has("--strict-float"));

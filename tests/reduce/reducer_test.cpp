@@ -1,4 +1,4 @@
-#include "reduce/reducer.hpp"
+#include "spry/reducer.hpp"
 
 #include <gtest/gtest.h>
 
@@ -14,7 +14,7 @@ namespace spry::test {
 namespace {
 
 using binary::Words;
-using reduce::Candidate;
+using Candidate = std::vector<uint32_t>;
 using Predicate = std::function<bool(Words)>;
 
 std::string everything_text() { return read_text(source_path("tests/reduce/everything.spvasm")); }
@@ -39,25 +39,24 @@ Predicate has(Op op) {
 }
 
 /// Also checks that nothing is tested twice, and that the best module only ever shrinks.
-Candidate reduced(const Candidate& input, const Predicate& predicate,
-                  reduce::Options options = {}) {
-  std::set<Candidate> tested = {input};
+Candidate reduced(const Candidate& input, const Predicate& predicate, ReducerOptions options = {}) {
+  std::set<Candidate> tested;
   Candidate best = input;
-  options.test = [&](std::span<const Candidate> batch) {
+  const BatchTest test = [&](std::span<const Candidate> batch) {
     EXPECT_LE(batch.size(), options.jobs);
-    std::vector<bool> verdicts;
+    std::vector<Finding> verdicts;
     for (const Candidate& candidate : batch) {
       EXPECT_TRUE(tested.insert(candidate).second);
-      verdicts.push_back(predicate(candidate));
+      verdicts.push_back({predicate(candidate) ? "" : "no"});
     }
     return verdicts;
   };
-  options.on_progress = [&](const reduce::Progress& progress) {
+  options.on_progress = [&](const ReducerProgress& progress) {
     EXPECT_LE(progress.best.size(), best.size());
     if (progress.improved) best.assign(progress.best.begin(), progress.best.end());
     return Result<void>();
   };
-  const Result<Candidate> result = reduce::reduce(input, options);
+  const Result<Candidate> result = reduce_module(input, test, options);
   EXPECT_TRUE(result && *result == best);
   EXPECT_TRUE(predicate(best));
   return best;
@@ -113,7 +112,7 @@ TEST(Reducer, LeavesLittleButWhatTheTestNeeds) {
 
 TEST(Reducer, GivesOnlyValidCandidatesAndTheSameResultInParallel) {
   SPRY_REQUIRE_TOOL("spirv-val");
-  reduce::Options options;
+  ReducerOptions options;
   options.rules.environment = Environment("vulkan1.3");
   for (const std::string& path : list_files(source_path("examples/shaders"), ".spvasm")) {
     const Candidate input = *assemble(read_text(path));
@@ -173,6 +172,33 @@ TEST(Reducer, KeepDefinedRejectsUndefinedBehaviourAndEndlessLoops) {
   EXPECT_EQ(statuses(Op::UDiv, true), std::set{interp::Status::Finished});
   EXPECT_TRUE(statuses(Op::LoopMerge, false).contains(interp::Status::StepLimit));
   EXPECT_EQ(statuses(Op::LoopMerge, true), std::set{interp::Status::Finished});
+}
+
+TEST(Reducer, CandidatesMustShowTheInputsOwnFault) {
+  // Everything is interesting, but in another way once the division has gone.
+  for (const Finding& other : {Finding{.signature = 6}, Finding{.licensed = true}}) {
+    const BatchTest test = [&](std::span<const Candidate> batch) {
+      return std::vector{count(batch[0], Op::UDiv) ? Finding() : other};
+    };
+    EXPECT_EQ(*reduce_module(everything(), test), *reduce_module(everything(), has(Op::UDiv)));
+  }
+}
+
+TEST(Reducer, SaysWhyItFailed) {
+  const Candidate input = everything();
+  EXPECT_EQ(reduce_module(input, has(Op::Kill)).error().code, ErrorCode::Argument);
+  EXPECT_EQ(reduce_module(Words(input).subspan(1), has(Op::UDiv)).error().code,
+            ErrorCode::Malformed);
+  const BatchTest silent = [](std::span<const Candidate>) { return std::vector<Finding>(); };
+  EXPECT_EQ(reduce_module(input, silent).error().code, ErrorCode::Argument);
+  const BatchTest broken = [](std::span<const Candidate>) { return Error{"no disk"}; };
+  EXPECT_EQ(reduce_module(input, broken).error().code, ErrorCode::Stopped);
+  const auto tire = [](const ReducerProgress& progress) -> Result<void> {
+    return progress.tests < 3 ? Result<void>() : Error{"enough"};
+  };
+  const Error stopped = reduce_module(input, has(Op::UDiv), {.on_progress = tire}).error();
+  EXPECT_EQ(stopped.code, ErrorCode::Stopped);
+  EXPECT_EQ(stopped.message, "enough");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "binary/words.hpp"
 #include "text/input/input.hpp"
 
-namespace spry::text {
+namespace spry {
 namespace {
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> signs) {
@@ -14,16 +14,16 @@ bool has_any(std::string_view text, std::initializer_list<std::string_view> sign
 
 }  // namespace
 
-InputForm classify(std::string_view utf8) {
+InputForm classify_input(std::string_view utf8) {
   // A module's header has a zero byte in its version and four in its last word.
   const std::string_view head = utf8.substr(0, 4 * binary::kHeaderWords);
-  if (std::any_of(head.begin(), head.end(), is_control)) return InputForm::Binary;
+  if (std::any_of(head.begin(), head.end(), text::is_control)) return InputForm::Binary;
   std::string_view text = utf8;
-  skip_spaces(text);
+  text::skip_spaces(text);
   for (const std::string_view start : {";", "%", "!", "Op", "spil"}) {
     if (text.starts_with(start)) return InputForm::Assembly;
   }
-  if (has_hex_module(text)) return InputForm::HexArray;
+  if (text::has_hex_module(text)) return InputForm::HexArray;
   if (has_any(utf8, {"OpCapability", "OpMemoryModel"})) return InputForm::OtherText;
   if (has_any(utf8, {"#version"})) return InputForm::Glsl;
   if (has_any(utf8, {"SV_", "cbuffer", "float4", "float3", "[numthreads", "[shader("})) {
@@ -33,4 +33,4 @@ InputForm classify(std::string_view utf8) {
   return InputForm::OtherText;
 }
 
-}  // namespace spry::text
+}  // namespace spry

@@ -2,7 +2,7 @@
 #include "text/input/input.hpp"
 #include "text/lexer.hpp"
 
-namespace spry::text {
+namespace spry {
 namespace {
 
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
@@ -11,7 +11,7 @@ bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool starts_as_utf16(std::string_view bytes, size_t low) {
   if (bytes.size() < 8) return false;
   for (size_t i = 0; i < 8; i += 2) {
-    if (is_control(bytes[i + low]) || bytes[i + 1 - low] != 0) return false;
+    if (text::is_control(bytes[i + low]) || bytes[i + 1 - low] != 0) return false;
   }
   return true;
 }
@@ -39,11 +39,13 @@ void convert_utf16(std::string_view bytes, size_t low, std::string& out) {
 
 }  // namespace
 
-bool is_control(char c) { return uint8_t(c) < ' ' && !is_space(c) && c != '\x1a' && c != '\x1b'; }
+bool text::is_control(char c) {
+  return uint8_t(c) < ' ' && !is_space(c) && c != '\x1a' && c != '\x1b';
+}
 
-void skip_spaces(std::string_view& text) {
+void text::skip_spaces(std::string_view& text) {
   while (!text.empty()) {
-    const size_t size = text[0] & 0x80 ? unusual_space(text) : is_space(text[0]);
+    const size_t size = text[0] & 0x80 ? text::unusual_space(text) : is_space(text[0]);
     if (size == 0) break;
     text.remove_prefix(size);
   }
@@ -58,4 +60,4 @@ std::string_view to_utf8(std::string_view bytes, std::string& storage) {
   return bytes.substr(bytes.starts_with("\ufeff") ? 3 : 0);
 }
 
-}  // namespace spry::text
+}  // namespace spry

@@ -5,19 +5,19 @@
 #include "binary/words.hpp"
 #include "text/input/input.hpp"
 
-namespace spry::text {
+namespace spry {
 namespace {
 
 /// The number after `label` and `prefix` in one of the comments that open `text`.
 std::optional<uint32_t> header_field(std::string_view text, std::string_view label,
                                      std::string_view prefix) {
-  for (skip_spaces(text); text.starts_with(';'); skip_spaces(text)) {
+  for (text::skip_spaces(text); text.starts_with(';'); text::skip_spaces(text)) {
     const auto end =
         std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
     std::string_view line(text.begin() + 1, end);
     text.remove_prefix(line.size() + 1);
     const auto take = [&](std::string_view start) {
-      skip_spaces(line);
+      text::skip_spaces(line);
       const bool found = line.starts_with(start);
       if (found) line.remove_prefix(start.size());
       return found;
@@ -39,8 +39,8 @@ std::optional<uint32_t> stated_version(std::string_view utf8) {
   return 0x10000 | *minor << 8;
 }
 
-std::optional<uint32_t> stated_bound(std::string_view utf8) {
+std::optional<uint32_t> text::stated_bound(std::string_view utf8) {
   return header_field(utf8, "Bound:", "");
 }
 
-}  // namespace spry::text
+}  // namespace spry

@@ -8,7 +8,7 @@
 #include "text/diagnostics.hpp"
 #include "text/input/input.hpp"
 
-namespace spry::text {
+namespace spry {
 namespace {
 
 bool is_alphanumeric(char c) {
@@ -17,8 +17,9 @@ bool is_alphanumeric(char c) {
 
 /// Removes and gives the next word or sign of C. Comments and directives count as space.
 std::string_view next_c_token(std::string_view& text) {
-  for (skip_spaces(text); text.starts_with("/*") || text.starts_with("//") || text.starts_with('#');
-       skip_spaces(text)) {
+  for (text::skip_spaces(text);
+       text.starts_with("/*") || text.starts_with("//") || text.starts_with('#');
+       text::skip_spaces(text)) {
     const size_t end = text.starts_with("/*") ? text.find("*/", 2) : text.find_first_of("\r\n");
     text.remove_prefix(end == text.npos ? text.size() : end + 1 + (text[end] == '*'));
   }
@@ -67,10 +68,10 @@ size_t find_hex_module(std::string_view& text) {
 
 }  // namespace
 
-bool has_hex_module(std::string_view utf8) { return find_hex_module(utf8) != 0; }
+bool text::has_hex_module(std::string_view utf8) { return find_hex_module(utf8) != 0; }
 
 Result<std::vector<uint32_t>> read_hex_array(std::string_view utf8, std::string_view file_name) {
-  Diagnostics diagnostics;
+  text::Diagnostics diagnostics;
   diagnostics.start(utf8);
   std::string_view text = utf8;
   const size_t unit = find_hex_module(text);
@@ -86,7 +87,7 @@ Result<std::vector<uint32_t>> read_hex_array(std::string_view utf8, std::string_
     const std::optional<uint32_t> value = hex_value(token);
     if (!value || decimal || (unit == 1 && *value > 0xff)) {
       diagnostics.add(token, concat("expected a hexadecimal ", unit == 1 ? "byte" : "word",
-                                    ", found ", in_quotes(token)));
+                                    ", found ", text::in_quotes(token)));
     }
     if (size % 4 == 0) words.push_back(0);
     words.back() |= value.value_or(0) << 8 * (size % 4);
@@ -101,4 +102,4 @@ Result<std::vector<uint32_t>> read_hex_array(std::string_view utf8, std::string_
   return words;
 }
 
-}  // namespace spry::text
+}  // namespace spry
