@@ -10,16 +10,10 @@ namespace {
 struct AsArguments {
   std::string input = "-";
   std::string output = "out.spv";
-  std::string environment;
   AssemblerOptions options;
 };
 
 ExitStatus run(AsArguments& arguments) {
-  if (!arguments.environment.empty()) {
-    const Result<void> usable =
-        arguments.options.environment.emplace(arguments.environment).usable();
-    if (!usable) return fail(usable.error().message, kUsage);
-  }
   const Result<std::string> bytes = read_file(arguments.input);
   if (!bytes) return fail(bytes.error().message);
   const Result<std::vector<uint32_t>> words = read_text(arguments.input, *bytes, arguments.options);
@@ -32,7 +26,7 @@ ExitStatus run(AsArguments& arguments) {
 
 Command as_command() {
   const auto arguments = std::make_shared<AsArguments>();
-  return {
+  Command command = {
       "as",
       "Assemble standard assembly or the readable IL",
       {"spry as shader.spvasm -o shader.spv --target-env vulkan1.2",
@@ -40,14 +34,11 @@ Command as_command() {
       {
           {"IN", "", "The text (default: standard input)", &arguments->input},
           {"-o,--output", "OUT", "Where the module goes (default: out.spv)", &arguments->output},
-          {"--target-env", "ENV",
-           "Use this environment's SPIR-V version (default: the one that the text states, or 1.6)",
-           &arguments->environment},
-          {"--preserve-numeric-ids", "", "Make %12 the id 12; named ids fill the gaps",
-           &arguments->options.preserve_numeric_ids},
       },
       [arguments] { return run(*arguments); },
   };
+  command.add(flags_of(arguments->options));
+  return command;
 }
 
 }  // namespace spry::cli

@@ -5,37 +5,31 @@
 #include <functional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
+
+#include "spry/options.hpp"
 
 namespace spry::cli {
 
 enum ExitStatus { kSuccess = 0, kFailure = 1, kUsage = 2, kUndecided = 3 };
 
-struct Option {
-  /// Where the parsed value goes. A bool or a function makes a flag; a function is called each
-  /// time that the flag appears, in command-line order. A vector takes one value for each
-  /// appearance, or all remaining values if it is positional. An option with no target is only
-  /// described: something else takes it out of the arguments before they are parsed.
-  using Target = std::variant<std::monostate, bool*, std::string*, uint64_t*,
-                              std::vector<std::string>*, std::function<void()>>;
+using Arguments = std::vector<std::string>;
 
+struct Option {
   std::string names;       // "-o,--output", or "IN" for a positional argument
-  std::string value_name;  // "FILE"; empty for flags and positional arguments
-  std::string help;
-  Target target;
+  std::string value_name;  // "FILE"; empty for switches and positional arguments
+  std::string help;        // without it, the option is not shown
+  /// Set at each appearance, in command-line order. A positional vector takes all that remains.
+  Flag::Target target;
   bool required = false;
 };
 
 inline bool is_positional(const Option& option) { return !option.names.starts_with('-'); }
 
-inline bool takes_value(const Option& option) {
-  return !std::holds_alternative<bool*>(option.target) &&
-         !std::holds_alternative<std::function<void()>>(option.target);
-}
+inline bool takes_value(const Option& option) { return !option.value_name.empty(); }
 
 inline bool is_repeatable(const Option& option) {
-  return std::holds_alternative<std::vector<std::string>*>(option.target);
+  return std::holds_alternative<Arguments*>(option.target);
 }
 
 struct Command {
@@ -45,6 +39,11 @@ struct Command {
   std::vector<Option> options;
   /// Runs after parsing. It owns what the options point to.
   std::function<ExitStatus()> run;
+  /// If set, rewrites the arguments before they are parsed.
+  Result<Arguments> (*expand)(const Arguments&) = nullptr;
+
+  /// Takes the library's flags as options. A name that it has already then sets both targets.
+  void add(std::vector<Flag> flags);
 };
 
 struct Program {

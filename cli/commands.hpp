@@ -5,16 +5,28 @@
 
 namespace spry::cli {
 
+// One row for each, in the order of the help. NAME.cpp defines NAME_command().
+#define SPRY_COMMANDS(ROW) \
+  ROW(opt)                 \
+  ROW(specialize)          \
+  ROW(val)                 \
+  ROW(as)                  \
+  ROW(dis)                 \
+  ROW(run)                 \
+  ROW(verify)              \
+  ROW(reduce)
+
+#define SPRY_DECLARE(name) Command name##_command();
+SPRY_COMMANDS(SPRY_DECLARE)
+#undef SPRY_DECLARE
+
+/// `spry opt` with spirv-opt's defaults.
+Command spirv_opt_command();
+
 /// With all commands or, to start sooner, with only the one that is `wanted`, if it exists.
 Program spry_program(std::string_view wanted = {});
 
-Command opt_command();
-Command specialize_command();
-Command val_command();
-Command as_command();
-Command dis_command();
-Command run_command();
-Command verify_command();
-Command reduce_command();
+/// Runs `spry`, or the tool of SPIRV-Tools' that the program's name says. Gives the exit status.
+int run_command_line(int argc, const char* const* argv);
 
 }  // namespace spry::cli

@@ -21,7 +21,6 @@ constexpr size_t kMaxFaultsShown = 20;
 struct DisArguments {
   std::string input = "-";
   std::string output = "-";
-  std::string environment = Environment().name();
   bool readable = false;
   bool graph = false;
   std::optional<bool> color;
@@ -38,9 +37,8 @@ bool terminal_wants_color() {
 Result<void> settle(DisArguments& arguments) {
   DisassemblerOptions& options = arguments.options;
   if (arguments.readable && arguments.graph) return Error{"give --readable or --cfg, not both"};
-  options.form = arguments.graph      ? TextForm::Graph
-                 : arguments.readable ? TextForm::Readable
-                                      : form_of_name(arguments.output).value_or(TextForm::Standard);
+  if (options.form == TextForm::Standard)
+    options.form = form_of_name(arguments.output).value_or(TextForm::Standard);
   const bool has_layout = !options.header || !options.indent || options.nested_indent ||
                           options.reorder_blocks || options.comments || options.offsets;
   if (options.form != TextForm::Standard && has_layout) {
@@ -49,8 +47,7 @@ Result<void> settle(DisArguments& arguments) {
         "apply only to standard assembly"};
   }
   options.color = arguments.color.value_or(arguments.output == "-" && terminal_wants_color());
-  options.environment = Environment(arguments.environment);
-  return options.environment.usable();
+  return {};
 }
 
 ExitStatus report(const std::string& path, const std::vector<Error>& faults) {
@@ -89,8 +86,7 @@ ExitStatus run(DisArguments& arguments) {
 
 Command dis_command() {
   const auto arguments = std::make_shared<DisArguments>();
-  DisassemblerOptions* options = &arguments->options;
-  return {
+  Command command = {
       "dis",
       "Disassemble a module, even a damaged one",
       {"spry dis shader.spv", "spry dis shader.spv --readable -o shader.spil",
@@ -102,26 +98,14 @@ Command dis_command() {
           {"--readable", "", "Print the readable IL (default if OUT ends in .spil)",
            &arguments->readable},
           {"--cfg", "", "Print the control-flow graph for Graphviz", &arguments->graph},
-          {"--raw-id", "", "Print ids as numbers, not names", &options->raw_ids},
-          {"--no-header", "", "Leave out the header comment",
-           [options] { options->header = false; }},
-          {"--no-indent", "", "Do not align the opcodes", [options] { options->indent = false; }},
-          {"--nested-indent", "", "Indent blocks by their nesting in structured control flow",
-           &options->nested_indent},
-          {"--reorder-blocks", "", "List blocks in structured order", &options->reorder_blocks},
-          {"--comment", "", "Add section titles, and decorations beside their targets",
-           &options->comments},
-          {"--offsets", "", "Add each instruction's offset in bytes", &options->offsets},
           {"--color", "", "Print in colour (default on a terminal)",
            [arguments] { arguments->color = true; }},
           {"--no-color", "", "Do not print in colour", [arguments] { arguments->color = false; }},
-          {"--handle-unknown-opcodes", "", "Do not count an unknown instruction as an error",
-           &options->allow_unknown},
-          {"--target-env", "ENV", "Report a module that is too new for this environment",
-           &arguments->environment},
       },
       [arguments] { return run(*arguments); },
   };
+  command.add(flags_of(arguments->options));
+  return command;
 }
 
 }  // namespace spry::cli

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "drop_in.hpp"
+#include "commands.hpp"
 #include "signals.hpp"
 #include "support/pages.hpp"
 

@@ -1,20 +1,17 @@
 // spry opt, and spirv-opt through a link
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
 
 #include "commands.hpp"
-#include "drop_in.hpp"
 #include "files.hpp"
 #include "folders.hpp"
 #include "opt_report.hpp"
 #include "signals.hpp"
 #include "support/strings.hpp"
 #include "threads.hpp"
-#include "validation.hpp"
 
 namespace spry::cli {
 namespace {
@@ -23,46 +20,44 @@ struct OptArguments {
   std::string input = "-";
   std::string output;
   OptSettings settings;
-  ValidationFlags validation;
-  std::vector<std::string> spec_defaults;
   uint64_t threads = 1;
-  bool no_unroll = false;
   bool json = false;
 };
 
-/// `list` is "ID:VALUE ID:VALUE ...".
-Result<void> add_spec_defaults(const std::string& list, std::vector<SpecDefault>& defaults) {
-  for (const std::string& pair : split_words(list)) {
-    const size_t colon = std::min(pair.find(':'), pair.size());
-    const bool is_hex = pair.starts_with("0x");
-    uint32_t id = 0;
-    const auto [end, error] =
-        std::from_chars(pair.data() + (is_hex ? 2 : 0), pair.data() + colon, id, is_hex ? 16 : 10);
-    if (error != std::errc() || end != pair.data() + colon || colon + 1 >= pair.size())
-      return Error{concat("--set-spec-const-default-value takes ID:VALUE, not '", pair, "'")};
-    defaults.push_back({id, pair.substr(colon + 1)});
+/// Puts the flags of each -Oconfig file in its place.
+Result<Arguments> read_flag_files(const Arguments& given) {
+  constexpr std::string_view kJoined = "-Oconfig=";
+  Arguments all;
+  for (auto at = given.begin(); at != given.end(); ++at) {
+    const bool is_verbatim = !all.empty() && (all.back() == "-o" || all.back() == "--output");
+    if (*at == "--" && !is_verbatim) {
+      all.insert(all.end(), at, given.end());
+      break;
+    }
+    std::string path;
+    if (!is_verbatim && at->starts_with(kJoined)) path = at->substr(kJoined.size());
+    if (!is_verbatim && *at == "-Oconfig" && at + 1 != given.end() && !at[1].empty()) path = *++at;
+    if (path.empty()) {
+      all.push_back(*at);
+      continue;
+    }
+    const Result<std::string> text = read_file(path);
+    if (!text) return text.error();
+    const Result<Arguments> flags = split_flags(*text);
+    if (!flags) return Error{located(path, flags.error())};
+    all.insert(all.end(), flags->begin(), flags->end());
   }
-  return {};
+  return all;
 }
 
 /// Completes the settings from the other flags. An error is one of usage.
 Result<void> settle(OptArguments& arguments) {
   OptSettings& settings = arguments.settings;
   OptimizerOptions& optimizer = settings.optimizer;
-  const Result<ValidatorOptions> rules = arguments.validation.settle();
-  if (!rules) return rules.error();
-  settings.rules = *rules;
   if (std::count(optimizer.passes.begin(), optimizer.passes.end(), Pass::LegalizeHlsl))
     settings.rules.before_hlsl_legalization = true;
-
-  for (const std::string& list : arguments.spec_defaults) {
-    if (Result<void> added = add_spec_defaults(list, optimizer.spec_defaults); !added) return added;
-  }
-  if (optimizer.passes.empty() && arguments.spec_defaults.empty() && !settings.is_spirv_opt)
+  if (optimizer.passes.empty() && optimizer.spec_defaults.empty() && !settings.is_spirv_opt)
     optimizer.passes = {Pass::Optimize};
-  optimizer.environment = rules->environment;
-  optimizer.max_id_bound = rules->limits.id_bound;
-  optimizer.unroll = !arguments.no_unroll;
 
   if (arguments.threads == 0 || arguments.threads > 1024)
     return Error{"-j takes 1 to 1024 threads"};
@@ -150,55 +145,38 @@ ExitStatus run(OptArguments& arguments) {
   return report(arguments, outcomes, true, time.count());
 }
 
-std::vector<Option> other_options(OptArguments& arguments) {
-  OptSettings& settings = arguments.settings;
-  OptimizerOptions& optimizer = settings.optimizer;
-  return {
-      {"-Oconfig", "FILE", "Read flags from this file, as if they stood here", {}},
-      {"--set-spec-const-default-value", "LIST", "New defaults, as \"ID:VALUE ID:VALUE\"",
-       &arguments.spec_defaults},
-      {"--fast-math", "", "Make the floating-point rewrites that Vulkan allows",
-       &optimizer.fast_math},
-      {"--strict-float", "", "Keep floats bit for bit, whatever --fast-math or the module allows",
-       &optimizer.strict_float},
-      {"--no-unroll", "", "Leave loops rolled under -O and -Os", &arguments.no_unroll},
-      {"--preserve-bindings", "", "Keep unused resources and their members",
-       &optimizer.preserve_bindings},
-      {"--preserve-interface", "", "Keep unused interface variables",
-       &optimizer.preserve_interface},
-      {"--preserve-spec-constants", "", "Keep unused specialization constants",
-       &optimizer.preserve_spec_constants},
-      {"-j,--jobs", "N", "Threads for a folder", &arguments.threads},
-      {"--stats", "", "Show what was lost or gained, by kind of instruction", &settings.stats},
-      {"--json", "", "Print sizes, times and errors as JSON", &arguments.json},
-      {"--skip-validation", "", "Do not validate the input", &settings.skip_validation},
-      {"--verify", "", "Run the input and the result, and fail if they differ", &settings.verify},
-      {"--verify-each", "", "Validate the module after each step", &settings.verify_each},
-      {"--print-all", "", "Print the module after each step that changes it", &settings.print_all},
-      {"--remarks", "", "Say what was left undone, and why", &settings.remarks},
-      {"--fuel", "N", "Stop after N rewrites, to bisect a fault", &optimizer.fuel},
-      {"--time-report", "", "Show the time that each step took", &settings.time_report},
-  };
-}
-
 Command make_command(bool is_spirv_opt, std::vector<std::string> examples) {
   const auto arguments = std::make_shared<OptArguments>();
-  arguments->settings.is_spirv_opt = is_spirv_opt;
-  std::vector<Pass>& passes = arguments->settings.optimizer.passes;
-  std::vector<Option> options = {
-      {"IN", "", "A module, or a folder of .spv files", &arguments->input, !is_spirv_opt},
-      {"-o,--output", "OUT", "The result; for a folder, the root of a mirrored tree",
-       &arguments->output, true},
-  };
-  options.reserve(all_passes().size() + 48);  // growing it would show in the start-up time
-  for (const PassInfo& info : all_passes()) {
-    options.push_back({std::string(info.flag), "", std::string(info.summary),
-                       [&passes, pass = info.pass] { passes.push_back(pass); }});
-  }
-  for (Option& option : other_options(*arguments)) options.push_back(std::move(option));
-  for (Option& option : arguments->validation.options()) options.push_back(std::move(option));
-  return {"opt", "Optimize a module, or a folder of them; spirv-opt's flags work too",
-          std::move(examples), std::move(options), [arguments] { return run(*arguments); }};
+  OptSettings& settings = arguments->settings;
+  settings.is_spirv_opt = is_spirv_opt;
+  Command command = {
+      "opt",
+      "Optimize a module, or a folder of them; spirv-opt's flags work too",
+      std::move(examples),
+      {
+          {"IN", "", "A module, or a folder of .spv files", &arguments->input, !is_spirv_opt},
+          {"-o,--output", "OUT", "The result; for a folder, the root of a mirrored tree",
+           &arguments->output, true},
+          {"-Oconfig", "FILE", "Read flags from this file, as if they stood here",
+           [](std::string_view) { return Error{"-Oconfig cannot be used in a file of flags"}; }},
+          {"-j,--jobs", "N", "Threads for a folder", &arguments->threads},
+          {"--stats", "", "Show what was lost or gained, by kind of instruction", &settings.stats},
+          {"--json", "", "Print sizes, times and errors as JSON", &arguments->json},
+          {"--skip-validation", "", "Do not validate the input", &settings.skip_validation},
+          {"--verify", "", "Run the input and the result, and fail if they differ",
+           &settings.verify},
+          {"--verify-each", "", "Validate the module after each step", &settings.verify_each},
+          {"--validate-after-all", "", "", &settings.verify_each},
+          {"--print-all", "", "Print the module after each step that changes it",
+           &settings.print_all},
+          {"--remarks", "", "Say what was left undone, and why", &settings.remarks},
+          {"--time-report", "", "Show the time that each step took", &settings.time_report},
+      },
+      [arguments] { return run(*arguments); },
+      read_flag_files};
+  command.add(flags_of(settings.optimizer));
+  command.add(flags_of(settings.rules));
+  return command;
 }
 
 }  // namespace

@@ -89,8 +89,9 @@ Result<void> OptWorker::transform(const std::string& output) try {
   if (!optimized) return Error{located(input, optimized.error())};
 
   // With nothing to do, even the ids stay.
+  const OptimizerOptions& asked = settings_.optimizer;
   const bool is_idle =
-      settings_.optimizer.passes.empty() && settings_.optimizer.spec_defaults.empty();
+      asked.passes.empty() && asked.spec_defaults.empty() && asked.entry_point.empty();
   const binary::Words result = is_idle ? *words : *optimized;
   if (settings_.print_all) print_module("IR after the last step", result);
   if (Result<void> same = check_behaviour(*words, result); !same) return same;

@@ -26,7 +26,6 @@ struct ReduceArguments {
   Expectation expected;
   uint64_t jobs = 1;
   bool keep_defined = false;
-  ValidationFlags validation;
 };
 
 /// Keeps OUT and the terminal up to date.
@@ -80,9 +79,6 @@ Result<Expectation> settle(const ReduceArguments& arguments) {
   if (arguments.jobs == 0 || arguments.jobs > kMaxTestJobs)
     return Error{concat("-j must be from 1 to ", kMaxTestJobs)};
   Expectation expected = arguments.expected;
-  const Result<ValidatorOptions> rules = arguments.validation.settle();
-  if (!rules) return rules.error();
-  expected.rules = *rules;
   if (arguments.miscompiled_by.empty()) {
     if (expected.command.empty()) return Error{"give a test: -- COMMAND..., or --miscompiled-by"};
     if (expected.strict_float) return Error{"--strict-float is only for --miscompiled-by"};
@@ -168,8 +164,7 @@ Command reduce_command() {
       },
       [arguments] { return run_reduce(*arguments); },
   };
-  for (Option& option : arguments->validation.options())
-    command.options.push_back(std::move(option));
+  command.add(flags_of(expected.rules));
   return command;
 }
 

@@ -17,13 +17,11 @@ namespace {
 struct SpecializeArguments {
   std::string input;
   std::string output;
-  std::string level = "full";
   std::vector<std::string> settings;
   std::vector<std::string> known;
   SpecializerOptions options;
-  ValidationFlags validation;
+  ValidatorOptions rules;
   bool list = false;
-  bool no_unroll = false;
   bool skip_validation = false;
 };
 
@@ -123,8 +121,6 @@ Result<std::vector<KnownRange>> parse_ranges(std::span<const uint32_t> words,
 }
 
 Result<void> check_usage(const SpecializeArguments& arguments) {
-  if (arguments.level != "prune" && arguments.level != "full")
-    return Error{concat("unknown level '", arguments.level, "'; the choices are prune and full")};
   if (arguments.list == !arguments.output.empty()) return Error{"give either -o OUT or --list"};
   for (const std::string& setting : arguments.settings) {
     if (setting.rfind('=') == setting.npos || setting[0] == '=')
@@ -137,7 +133,10 @@ ExitStatus status_of(const Result<void>& done) {
   return done ? kSuccess : fail(done.error().message);
 }
 
-ExitStatus make_variant(const SpecializeArguments& arguments, const ValidatorOptions& rules) {
+ExitStatus run(const SpecializeArguments& arguments) {
+  if (Result<void> usage = check_usage(arguments); !usage)
+    return fail(usage.error().message, kUsage);
+  const ValidatorOptions& rules = arguments.rules;
   const Result<std::vector<uint32_t>> words = load_module(arguments.input, rules.environment);
   if (!words) return fail(words.error().message);
   if (!arguments.skip_validation) {
@@ -160,64 +159,35 @@ ExitStatus make_variant(const SpecializeArguments& arguments, const ValidatorOpt
   std::vector<KnownBytes> known;
   for (const KnownRange& range : *ranges) known.push_back(range.view());
 
-  SpecializerOptions options = arguments.options;
-  options.level = arguments.level == "prune" ? SpecializeLevel::Prune : SpecializeLevel::Full;
-  options.optimizer.environment = rules.environment;
-  options.optimizer.max_id_bound = rules.limits.id_bound;
-  options.optimizer.unroll = !arguments.no_unroll;
   const Result<std::vector<uint32_t>> variant =
-      Specializer(std::move(options)).run(*module, {.values = values, .known = known});
+      Specializer(arguments.options).run(*module, {.values = values, .known = known});
   if (!variant) return fail(located(arguments.input, variant.error()));
   return status_of(save_module(arguments.output, *variant));
-}
-
-ExitStatus run(const SpecializeArguments& arguments) {
-  const Result<ValidatorOptions> rules = arguments.validation.settle();
-  if (!rules) return fail(rules.error().message, kUsage);
-  if (Result<void> usage = check_usage(arguments); !usage)
-    return fail(usage.error().message, kUsage);
-  return make_variant(arguments, *rules);
 }
 
 }  // namespace
 
 Command specialize_command() {
   const auto arguments = std::make_shared<SpecializeArguments>();
-  OptimizerOptions& optimizer = arguments->options.optimizer;
-  std::vector<Option> options = {
-      {"IN", "", "A module", &arguments->input, true},
-      {"-o,--output", "OUT", "The variant", &arguments->output},
-      {"--set", "ID=VALUE", "A constant's value, by SpecId or by name", &arguments->settings},
-      {"--list", "", "Show the constants, and do nothing else", &arguments->list},
-      {"--level", "prune|full", "Only remove what dies, or optimize too (default: full)",
-       &arguments->level},
-      {"--known", "PLACE=VALUES", "Contents of the push constants or of a uniform buffer",
-       &arguments->known},
-      {"--keep-unset", "", "Leave constants without a value specializable",
-       &arguments->options.keep_unset},
-      {"--strip-debug", "", "Leave out names and other debug information",
-       &arguments->options.strip_debug},
-      {"--fast-math", "", "Make the floating-point rewrites that Vulkan allows",
-       &optimizer.fast_math},
-      {"--strict-float", "", "Keep floats bit for bit, whatever --fast-math or the module allows",
-       &optimizer.strict_float},
-      {"--no-unroll", "", "Leave loops rolled", &arguments->no_unroll},
-      {"--preserve-bindings", "", "Keep unused resources", &optimizer.preserve_bindings},
-      {"--preserve-interface", "", "Keep unused interface variables",
-       &optimizer.preserve_interface},
-      {"--preserve-spec-constants", "", "With --keep-unset: keep unused ones too",
-       &optimizer.preserve_spec_constants},
-      {"--fuel", "N", "Stop the optimizer after N rewrites, to bisect a fault", &optimizer.fuel},
-      {"--skip-validation", "", "Do not validate the input", &arguments->skip_validation},
-  };
-  for (Option& option : arguments->validation.options()) options.push_back(std::move(option));
-  return {"specialize",
-          "Make a variant of a module for given specialization constants",
-          {"spry specialize shader.spv --list",
-           "spry specialize shader.spv -o variant.spv --set 0=3 --set kPremultiply=false",
-           "spry specialize shader.spv -o variant.spv --level prune --known push+8=1,0.5"},
-          std::move(options),
-          [arguments] { return run(*arguments); }};
+  Command command = {
+      "specialize",
+      "Make a variant of a module for given specialization constants",
+      {"spry specialize shader.spv --list",
+       "spry specialize shader.spv -o variant.spv --set 0=3 --set kPremultiply=false",
+       "spry specialize shader.spv -o variant.spv --level prune --known push+8=1,0.5"},
+      {
+          {"IN", "", "A module", &arguments->input, true},
+          {"-o,--output", "OUT", "The variant", &arguments->output},
+          {"--set", "ID=VALUE", "A constant's value, by SpecId or by name", &arguments->settings},
+          {"--list", "", "Show the constants, and do nothing else", &arguments->list},
+          {"--known", "PLACE=VALUES", "Contents of the push constants or of a uniform buffer",
+           &arguments->known},
+          {"--skip-validation", "", "Do not validate the input", &arguments->skip_validation},
+      },
+      [arguments] { return run(*arguments); }};
+  command.add(flags_of(arguments->options));
+  command.add(flags_of(arguments->rules));
+  return command;
 }
 
 }  // namespace spry::cli

@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 struct ValArguments {
   std::vector<std::string> inputs;
   bool json = false;
-  ValidationFlags flags;
+  ValidatorOptions options;
 };
 
 Json to_json(const ValidationError& error) {
@@ -96,9 +96,7 @@ class Session {
 };
 
 ExitStatus run(const ValArguments& arguments) {
-  const Result<ValidatorOptions> options = arguments.flags.settle();
-  if (!options) return fail(options.error().message, kUsage);
-  Session session(*options, arguments.json);
+  Session session(arguments.options, arguments.json);
   if (arguments.inputs.empty()) session.check("-");
   for (const std::string& input : arguments.inputs) session.check(input);
   return session.finish();
@@ -108,15 +106,15 @@ ExitStatus run(const ValArguments& arguments) {
 
 Command val_command() {
   const auto arguments = std::make_shared<ValArguments>();
-  std::vector<Option> options = {
-      {"IN", "", "Modules, or folders of .spv files (default: standard input)", &arguments->inputs},
-      {"--json", "", "Print the verdicts and errors as JSON", &arguments->json}};
-  for (Option& option : arguments->flags.options()) options.push_back(std::move(option));
-  return {"val",
-          "Check that modules are valid",
-          {"spry val shader.spv --target-env vulkan1.3", "spry val shaders/ --json"},
-          std::move(options),
-          [arguments] { return run(*arguments); }};
+  Command command = {"val",
+                     "Check that modules are valid",
+                     {"spry val shader.spv --target-env vulkan1.3", "spry val shaders/ --json"},
+                     {{"IN", "", "Modules, or folders of .spv files (default: standard input)",
+                       &arguments->inputs},
+                      {"--json", "", "Print the verdicts and errors as JSON", &arguments->json}},
+                     [arguments] { return run(*arguments); }};
+  command.add(flags_of(arguments->options));
+  return command;
 }
 
 }  // namespace spry::cli

@@ -19,7 +19,7 @@ std::string fish_quoted(std::string_view text) {
 void for_each_flag(const Command& command,
                    const std::function<void(const std::string&, const Option&)>& visit) {
   for (const Option& option : command.options) {
-    if (is_positional(option)) continue;
+    if (is_positional(option) || option.help.empty()) continue;
     for (const std::string& name : split(option.names, ',')) visit(name, option);
   }
   bool unused = false;

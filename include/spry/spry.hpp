@@ -14,6 +14,7 @@
 #include "spry/input.hpp"
 #include "spry/instructions.hpp"
 #include "spry/optimizer.hpp"
+#include "spry/options.hpp"
 #include "spry/reducer.hpp"
 #include "spry/result.hpp"
 #include "spry/specializer.hpp"

@@ -6,8 +6,11 @@
 #include <optional>
 #include <utility>
 
-#include "capi/flags.hpp"
+#include "spry/options.hpp"
+#include "spry/specializer.hpp"
 #include "spry/spry.h"
+#include "spry/text.hpp"
+#include "spry/validator.hpp"
 
 namespace spry::capi {
 
@@ -18,9 +21,9 @@ class Cached {
   Result<Tool*> get(const char* flags) {
     const std::string_view wanted = flags ? flags : "";
     if (!tool_ || wanted != flags_) {
-      Options options;
-      if (auto parsed = parse_flags(wanted, options); !parsed) return parsed.error();
-      tool_.emplace(std::move(options));
+      Result<Options> options = options_from_flags<Options>(wanted);
+      if (!options) return options.error();
+      tool_.emplace(std::move(*options));
       flags_ = wanted;
     }
     return &*tool_;

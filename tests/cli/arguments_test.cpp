@@ -62,7 +62,7 @@ class CommandLine : public testing::Test {
 TEST_F(CommandLine, NumbersAreDecimalOrHexadecimal) {
   for (const std::string number :
        {"-1", "+1", " 1", "1 ", "1.0", "1e3", "1k", "0x", "0x-1", "true", "18446744073709551616"}) {
-    expect_refusal(opt({"--fuel", number}), "--fuel takes an unsigned number, not '" + number);
+    expect_refusal(opt({"--fuel", number}), " to 18446744073709551615, not '" + number);
   }
   expect_refusal({"reduce", in_, "-o", out_, "--timeout", "-1", "--", "true"}, "--timeout takes");
   expect_refusal(opt({"--fuel=x", "--fuel=1"}), "--fuel takes");
@@ -146,36 +146,36 @@ define void %main() {
   EXPECT_FALSE(keeps_product("", {"specialize", "--fast-math"}));
 }
 
-TEST_F(CommandLine, AFlagTakesNoValue) {
-  for (const std::string flag :
-       {"--strict-float", "--inline", "-O", "-Os", "--help", "--version"}) {
-    for (const char* value : {"=", "=7", "=true", "=false", "={}"})
+TEST_F(CommandLine, ASwitchTakesNoValue) {
+  for (const std::string flag : {"--strict-float", "--inline", "-Os", "--json"}) {
+    for (const char* value : {"=7", "=true", "=false"})
       expect_refusal(opt({flag + value}), flag + " takes no value");
   }
+  expect_refusal(opt({"--scalar-replacement=7"}), "the pass has no limit to set");
+  EXPECT_EQ(spry({"opt", "--scalar-replacement=0", "--ccp", in_, "-o", out_}).status, 0);
 }
 
 TEST_F(CommandLine, AValueIsNeverEmpty) {
-  expect_refusal(opt({"--fuel", ""}), "--fuel cannot be empty");
-  expect_refusal(opt({"--fuel=", "1"}), "--fuel needs a value: N");
-  expect_refusal(opt({"--fuel"}), "--fuel needs a value: N");
-  expect_refusal(opt({"-Oconfig="}), "-Oconfig needs a value: FILE");
-  expect_refusal({"opt", in_, "-o", ""}, "--output cannot be empty");
+  expect_refusal(opt({"--fuel", ""}), "--fuel needs a value: N");
+  expect_refusal(opt({"--fuel"}), "--fuel");
+  expect_refusal(opt({"-Oconfig="}), "nothing follows -Oconfig=");
+  expect_refusal({"dis", "--output=", out_}, "nothing follows --output=");
+  expect_refusal({"opt", in_, "-o", ""}, "--output needs a value: OUT");
   expect_refusal({"opt", "", "-o", out_}, "IN cannot be empty");
-  expect_refusal({"run", in_, "--seed", ""}, "--seed cannot be empty");
+  expect_refusal({"run", in_, "--seed", ""}, "--seed needs a value");
   for (const char* command : {"as", "dis", "val", "specialize"})
-    expect_refusal({command, in_, "--target-env", ""}, "--target-env cannot be empty");
+    expect_refusal({command, in_, "--target-env", ""}, "--target-env needs a value");
 }
 
 TEST_F(CommandLine, MistakesAreNamed) {
   expect_refusal({}, "a command must come first");
   expect_refusal({"-O", "opt"}, "a command must come first");
-  expect_refusal({"bogus"}, "unknown command 'bogus'; see spry --help");
+  expect_refusal({"bogus"}, "unknown command 'bogus'; the choices are opt, ");
   expect_refusal({"specialise"}, "did you mean specialize?");
   expect_refusal(opt({"--strict-flaot"}), "did you mean --strict-float?");
   for (const std::string flag : {"-O3", "-OO", "--Os", "--threads", "-1"})
     expect_refusal(opt({flag}), "unknown flag '" + flag + "'");
-  expect_refusal(opt({"-o=x"}), "-o takes its value without '='");
-  expect_refusal(opt({"second.spv"}), "unexpected argument 'second.spv'");
+  expect_refusal(opt({"second.spv"}), "not expected: second.spv");
   expect_refusal({"opt", in_}, "--output is required");
   expect_refusal({"verify", in_}, "AFTER is required");
 }

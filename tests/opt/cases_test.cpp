@@ -10,6 +10,7 @@
 
 #include "interp/verify.hpp"
 #include "spry/optimizer.hpp"
+#include "spry/options.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
 #include "support/peer.hpp"
@@ -63,34 +64,14 @@ struct Settings {
 /// The words after a semicolon speak to this runner.
 Settings parse_command(const std::string& command) {
   Settings settings;
-  std::istringstream words(command.substr(std::string("$ spry opt").size()));
-  for (std::string word; words >> word;) {
-    const auto passes = all_passes();
-    const auto pass = std::find_if(passes.begin(), passes.end(),
-                                   [&](const PassInfo& info) { return info.flag == word; });
-    if (pass != passes.end())
-      settings.options.passes.push_back(pass->pass);
-    else if (word == "--strict-float")
-      settings.options.strict_float = true;
-    else if (word == "--fast-math")
-      settings.options.fast_math = true;
-    else if (word == "--preserve-bindings")
-      settings.options.preserve_bindings = true;
-    else if (word == "--preserve-interface")
-      settings.options.preserve_interface = true;
-    else if (word == "--preserve-spec-constants")
-      settings.options.preserve_spec_constants = true;
-    else if (word == "--remarks")
-      settings.shows_remarks = true;
-    else if (word == "--skip-validation")
-      settings.validates = settings.compares_behaviour = false;
-    else if (word == "not-run")
-      settings.compares_behaviour = false;
-
-    else if (word != ";")
-      ADD_FAILURE() << "unknown word in the command: " << word;
-  }
-
+  std::vector<Flag> flags = flags_of(settings.options);
+  flags.insert(flags.end(), {{"--remarks", "", "", &settings.shows_remarks},
+                             {"--skip-validation", "", "",
+                              [&] { settings.validates = settings.compares_behaviour = false; }},
+                             {";", "", "", [] {}},
+                             {"not-run", "", "", [&] { settings.compares_behaviour = false; }}});
+  const Result<void> set = apply_flags(command.substr(std::string("$ spry opt").size()), flags);
+  EXPECT_TRUE(set) << set.error().message;
   return settings;
 }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <stdexcept>
 
+#include "spry/options.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
 #include "validate/mutation.hpp"
@@ -32,21 +34,9 @@ std::string rule_of(std::string_view message) {
 }  // namespace
 
 ValidatorOptions Target::options() const {
-  using O = ValidatorOptions;
-  static const std::map<std::string, bool O::*> switches = {
-      {"--allow-localsizeid", &O::allow_localsizeid},
-      {"--allow-offset-texture-operand", &O::allow_offset_texture_operand},
-      {"--allow-vulkan-32-bit-bitwise", &O::allow_vulkan_32_bit_bitwise},
-      {"--before-hlsl-legalization", &O::before_hlsl_legalization},
-      {"--relax-block-layout", &O::relax_block_layout},
-      {"--relax-logical-pointer", &O::relax_logical_pointer},
-      {"--relax-struct-store", &O::relax_struct_store},
-      {"--scalar-block-layout", &O::scalar_block_layout},
-      {"--skip-block-layout", &O::skip_block_layout},
-      {"--uniform-buffer-standard-layout", &O::uniform_buffer_standard_layout},
-      {"--workgroup-scalar-block-layout", &O::workgroup_scalar_block_layout}};
-  O options{Environment(environment)};
-  for (const std::string& flag : flags) options.*switches.at(flag) = true;
+  ValidatorOptions options{Environment(environment)};
+  if (const Result<void> set = apply_flags(flags, flags_of(options)); !set)
+    throw std::invalid_argument(set.error().message);
   return options;
 }
 

@@ -1,0 +1,22 @@
+// What the readers of flags' values share.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "spry/result.hpp"
+#include "support/strings.hpp"
+
+namespace spry::options {
+
+inline constexpr std::string_view kSpace = " \t\n\v\f\r";
+
+template <class... Parts>
+Error wrong(const Parts&... why) {
+  return {concat(why...), std::nullopt, ErrorCode::Argument};
+}
+
+/// Decimal, or hexadecimal after "0x".
+std::optional<uint64_t> read_count(std::string_view digits);
+
+}  // namespace spry::options
