@@ -115,7 +115,6 @@ class LimitFinder {
     limits_.push_back(std::move(found));
   }
 
-  // Not an InstMap, which would overwrite the ids that the writer has left.
   std::unordered_map<const Inst*, Extent> extents_;
   std::vector<LimitedType> limits_;
 };

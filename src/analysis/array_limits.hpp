@@ -31,8 +31,8 @@ struct ArrayLimit {
 };
 
 struct LimitedType {
-  const ir::Inst* type;                  // the struct or array that sets the limit
-  std::vector<const ir::Inst*> lengths;  // of the limit's arrays
+  const ir::Inst* type;            // the struct or array that sets the limit
+  std::vector<ir::Inst*> lengths;  // of the limit's arrays
   ArrayLimit limit;
 };
 

@@ -3,34 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/graph.hpp"
+#include "analysis/cfg_repair.hpp"
+#include "analysis/cfg_structure.hpp"
+#include "analysis/dominators.hpp"
 
 namespace spry::analysis {
 namespace {
 
 using namespace ir;
-
-constexpr uint32_t kDropped = UINT32_MAX;  // in Block::index
-
-/// A block's edges. To follow one in the IR takes five loads, each of which may miss the cache in a
-/// large function, so that is done once, in a loop whose turns do not wait for each other.
-struct Node {
-  Block* block = nullptr;
-  std::span<Node*> targets;
-  Node* merge = nullptr;
-  Node* continue_target = nullptr;
-  Node* construct = nullptr;
-  Node* exit_of = nullptr;  // the header whose merge block it is, or else whose continue target
-  uint32_t index = kDropped;
-  bool reachable = false;
-  bool has_phis = false;
-  bool is_placed = false;
-
-  /// For a header.
-  bool contains(const Node& other) const {
-    return index <= other.index && other.index < merge->index;
-  }
-};
+using Node = CfgNode;
 
 /// It makes one walk to find what is reachable, one to order the blocks, one in that order for the
 /// edges, constructs and dominators, and two to number the dominator tree.
@@ -47,11 +28,11 @@ class CfgBuilder {
       is_sound = analyze();
     }
     if (!is_sound) {
-      function_.structured = false;  // an invalid shader, which is safe to treat as a kernel
+      function_.structured = false;
       analyze();
     }
     for (const Node* node : order_) {
-      if (node->has_phis) repair_phis(node->block);
+      if (node->has_phis) repair_phis(module_, node->block, scratch_);
     }
   }
 
@@ -74,8 +55,8 @@ class CfgBuilder {
       }
       link_successors(*node);
     }
-    if (!function_.structured) find_general_dominators();
-    number_dominator_tree();
+    if (!function_.structured) find_general_dominators(function_);
+    number_dominator_tree(function_);
     return !function_.structured ||
            (is_nested_ && std::all_of(order_.begin(), order_.end(), is_well_formed));
   }
@@ -125,13 +106,8 @@ class CfgBuilder {
     }
   }
 
-  /// Leaves an unreachable block with just a branch to `target`, or OpUnreachable if that is null.
   void make_stub(Node& node, Node* target) {
-    Block* block = node.block;
-    block->insts = {};
-    block->merge = nullptr;
-    block->insert(nullptr, target ? module_.make(Op::Branch, nullptr, {target->block->label})
-                                  : module_.make(Op::Unreachable, nullptr));
+    empty_block(module_, node.block, target ? target->block : nullptr);
     node.targets = scratch_.array<Node*>(target != nullptr, target);
     node.merge = node.continue_target = nullptr;
     node.has_phis = false;
@@ -146,9 +122,7 @@ class CfgBuilder {
         continue;
       }
       Block* const other = target ? target->block->continue_of : nullptr;
-      if (function_.structured && (merge->block->merge_of || merge == target ||
-                                   (other && other != target->block && target != header)))
-        return false;
+      if (function_.structured && !has_own_exits(*header)) return false;
       shares_continue_target_ |= other != nullptr;
       merge->block->merge_of = header->block;
       merge->exit_of = header;
@@ -162,20 +136,11 @@ class CfgBuilder {
   }
 
   /// Block::continue_of names one loop. So a header that is its own continue target, and an outer
-  /// loop's too, gets another: a new block on its back edge.
+  /// loop's too, gets another.
   void add_latches() {
     for (const Node* node : headers_) {
-      Block* header = node->block;
-      if (node->continue_target != node || header->continue_of == header) continue;
-      const Block* last = header->preds.back();
-      Block* latch = module_.add_block(function_);
-      latch->insert(nullptr, module_.make(Op::Branch, nullptr, {header->label}));
-      header->merge->set_arg(1, latch->label);
-      const auto redirect = [&](std::span<Inst*> args, Inst* old) {
-        std::replace(args.begin(), args.end(), old, latch->label);
-      };
-      redirect(last->terminator()->args(), header->label);
-      for (Inst* phi : header->phis()) redirect(phi->args(), last->label);
+      if (node->continue_target == node && node->block->continue_of != node->block)
+        add_latch(module_, node->block);
     }
   }
 
@@ -220,7 +185,7 @@ class CfgBuilder {
   }
 
   /// A header comes first and places its merge block and continue target. Any other block is where
-  /// its first predecessor leads. Each edge must stay in its construct or take a structured exit.
+  /// its first predecessor leads.
   void place_successors(Node& node) {
     const auto place = [&](Node* later, Node* construct, Block* loop, bool in_continue) {
       if (later->index <= node.index || std::exchange(later->is_placed, true)) return;
@@ -242,12 +207,8 @@ class CfgBuilder {
       if (node.continue_target) place(node.continue_target, inside, loop = block, true);
     }
     for (Node* target : node.targets) {
-      if (target->index <= node.index) {
-        is_nested_ &= target->continue_target && target->contains(node);
-        continue;
-      }
       place(target, inside, loop, block->in_continue || block->continue_of == block);
-      is_nested_ &= target->exit_of ? target->exit_of->contains(node) : target->construct == inside;
+      is_nested_ &= is_structured_edge(node, *target, inside);
     }
   }
 
@@ -274,96 +235,6 @@ class CfgBuilder {
       room[count] = block;
       preds = {room, count + 1};
       function_.has_loops |= target->index <= node.index;
-    }
-  }
-
-  static Block* common_dominator(Block* a, Block* b) {
-    while (a != b) {
-      if (a->index > b->index) {
-        a = a->idom;
-      } else {
-        b = b->idom;
-      }
-    }
-    return a;
-  }
-
-  /// In structured code, back edges do not matter to dominance. Fails if no predecessor comes
-  /// before it.
-  static bool find_dominator(Block* block) {
-    if (!block->reachable) {
-      block->idom = block->merge_of ? block->merge_of : block->continue_of;
-      return block->idom && block->idom->index < block->index;
-    }
-    Block* idom = nullptr;
-    // Latest first: a long run of early exits then costs one step each.
-    for (Block* pred : reversed(block->preds)) {
-      if (pred->reachable) idom = idom ? common_dominator(idom, pred) : pred;
-    }
-    return (block->idom = idom);
-  }
-
-  /// For any graph, an irreducible one too.
-  void find_general_dominators() {
-    Graph graph;
-    graph.clear();
-    for (const Node* node : order_) {
-      for (const Node* target : node->targets) graph.add_edge(target->index);
-      graph.end_vertex();
-    }
-    graph.analyze();
-    for (uint32_t i = 1; i < blocks_.size(); ++i)
-      blocks_[i]->idom = blocks_[graph.immediate_dominator(i)];
-  }
-
-  void number_dominator_tree() {
-    // dom_end holds 1 at first, then the subtree's size, then the next free number in it.
-    const std::span<Block*> others = std::span(blocks_).subspan(1);
-    for (Block* block : reversed(others)) block->idom->dom_end += block->dom_end;
-    function_.entry()->dom_end = 1;
-    for (Block* block : others) {
-      block->dom_begin = block->idom->dom_end;
-      block->idom->dom_end += block->dom_end;
-      block->dom_end = block->dom_begin + 1;
-    }
-  }
-
-  /// What structure asks of a block that only the finished graph can tell.
-  static bool is_well_formed(const Node* node) {
-    const Block* block = node->block;
-    const Node* around = node->construct;
-    if (around && (!around->block->dominates(block) || !around->contains(*node))) return false;
-    if (!node->continue_target) return true;
-    const size_t count = block->preds.size();
-    return count >= 1 && is_back_edge(block->preds[count - 1], block) &&
-           (count == 1 || !is_back_edge(block->preds[count - 2], block)) &&
-           block->dominates(block->preds[count - 1]) && node->contains(*node->continue_target);
-  }
-
-  void repair_phis(Block* block) {
-    const std::span<Block*> preds = block->preds;
-    for (Inst* phi : block->phis()) {
-      bool matches = phi->arg_count == 2 * preds.size();
-      for (size_t i = 0; matches && i < preds.size(); ++i) {
-        matches = phi->arg(2 * i + 1) == preds[i]->label &&
-                  (preds[i]->reachable || phi->arg(2 * i)->op == Op::Undef);
-      }
-      if (matches) continue;
-
-      const Arena::Scope scope(scratch_);
-      const std::span<Inst*> args = scratch_.array<Inst*>(2 * preds.size());
-      for (size_t i = 0; i + 1 < phi->arg_count; i += 2) {
-        const Inst* label = phi->arg(i + 1);
-        if (label->op != Op::Label || !label->block->reachable) continue;
-        const size_t place = pred_index(block, label->block);
-        if (place < preds.size() && preds[place] == label->block) args[2 * place] = phi->arg(i);
-      }
-      for (size_t i = 0; i < preds.size(); ++i) {
-        if (!args[2 * i]) args[2 * i] = module_.unread(phi->type);
-        args[2 * i + 1] = preds[i]->label;
-      }
-      // If it is cut short it is still too long, and the writer says so.
-      module_.set_args(phi, Insts(args.first(std::min<size_t>(args.size(), UINT16_MAX - 1))));
     }
   }
 
@@ -402,12 +273,6 @@ void normalize_cfg(Module& module, Function& function, Arena& scratch) {
     CfgBuilder(module, function, scratch).run();
   }
   function.cfg_valid = true;
-}
-
-std::span<Block*> dominator_order(const Function& function, Arena& scratch) {
-  const std::span<Block*> order = scratch.array<Block*>(function.blocks.size());
-  for (Block* block : function.blocks) order[block->dom_begin] = block;
-  return order;
 }
 
 size_t pred_index(const Block* block, const Block* pred) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ir/module.hpp"
-#include "spry/result.hpp"
 
 namespace spry::analysis {
 
@@ -34,11 +33,5 @@ inline bool loop_contains(const ir::Block* header, const ir::Block* block) {
 
 /// The place of `pred` in `block->preds`, and so in its phis.
 size_t pred_index(const ir::Block* block, const ir::Block* pred);
-
-/// The last part of the checked door (see ir::read_module): in a function that has just been read,
-/// definitions dominate their uses, so no value depends on itself except through a phi. It also
-/// refuses constructs that nest far too deep, since some passes take time by the square of the
-/// depth.
-Result<void> check_dominance(ir::Module& module, ir::Function& function, Arena& scratch);
 
 }  // namespace spry::analysis

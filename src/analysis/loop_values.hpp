@@ -2,13 +2,14 @@
 #pragma once
 
 #include "fold/emitter.hpp"
+#include "ir/side_tables.hpp"
 
 namespace spry::analysis {
 
 class LoopValues {
  public:
-  LoopValues(Arena& scratch, ir::FloatPolicy floats)
-      : scratch_(scratch), floats_(floats), values_(scratch), phis_(scratch) {}
+  LoopValues(ir::Module& module, Arena& scratch, ir::FloatPolicy floats)
+      : scratch_(scratch), floats_(floats), values_(module, scratch), phis_(scratch) {}
 
   /// Assumes, for each phi of `header` that enters with a constant, that constant. False if there
   /// is no such phi.

@@ -1,5 +1,5 @@
 // Blocks, functions and the module.
-#include "analysis/cfg.hpp"
+#include "analysis/load.hpp"
 #include "builder/numbers.hpp"
 #include "edit/state.hpp"
 #include "ir/types.hpp"
@@ -15,28 +15,18 @@ using detail::subject;
 namespace {
 
 Result<std::unique_ptr<State::Loaded>> read(std::span<const uint32_t> words) {
-  std::vector<uint32_t> swapped;
-  const Result<binary::Header> header = binary::read_header(words, swapped);
-  if (!header) return header.error();
   auto loaded = std::make_unique<State::Loaded>(words.size());
-  loaded->module.header = *header;
   Arena scratch;
   if (Result<void> done = ir::read_module(loaded->module, words, scratch); !done)
     return done.error();
   return loaded;
 }
 
-/// Whether the words pass all of the reader's checks.
+/// Whether the optimizer would take the words.
 Result<void> check(std::span<const uint32_t> words) {
-  const auto loaded = read(words);
-  if (!loaded) return loaded.error();
+  State::Loaded loaded(words.size());
   Arena scratch;
-  for (ir::Function* function : (*loaded)->module.functions) {
-    if (Result<void> checked = analysis::check_dominance((*loaded)->module, *function, scratch);
-        !checked)
-      return checked;
-  }
-  return {};
+  return analysis::load_module(loaded.module, words, scratch);
 }
 
 Result<void> check_nothing_uses_the_erased(const State& state) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "grammar/grammar.hpp"
-#include "ir/module.hpp"
+#include "ir/side_tables.hpp"
 
 namespace spry::ir {
 
@@ -46,7 +46,7 @@ void forget_in_debug_info(Module& module, Inst* removed);
 class InlinedLocations {
  public:
   InlinedLocations(Module& module, Arena& scratch, const Inst* call)
-      : module_(module), call_(module.locations[call->location]), copies_(scratch) {}
+      : module_(module), call_(module.locations[call->location]), copies_(module, scratch) {}
 
   uint32_t of(uint32_t callee_location);
 

@@ -48,7 +48,7 @@ Inst* Decoder::mention_first(Words words, size_t i) {
   if (!inst) {
     inst = module_.allocate();
     inst->id = id;
-    inst->slot = offset_of(words);
+    word_offset(inst) = offset_of(words);
     ++undefined_;
   }
   return inst;
@@ -57,7 +57,8 @@ Inst* Decoder::mention_first(Words words, size_t i) {
 Inst* Decoder::define_mentioned(Words words, size_t i) {
   Inst* inst = mention(words, i);
   if (inst->op == Op::Nop) return --undefined_, inst;
-  fail({concat("%", inst->id, " is defined twice; the first definition is at word ", inst->slot),
+  fail({concat("%", inst->id, " is defined twice; the first definition is at word ",
+               word_offset(inst)),
         offset_of(words), ErrorCode::Malformed});
   return module_.allocate();
 }
@@ -192,7 +193,7 @@ void Decoder::pin_what_unknown_words_name() {
       if (named->op != Op::Nop) continue;
       named->op = kUnknownOp;
       named->traits = kType;
-      named->slot = 0;
+      word_offset(named) = 0;
       module_.globals.push_back(named);
       --undefined_;
     }
@@ -202,9 +203,10 @@ void Decoder::pin_what_unknown_words_name() {
 Error Decoder::first_undefined() const {
   const Inst* first = nullptr;
   for (const Inst* inst : ids_.all()) {
-    if (inst && inst->op == Op::Nop && (!first || inst->slot < first->slot)) first = inst;
+    if (inst && inst->op == Op::Nop && (!first || word_offset(inst) < word_offset(first)))
+      first = inst;
   }
-  return Error{concat("%", first->id, " is used here, but never defined"), first->slot};
+  return Error{concat("%", first->id, " is used here, but never defined"), word_offset(first)};
 }
 
 }  // namespace spry::ir

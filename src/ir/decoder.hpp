@@ -140,7 +140,7 @@ class Decoder {
       inst->set(kHasResult);
     }
     inst->set_op(op);
-    inst->slot = offset_of(words);
+    word_offset(inst) = offset_of(words);
     if (first_operand > 2) {
       inst->type = mention(words, 1);
       if (!inst->type->is(kType)) [[unlikely]]

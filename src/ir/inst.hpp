@@ -19,6 +19,7 @@ namespace spry::ir {
 struct Block;
 struct Function;
 struct Inst;
+class Numbering;
 
 using Insts = std::span<Inst* const>;
 using Literals = std::span<const uint32_t>;
@@ -62,9 +63,14 @@ struct Inst {
   uint32_t flags = 0;
 
   Inst* replacement = nullptr;
-  // Scratch for the running pass; see InstMap and Module::new_mark.
-  uint32_t slot = 0;
-  uint32_t mark = 0;
+  uint32_t mark = 0;  // for the running pass; see Module::new_mark
+
+ private:
+  friend class Numbering;
+  friend class Slots;
+  mutable uint32_t slot_ = 0;  // see side_tables.hpp
+
+ public:
   Block* block = nullptr;  // null outside functions; a label's is the block that it names
   Inst* type = nullptr;
   Inst** operands = nullptr;  // the arguments; the literals lie just before them
@@ -290,43 +296,5 @@ inline void move_before(Inst* position, Inst* inst) {
   erase(inst);
   position->block->insert(position, inst);
 }
-
-/// A table from instructions to values that needs no hashing and no clearing: it keeps the row in
-/// the key's `slot`. So an instruction is in at most one map at a time, the last that took it.
-template <class T>
-class InstMap {
- public:
-  struct Row {
-    Inst* key;
-    T value;
-  };
-  explicit InstMap(Arena& arena) : rows_(arena) {
-    rows_.reserve(16);
-    clear();
-  }
-
-  T* find(const Inst* key) const {
-    // A stale slot is as often in range as not, so a branch on that would be dear.
-    Row& row = rows_.data()[key->slot * size_t{key->slot < rows_.size()}];
-    return row.key == key ? &row.value : nullptr;
-  }
-  /// Adding a key moves the values.
-  T& set(Inst* key, T value) {
-    if (T* found = find(key)) return *found = value;
-    key->slot = rows_.size();
-    return rows_.push_back({key, value}).value;
-  }
-  void clear() {
-    rows_.clear();
-    rows_.data()->key = nullptr;
-  }
-  uint32_t size() const { return rows_.size(); }
-  Row& row(size_t i) const { return rows_[i]; }
-  Row* begin() const { return rows_.begin(); }
-  Row* end() const { return rows_.end(); }
-
- private:
-  Vec<Row> rows_;
-};
 
 }  // namespace spry::ir

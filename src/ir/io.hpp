@@ -3,16 +3,14 @@
 
 #include <memory>
 
-#include "ir/module.hpp"
+#include "ir/side_tables.hpp"
 #include "spry/result.hpp"
 
 namespace spry::ir {
 
-/// Fills an empty module from `words`, which are in the host's byte order and which
-/// binary::read_header has accepted.
+/// Fills an empty module from `words`, in either byte order.
 ///
-/// This is the checked door. It establishes what passes need in order to be safe, which is much
-/// less than validity:
+/// It checks what passes need in order to be safe, which is much less than validity:
 ///  - every instruction fits the grammar, or is marked as unknown;
 ///  - every id is defined exactly once, and a result type is a type;
 ///  - globals use only earlier globals, apart from forward pointers, so types have no cycles;
@@ -21,9 +19,14 @@ namespace spry::ir {
 ///  - what a non-semantic instruction names but cannot use, such as a label, is `lost_operand`;
 ///  - functions are made of blocks, with phis first and one terminator last;
 ///  - branches and merge instructions name blocks of their own function.
-/// analysis::check_dominance adds that definitions dominate their uses, and that calls name
-/// functions. For its messages, Inst::slot is left holding each instruction's word offset.
-Result<void> read_module(Module& module, binary::Words words, Arena& scratch);
+/// analysis::load_module adds the checks that need a CFG.
+Result<void> read_module(Module& module, binary::Words words, Arena& scratch,
+                         uint32_t max_id_bound = UINT32_MAX);
+
+/// Where an instruction lay in the input. It holds after reading, until the slots are used again.
+inline uint32_t& word_offset(const Inst* inst) { return Slots::of(inst); }
+/// Likewise after writing: its id in the output.
+inline uint32_t& written_id(const Inst* inst) { return Slots::of(inst); }
 
 /// The reader's second step: cuts a function's flat list into blocks, and turns lines and scopes
 /// into locations.

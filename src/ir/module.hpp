@@ -134,12 +134,17 @@ class Module {
   Inst* uint_constant(uint32_t value) { return intern(Op::Constant, uint_type(), {}, {value}); }
 
  private:
+  friend class Numbering;
+  friend class Slots;
+
   Inst none_;
   InstSet interned_;
   std::span<Block> spare_blocks_;
   bool interned_stale_ = false;
   uint32_t inst_count_ = 0;
   uint32_t last_mark_ = 0;
+  Numbering* numberings_ = nullptr;  // the newest that exists
+  bool lent_slots_ = false;
 };
 
 /// The most arguments that a pass may give an instruction, which leaves room for the other words.

@@ -211,7 +211,7 @@ class Reader {
         continue;
       }
       if (arg->block) return error_at(inst, concat("uses %", arg->id, ", which is in a function"));
-      if (arg->slot >= inst->slot && !is_pointer(arg) && !may_look_ahead) {
+      if (word_offset(arg) >= word_offset(inst) && !is_pointer(arg) && !may_look_ahead) {
         return error_at(inst, concat("uses %", arg->id, " before its definition"));
       }
       if (is_aggregate(inst) && arg->is(kType) && !is_plain_data(arg)) inst->set(kHoldsOpaque);
@@ -275,10 +275,19 @@ Error error_at(const Inst* inst, std::string_view reason, ErrorCode code) {
   std::string message(grammar::name(is_glsl(inst->op) ? Op::ExtInst : inst->op));
   if (inst->id) append(message, " %", inst->id);
   append(message, " ", reason);
-  return Error{message, inst->slot, code};
+  return Error{message, word_offset(inst), code};
 }
 
-Result<void> read_module(Module& module, Words words, Arena& scratch) {
+Result<void> read_module(Module& module, Words words, Arena& scratch, uint32_t max_id_bound) {
+  std::vector<uint32_t> swapped;
+  const Result<binary::Header> header = binary::read_header(words, swapped);
+  if (!header) return header.error();
+  if (header->bound == 0 || header->bound > max_id_bound) {
+    return Error{concat("the id bound ", header->bound, " is not between 1 and ", max_id_bound), 3,
+                 header->bound ? ErrorCode::Limit : ErrorCode::Malformed};
+  }
+  module.header = *header;
+  const Slots offsets(module);
   const Arena::Scope scope(scratch);
   return Reader(module, words, scratch).read();
 }

@@ -38,12 +38,13 @@ class ModuleWriter {
         names_(names),
         decorations_(decorations),
         pending_(scratch),
+        ids_(module),
         numbered_(module.new_mark()),
         written_(module.new_mark()),
         keeps_ids_(keeps_ids),
         next_id_(keeps_ids ? module.header.bound : 1) {
     module.none()->mark = written_;
-    module.none()->slot = 0;
+    written_id(module.none()) = 0;
   }
 
   uint64_t bound() const { return next_id_; }
@@ -85,9 +86,9 @@ class ModuleWriter {
   uint32_t id(Inst* inst) {
     if (inst->mark < numbered_) {
       inst->mark = numbered_;
-      inst->slot = keeps_ids_ && inst->id ? inst->id : uint32_t(next_id_++);
+      written_id(inst) = keeps_ids_ && inst->id ? inst->id : uint32_t(next_id_++);
     }
-    return inst->slot;
+    return written_id(inst);
   }
 
   bool has_written_operands(const Inst* global) const {
@@ -250,6 +251,7 @@ class ModuleWriter {
   Section& names_;
   Section& decorations_;
   Vec<Inst*> pending_;
+  const Slots ids_;
   const uint32_t numbered_;
   const uint32_t written_;
   const bool keeps_ids_;

@@ -1,6 +1,7 @@
+// Copying code, for the inliner.
 #pragma once
 
-#include "ir/module.hpp"
+#include "ir/side_tables.hpp"
 
 namespace spry::opt {
 
@@ -9,7 +10,7 @@ namespace spry::opt {
 class Cloner {
  public:
   Cloner(ir::Module& module, Arena& scratch, bool moves)
-      : module_(module), moves_(moves), copies_(scratch), phis_(scratch) {}
+      : module_(module), moves_(moves), copies_(module, scratch), phis_(scratch) {}
 
   void map(ir::Inst* original, ir::Inst* copy) {
     if (!moves_) {

@@ -1,29 +1,13 @@
 // What every pass is given.
 #pragma once
 
-#include <initializer_list>
-
 #include "analysis/cfg.hpp"
 #include "fold/emitter.hpp"
-#include "spry/optimizer.hpp"
+#include "ir/side_tables.hpp"
+#include "opt/pass_set.hpp"
 #include "support/strings.hpp"
 
 namespace spry::opt {
-
-class PassSet {
- public:
-  constexpr PassSet() = default;
-  constexpr PassSet(std::initializer_list<Pass> passes) {
-    for (Pass pass : passes) add(pass);
-  }
-  constexpr void add(Pass pass) { bits_ |= uint64_t{1} << unsigned(pass); }
-  constexpr void remove(Pass pass) { bits_ &= ~(uint64_t{1} << unsigned(pass)); }
-  constexpr bool has(Pass pass) const { return bits_ >> unsigned(pass) & 1; }
-  constexpr bool has_any(PassSet other) const { return (bits_ & other.bits_) != 0; }
-
- private:
-  uint64_t bits_ = 0;
-};
 
 struct Context {
   ir::Module& module;

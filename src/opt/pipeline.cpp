@@ -1,17 +1,18 @@
-// The order of the steps. A step is one sweep, and serves one or more of the passes that users
-// name.
+// The pass manager: runs the steps of pass_table.hpp that the passes need, and tells the observers.
 #include "opt/pipeline.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
-#include "opt/steps.hpp"
+#include "analysis/check_ir.hpp"
+#include "opt/pass_table.hpp"
 
 namespace spry::opt {
 namespace {
 
 using namespace ir;
-using enum Pass;
+using table::kSteps;
 
 /// Rounds of the steps on one function. A loop whose bound shows only after unrolling takes one.
 constexpr int kMaxRounds = 24;
@@ -21,138 +22,54 @@ constexpr uint64_t kGrowthPerInstruction = 64;
 /// The second part stops at a module of this size, which keeps memory under a gigabyte.
 constexpr uint64_t kMaxGrownSize = 1 << 21;
 
-enum StepBit : unsigned {
-  kLocals = 1 << 0,
-  kSimplify = 1 << 1,
-  kInserts = 1 << 2,
-  kDeadCode = 1 << 3,
-  kLastUses = 1 << 4,
-  kFlatten = 1 << 5,
-  kMerge = 1 << 6,
-  kSelects = 1 << 7,
-  kShorten = 1 << 8,
-  kLoopConstants = 1 << 9,
-  kUnroll = 1 << 10,
-  kControl = kFlatten | kMerge | kSelects | kShorten,
-  kLoops = kLoopConstants | kUnroll,
+#ifdef NDEBUG
+constexpr bool kChecksIr = false;
+#else
+constexpr bool kChecksIr = true;
+#endif
+
+constexpr size_t kPassCount = [] {
+  size_t count = 0;
+  for (const Step& step : kSteps) count += step.passes.size();
+  return count;
+}();
+
+/// What the table says, by pass and by step.
+struct Index {
+  PassInfo passes[kPassCount] = {};
+  PassSet parts[kPassCount];          // of a recipe, with itself
+  PassSet serves[std::size(kSteps)];  // the passes that need the step
+  size_t rounds_begin = 0;            // the steps that run in rounds lie together
+  size_t rounds_end = 0;
 };
 
-struct FunctionStep {
-  std::string_view name;
-  bool (*run)(Context&, Function&);
-  PassSet serves;
-  unsigned wakes;  // the steps that may have work again once it has changed something
-};
-
-// In the order of StepBit.
-constexpr FunctionStep kFunctionSteps[] = {
-    {"locals",
-     optimize_locals,
-     {SplitAggregates, PromoteVariables, PropagateCopies},
-     kSimplify | kDeadCode},
-    {"simplify",
-     simplify,
-     {FoldConstants, Combine, NumberValues, PropagateConstants, PruneBranches, ForwardLoads,
-      RemoveDeadStores},
-     kLocals | kInserts | kDeadCode | kControl | kLoops},
-    {"inserts", skip_inserts, {Combine}, kSimplify},
-    {"dead-code", remove_dead_code, {RemoveDeadCode}, kLocals | kLastUses | kControl},
-    {"last-uses", combine_last_uses, {Combine, NarrowLoads}, kSimplify | kDeadCode},
-    {"flatten", flatten_constructs, {PruneBranches}, kSimplify | kDeadCode | kControl | kLoops},
-    {"merge-blocks", merge_blocks, {MergeBlocks}, kSelects | kShorten},
-    {"selects", form_selects, {FormSelects}, kSimplify | kDeadCode | kMerge | kShorten | kLoops},
-    {"shorten", shorten_branches, {MergeBlocks}, kFlatten | kMerge},
-    {"loop-constants", propagate_loop_constants, {PropagateConstants}, kSimplify | kDeadCode},
-    {"unroll", unroll_loops, {Unroll}, kLocals | kSimplify | kDeadCode | kControl | kLoops},
-};
-
-template <bool (*kStep)(Context&, Function&)>
-bool each_function(Context& context) {
-  bool changed = false;
-  for (Function* function : context.module.functions) {
-    const Arena::Scope scope(context.scratch);
-    if (function->has_body()) changed |= kStep(context, *function);
+constexpr Index kIndex = [] {
+  Index index;
+  for (size_t i = 0; i < std::size(kSteps); ++i) {
+    index.serves[i] = kSteps[i].also_for;
+    if (kSteps[i].does && !index.rounds_begin) index.rounds_begin = i;
+    if (kSteps[i].does) index.rounds_end = i + 1;
+    for (const PassRow& row : kSteps[i].passes) {
+      index.passes[size_t(row.pass)] = {row.pass, row.flag, row.summary};
+      index.serves[i].add(row.pass);
+      for (size_t whole = 0; whole < kPassCount; ++whole) {
+        if (Pass(whole) == row.pass || row.recipes.has(Pass(whole)))
+          index.parts[whole].add(row.pass);
+      }
+    }
   }
-  return changed;
-}
+  return index;
+}();
+static_assert(std::none_of(kIndex.passes, kIndex.passes + kPassCount,
+                           [](const PassInfo& info) { return info.flag.empty(); }),
+              "each Pass needs one row");
 
-bool run_rounds(Context& context, Function& function, unsigned awake, unsigned wanted);
-
-bool settle(Context& context, Function& function) {
-  return run_rounds(context, function, ~0u, ~unsigned{kUnroll});
-}
-
-bool unroll_settled(Context& context, Function& function) {
-  return function.has_loops && run_rounds(context, function, kUnroll, ~0u);
-}
-
-/// The last load of a global may have died since `localize_globals` looked. Unrolling comes after
-/// all else, since it multiplies what is left to do.
-bool optimize_functions(Context& context) {
-  const auto finds_more = [&] { return context.on(RemoveDeadStores) && localize_globals(context); };
-  const bool changed = each_function<settle>(context);
-  if (changed && finds_more()) each_function<settle>(context);
-  if (!each_function<unroll_settled>(context)) return changed;
-  if (finds_more()) each_function<optimize_function>(context);
-  return true;
-}
-
-struct ModuleStep {
-  std::string_view name;  // empty if its parts are reported
-  bool (*run)(Context&);
-  PassSet serves;  // empty for all
-};
-
-constexpr ModuleStep kModuleSteps[] = {
-    {"freeze", freeze_spec_constants, {FreezeSpecConstants}},
-    {"fold-spec", fold_spec_constants, {FoldSpecConstants}},
-    {"legalize", legalize_hlsl, {LegalizeHlsl}},
-    {"inline", inline_calls, {Inline}},
-    {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
-    {"localize", localize_globals, {PrivateToLocal, RemoveDeadStores}},
-    {"", optimize_functions, {}},
-    {"", each_function<legalize_indices>, {}},
-    {"dead-functions", remove_dead_functions, {RemoveDeadFunctions}},
-    {"sink", each_function<sink>, {Sink}},
-    {"dead-members", remove_dead_members, {RemoveDeadMembers}},
-    {"returns", merge_returns, {MergeReturns}},
-    {"kills", wrap_kills, {WrapKills}},
-    {"storage-classes", fix_storage_classes, {FixStorageClasses}},
-    {"interpolants", fix_interpolants, {FixInterpolants}},
-    {"offsets", fold_image_offsets, {Simplify}},
-    {"interlocks", merge_interlocks, {MergeInterlocks}},
-    {"resource-arrays", flatten_resource_arrays, {FlattenResourceArrays}},
-    {"descriptors", split_descriptors, {SplitDescriptorArrays, SplitDescriptorStructs}},
-    {"images",
-     each_function<reload_images>,
-     {Inline, PromoteVariables, PropagateCopies, Sink, Unroll, MergeReturns, MergeInterlocks}},
-    {"strip-debug", strip_debug, {StripDebug}},
-    {"strip-other", strip_non_semantic, {StripNonSemantic}},
-    {"duplicates", remove_duplicates, {RemoveDuplicates}},
-    {"interfaces", trim_interfaces, {TrimInterfaces}},
-    {"dead-globals",
-     remove_dead_globals,
-     {RemoveDeadGlobals, RemoveDeadConstants, RemoveDeadVariables}},
-    {"forward-refs", fix_forward_references, {FixForwardReferences}},
-    {"capabilities", trim_capabilities, {TrimCapabilities}},
-    {"ids", compact_ids, {CompactIds}},
-};
-
-PassSet expand(Pass pass, const OptimizerOptions& options) {
-  PassSet passes = {pass};
-  if (pass == Simplify) return {Simplify, FoldConstants, Combine, PropagateConstants};
-  if (pass == SplitDescriptors) return {SplitDescriptorArrays, SplitDescriptorStructs};
-  if (pass == LegalizeHlsl) {
-    passes = {LegalizeHlsl,          Simplify,       MergeInterlocks,
-              FlattenResourceArrays, TrimInterfaces, FixForwardReferences};
-  } else if (pass != Optimize && pass != OptimizeSize) {
-    return passes;
-  }
-  for (auto member = unsigned(Inline); member <= unsigned(Unroll); ++member)
-    passes.add(Pass(member));
-  if (pass != OptimizeSize) passes.remove(RemoveDeadMembers);
-  if (!options.unroll) passes.remove(Unroll);
-  return passes;
+PassSet parts_of(Pass pass, const OptimizerOptions& options) {
+  PassSet parts = kIndex.parts[size_t(pass)];
+  if (!options.unroll) parts.remove(Pass::Unroll);
+  for (const Pass skipped : options.skipped) parts.remove(skipped);
+  parts.add(pass);
+  return parts;
 }
 
 uint64_t growth_budget(const Module& module, const OptimizerOptions& options) {
@@ -163,54 +80,92 @@ uint64_t growth_budget(const Module& module, const OptimizerOptions& options) {
                   room_below(options.max_id_bound));
 }
 
-/// Runs one step, and tells the observers about it.
-template <class Run>
-bool run_step(Context& context, std::string_view name, Run run) {
-  using Clock = std::chrono::steady_clock;
-  const OptimizerOptions& options = context.options;
-  const Arena::Scope scope(context.scratch);
-  const Clock::time_point start = options.on_time ? Clock::now() : Clock::time_point();
-  const bool changed = run();
-  if (name.empty()) return changed;
-  if (options.on_time)
-    options.on_time(name, std::chrono::duration<double>(Clock::now() - start).count());
-  if (changed && options.on_step && !context.failure) {
-    each_function<legalize_indices>(context);
-    Writer writer;
-    const Result<binary::Words> words = writer.write(context.module, context.scratch);
-    const Result<void> accepted = words ? options.on_step(name, *words) : words.error();
-    if (!accepted) {
-      context.failure = Error{concat("after the step '", name, "': ", accepted.error().to_string()),
-                              {},
-                              words ? ErrorCode::Stopped : words.error().code};
-      context.fuel.left = 0;
-    }
+bool each_function(Context& context, bool (*run)(Context&, Function&)) {
+  bool changed = false;
+  for (Function* function : context.module.functions) {
+    const Arena::Scope scope(context.scratch);
+    if (function->has_body()) changed |= run(context, *function);
   }
   return changed;
 }
 
+/// Checks one function, or else all.
+Result<void> check_ir(Context& context, const Step& step, Function* function) {
+  Module& module = context.module;
+  for (const Function* each : function ? std::span(&function, 1) : std::span(module.functions)) {
+    Result<void> checked = analysis::check_function(module, *each, context.scratch);
+    if (checked && step.does == kDeadCode)
+      checked = analysis::check_use_counts(module, *each, context.scratch);
+    if (!checked) return Error{"the IR is broken: " + checked.error().message};
+  }
+  return {};
+}
+
+Result<void> show_module(Context& context, const Step& step) {
+  each_function(context, legalize_indices);
+  Writer writer;
+  const Result<binary::Words> words = writer.write(context.module, context.scratch);
+  if (!words) return words.error();
+  const Result<void> accepted = context.options.on_step(step.name, *words);
+  return accepted ? accepted : Error{accepted.error().to_string(), {}, ErrorCode::Stopped};
+}
+
+/// Runs one step, on one function or else on the module, and tells the observers about it.
+bool run_step(Context& context, const Step& step, Function* function = nullptr) {
+  using Clock = std::chrono::steady_clock;
+  const OptimizerOptions& options = context.options;
+  const Arena::Scope scope(context.scratch);
+  const Clock::time_point start = options.on_time ? Clock::now() : Clock::time_point();
+  const bool changed = function             ? step.run.on_function(context, *function)
+                       : step.run.on_module ? step.run.on_module(context)
+                                            : each_function(context, step.run.on_function);
+  if (function) context.normalize_cfg(*function);
+  if (step.name.empty()) return changed;
+  if (options.on_time)
+    options.on_time(step.name, std::chrono::duration<double>(Clock::now() - start).count());
+  if (!changed || context.failure) return changed;
+
+  Result<void> accepted;
+  if (kChecksIr) accepted = check_ir(context, step, function);
+  if (accepted && options.on_step) accepted = show_module(context, step);
+  if (!accepted) {
+    context.failure = accepted.error();
+    context.failure->message.insert(0, concat("after the step '", step.name, "': "));
+    context.fuel.left = 0;
+  }
+  return true;
+}
+
+/// `awake` is the work to begin with, and `wanted` all that may be done.
 bool run_rounds(Context& context, Function& function, unsigned awake, unsigned wanted) {
   bool changed = false;
-  wanted &= (1u << std::size(kFunctionSteps)) - 1;
-  for (int round = 0; round < kMaxRounds && (awake &= wanted); ++round) {
-    for (size_t i = 0; i < std::size(kFunctionSteps); ++i) {
-      const FunctionStep& step = kFunctionSteps[i];
-      const bool runs = ((awake & wanted) >> i & 1) && context.enabled.has_any(step.serves);
-      awake &= ~(1u << i);
-      if (!runs || (function.blocks.size() == 1 && (1u << i & (kControl | kLoops)))) continue;
-      const bool step_changed = run_step(context, step.name, [&] {
-        const bool result = step.run(context, function);
-        context.normalize_cfg(function);
-        return result;
-      });
-      if (step_changed) awake |= step.wakes;
+  for (int round = 0; round < kMaxRounds && (awake & wanted); ++round) {
+    unsigned due = 0;  // woken since the round last came by its steps
+    for (size_t i = kIndex.rounds_begin; i < kIndex.rounds_end; ++i) {
+      const Step& step = kSteps[i];
+      due |= awake & wanted & step.does;
+      awake &= ~step.does;
+      if (!(due & step.does) || !context.enabled.has_any(kIndex.serves[i]) ||
+          (function.blocks.size() == 1 && (step.does & (kControl | kLoops))))
+        continue;
+      if (run_step(context, step, &function)) {
+        awake |= step.wakes;
+        changed = true;
+      }
       if (std::exchange(context.simplify_again, false)) awake |= kSimplify;
-      changed |= step_changed;
     }
   }
   if (awake & wanted)
     context.remark(function.inst, "there may be more to do: it took all ", kMaxRounds, " rounds");
   return changed;
+}
+
+bool settle(Context& context, Function& function) {
+  return run_rounds(context, function, kAllWork, kAllWork & ~kUnroll);
+}
+
+bool unroll_settled(Context& context, Function& function) {
+  return function.has_loops && run_rounds(context, function, kUnroll, kAllWork);
 }
 
 }  // namespace
@@ -221,6 +176,19 @@ bool optimize_function(Context& context, Function& function) {
   return unroll_settled(context, function) || changed;
 }
 
+// The last load of a global may have died since `localize_globals` looked. Unrolling comes after
+// all else, since it multiplies what is left to do.
+bool optimize_functions(Context& context) {
+  const auto finds_more = [&] {
+    return context.on(Pass::RemoveDeadStores) && localize_globals(context);
+  };
+  const bool changed = each_function(context, settle);
+  if (changed && finds_more()) each_function(context, settle);
+  if (!each_function(context, unroll_settled)) return changed;
+  if (finds_more()) each_function(context, optimize_function);
+  return true;
+}
+
 Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& options) {
   Context context = {.module = module,
                      .scratch = scratch,
@@ -228,14 +196,16 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
                      .floats = FloatPolicy::of(module, options.fast_math, options.strict_float),
                      .fuel = {options.fuel},
                      .growth_left = growth_budget(module, options)};
-  if (!options.spec_defaults.empty())
-    run_step(context, "spec-defaults", [&] { return set_spec_defaults(context); });
+  if (!options.entry_point.empty()) run_step(context, {"entry-point", select_entry_point});
+  if (!options.spec_defaults.empty()) run_step(context, {"spec-defaults", set_spec_defaults});
   for (const Pass pass : options.passes) {
-    context.enabled = expand(pass, options);
-    for (const ModuleStep& step : kModuleSteps) {
-      if (context.failure) break;
-      if (step.name.empty() || context.enabled.has_any(step.serves))
-        run_step(context, step.name, [&] { return step.run(context); });
+    if (size_t(pass) >= kPassCount)
+      return Error{concat("there is no pass ", unsigned(pass)), {}, ErrorCode::Argument};
+    context.enabled = parts_of(pass, options);
+    for (size_t i = 0; i < std::size(kSteps) && !context.failure; ++i) {
+      const Step& step = kSteps[i];
+      if (!step.does && (step.name.empty() || context.enabled.has_any(kIndex.serves[i])))
+        run_step(context, step);
     }
   }
   if (context.has_new_constants) check_array_lengths(context);
@@ -244,3 +214,5 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
 }
 
 }  // namespace spry::opt
+
+std::span<const spry::PassInfo> spry::all_passes() { return opt::kIndex.passes; }

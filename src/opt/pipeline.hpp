@@ -6,8 +6,8 @@
 
 namespace spry::opt {
 
-/// Fails if `options.on_step` does, or a pass cannot apply. Every function has been through
-/// analysis::check_dominance.
+/// Fails if `options.on_step` does, or a pass cannot apply. The module is from
+/// analysis::load_module.
 Result<void> run_passes(ir::Module& module, Arena& scratch, const OptimizerOptions& options);
 
 }  // namespace spry::opt

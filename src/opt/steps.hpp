@@ -36,6 +36,7 @@ bool compact_ids(Context& context);
 bool remove_duplicates(Context& context);
 bool trim_capabilities(Context& context);
 bool trim_interfaces(Context& context);
+bool select_entry_point(Context& context);
 bool set_spec_defaults(Context& context);
 bool freeze_spec_constants(Context& context);
 bool fold_spec_constants(Context& context);
@@ -61,5 +62,6 @@ void count_uses(const ir::Function& function);
 
 /// Repeats the enabled steps on one function while they expose work for each other.
 bool optimize_function(Context& context, ir::Function& function);
+bool optimize_functions(Context& context);
 
 }  // namespace spry::opt

@@ -1,6 +1,7 @@
 #include "reduce/candidates.hpp"
 
 #include "analysis/calls.hpp"
+#include "analysis/load.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::reduce {
@@ -113,15 +114,11 @@ std::vector<uint32_t> CandidateMaker::round_trip() {
 }
 
 std::vector<uint32_t> CandidateMaker::through_ir(const Step& step, Chunk& chunk) {
-  if (parsed_.header().bound - 1 >= binary::kDefaultMaxIdBound) return {};
   memory_.reset();
   scratch_.reset();
   Module module(memory_, parsed_.words().size());
-  module.header = parsed_.header();
-  if (!read_module(module, parsed_.words(), scratch_)) return {};
-  for (Function* function : module.functions) {
-    if (!analysis::check_dominance(module, *function, scratch_)) return {};
-  }
+  if (!analysis::load_module(module, parsed_.words(), scratch_, binary::kDefaultMaxIdBound))
+    return {};
 
   const OptimizerOptions options;
   Context context = {.module = module,

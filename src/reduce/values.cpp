@@ -18,18 +18,6 @@ Inst* stand_in(Module& module, Inst* type) {
 
 bool is_value(const Inst* inst) { return inst->type != inst->none() && inst->op != Op::Function; }
 
-/// Leaves each instruction's number of uses in its `slot`. Debug information counts.
-void count_all_uses(const Function& function) {
-  for (const Block* block : function.blocks) {
-    for (Inst* inst : block->insts) inst->slot = 0;
-  }
-  for (const Block* block : function.blocks) {
-    for (const Inst* inst : block->insts) {
-      for (Inst* arg : inst->each_arg()) ++arg->slot;
-    }
-  }
-}
-
 /// Visits all but the terminators. The visitor may erase its instruction.
 template <class Visit>
 void walk_backwards(const Function& function, Visit visit) {
@@ -38,16 +26,25 @@ void walk_backwards(const Function& function, Visit visit) {
   }
 }
 
-/// Removes the instructions for which `is_site` holds. Their uses get `substitute(module, type)`.
+/// Removes the instructions for which `is_site(inst, is_used)` holds. Their uses, among which debug
+/// information counts, get `substitute(module, type)`.
 template <class IsSite>
-void remove_sites(Module& module, const Function& function, Chunk& chunk, IsSite is_site,
+void remove_sites(opt::Context& context, const Function& function, Chunk& chunk, IsSite is_site,
                   Inst* (*substitute)(Module&, Inst*) = stand_in) {
-  count_all_uses(function);
+  InstMap<uint32_t> counts(context.module, context.scratch);
+  const auto uses = [&](Inst* inst) -> uint32_t& {
+    return counts.find(inst) ? *counts.find(inst) : counts.set(inst, 0);
+  };
+  for (const Block* block : function.blocks) {
+    for (const Inst* inst : block->insts) {
+      for (Inst* arg : inst->each_arg()) ++uses(arg);
+    }
+  }
   walk_backwards(function, [&](Inst* inst) {
-    const bool is_used = inst->slot > 0;
-    if (!is_site(inst) || (is_used && !has_stand_in(inst->type)) || !chunk.take()) return;
-    for (Inst* arg : inst->each_arg()) --arg->slot;
-    if (is_used) return replace(inst, substitute(module, inst->type));
+    const bool is_used = uses(inst) > 0;
+    if (!is_site(inst, is_used) || (is_used && !has_stand_in(inst->type)) || !chunk.take()) return;
+    for (Inst* arg : inst->each_arg()) --uses(arg);
+    if (is_used) return replace(inst, substitute(context.module, inst->type));
     erase(inst);
   });
 }
@@ -55,17 +52,17 @@ void remove_sites(Module& module, const Function& function, Chunk& chunk, IsSite
 }  // namespace
 
 void remove_instructions(opt::Context& context, Function& function, Chunk& chunk) {
-  remove_sites(context.module, function, chunk, [](const Inst*) { return true; });
+  remove_sites(context, function, chunk, [](const Inst*, bool) { return true; });
 }
 
 void remove_calls(opt::Context& context, Function& function, Chunk& chunk) {
-  remove_sites(context.module, function, chunk,
-               [](const Inst* inst) { return inst->op == Op::FunctionCall; });
+  remove_sites(context, function, chunk,
+               [](const Inst* inst, bool) { return inst->op == Op::FunctionCall; });
 }
 
 void use_undefs(opt::Context& context, Function& function, Chunk& chunk) {
   remove_sites(
-      context.module, function, chunk, [](const Inst* inst) { return inst->slot > 0; },
+      context, function, chunk, [](const Inst*, bool is_used) { return is_used; },
       [](Module& module, Inst* type) { return module.undef(type); });
 }
 
@@ -94,7 +91,7 @@ void use_constants(opt::Context& context, Function& function, Chunk& chunk) {
 
 void use_dominating_values(opt::Context& context, Function& function, Chunk& chunk) {
   // By type: the earliest value on the way from the entry, as the dominator tree is walked.
-  InstMap<Inst*> earliest(context.scratch);
+  InstMap<Inst*> earliest(context.module, context.scratch);
   for (Inst* global : context.module.globals) {
     if (global->op == Op::Variable && !earliest.find(global->type))
       earliest.set(global->type, global);

@@ -6,6 +6,7 @@
 
 #include "analysis/calls.hpp"
 #include "analysis/cfg.hpp"
+#include "analysis/load.hpp"
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
 #include "analysis/switches.hpp"
@@ -98,9 +99,8 @@ class Flattener {
     form_.blocks.emplace_back();
   }
 
-  /// The writer has left each id in `slot`.
   uint32_t index_of(const Inst* inst) const {
-    return inst->has(ir::kHasResult) ? index_.node_of(inst->slot) : 0;
+    return inst->has(ir::kHasResult) ? index_.node_of(ir::written_id(inst)) : 0;
   }
   Node* node_of(const Inst* inst) const {
     const uint32_t index = index_of(inst);
@@ -450,20 +450,10 @@ const Inst* hoist_debug_info_none(ir::Module& module) {
 }  // namespace
 
 Result<void> prepare(Form& form, binary::Words words) {
-  std::vector<uint32_t> swapped;
-  const Result<binary::Header> header = binary::read_header(words, swapped);
-  if (!header) return header.error();
-  if (header->bound == 0) return Error{"the id bound is zero", 3, ErrorCode::Malformed};
-
   Arena memory;
   Arena scratch;
   ir::Module module(memory, words.size());
-  module.header = *header;
-  if (Result<void> read = ir::read_module(module, words, scratch); !read) return read;
-  for (ir::Function* function : module.functions) {
-    if (Result<void> checked = analysis::check_dominance(module, *function, scratch); !checked)
-      return checked;
-  }
+  if (Result<void> loaded = analysis::load_module(module, words, scratch); !loaded) return loaded;
   // A run follows values, not variables.
   const OptimizerOptions promote = {.passes = {Pass::PromoteVariables}};
   if (Result<void> ran = opt::run_passes(module, scratch, promote); !ran) return ran;
@@ -476,9 +466,10 @@ Result<void> prepare(Form& form, binary::Words words) {
   form.words.reserve(written->size() + kShortWords);
   form.words.assign(written->begin(), written->end());
   form.words.resize(written->size() + kShortWords);
-  form.header = *header;
+  form.header = module.header;
   form.header.bound = form.words[3];
   if (module.facts.odd_rounding) form.floats = ir::FloatFolding::None;
+  const ir::Slots written_ids(module);
   return Flattener(form, module).run(debug_info_none);
 }
 

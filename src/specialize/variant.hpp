@@ -65,6 +65,10 @@ class Variant {
   /// Replaces a declaration by a constant, which takes its id and notes if it is free to.
   void become(const Node& node, const Node& constant);
 
+  // The rest is what ir::ConstantFolder asks for.
+  using Value = const Node;
+  static bool exists(const Node& node) { return node.index != 0; }
+  static bool is_constant(const Node& node) { return node.has(Node::kConstant); }
   /// The kind, width and lanes of a scalar or vector type.
   bool shape_of(const Node& type, ir::Constant& shape) const;
   /// Zero-extended. An undef counts as zero.

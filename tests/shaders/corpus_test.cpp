@@ -29,6 +29,7 @@ class CorpusSlice : public testing::TestWithParam<const char*> {
   std::vector<std::string> paths_;
 };
 
+#ifdef NDEBUG  // the IR checker allocates
 TEST_P(CorpusSlice, AWarmRunAllocatesOnlyItsResult) {
   for (const Pass recipe : {Pass::Optimize, Pass::OptimizeSize}) {
     Optimizer optimizer({.passes = {recipe}});
@@ -48,6 +49,7 @@ TEST_P(CorpusSlice, AWarmRunAllocatesOnlyItsResult) {
     }
   }
 }
+#endif
 
 TEST_P(CorpusSlice, ComesOutValid) {
   SPRY_REQUIRE_TOOL("spirv-val");

@@ -145,6 +145,9 @@ TEST(Specializer, WarmRunsAllocateNothing) {
                                     *PreparedModule::prepare(generator::generate(1).words)};
   const SpecValue values[] = {{0, 1}};
   for (const SpecializeLevel level : kLevels) {
+#ifndef NDEBUG
+    if (level == SpecializeLevel::Full) continue;  // the IR checker allocates
+#endif
     Specializer specializer({.level = level});
     Module out;
     const auto count_allocations = [&] {

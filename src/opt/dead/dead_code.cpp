@@ -23,6 +23,10 @@ using namespace ir;
 
 void add_use(Inst* value) { value->uses += value->uses != UINT16_MAX; }
 
+// An instruction's slot holds its live members. While a variable is dead, it lists its stores.
+Members& live(const Inst* inst) { return Slots::of(inst); }
+uint32_t& stores_of(const Inst* variable) { return Slots::of(variable); }
+
 class DeadCodeRemover {
  public:
   DeadCodeRemover(Context& context, Function& function)
@@ -84,7 +88,7 @@ class DeadCodeRemover {
   }
 
   /// The live members of an instruction that has no list of stores.
-  Members members_of(const Inst* inst) const { return inst->mark >= ahead_ ? inst->slot : 0; }
+  Members members_of(const Inst* inst) const { return inst->mark >= ahead_ ? live(inst) : 0; }
 
   /// Labels and globals pass through here too, which is harmless and quicker than telling them out.
   [[gnu::always_inline]] void need(Inst* inst, Members members, bool is_use) {
@@ -92,7 +96,7 @@ class DeadCodeRemover {
       return need_late(inst, members, is_use);
     const uint32_t if_known = inst->mark == ahead_ ? UINT32_MAX : 0;
     inst->mark = ahead_;
-    inst->slot = (inst->slot & if_known) | members;
+    live(inst) = (live(inst) & if_known) | members;
     inst->uses = uint16_t(std::min<uint32_t>((inst->uses & if_known) + is_use, UINT16_MAX));
   }
 
@@ -101,12 +105,12 @@ class DeadCodeRemover {
       if (!members) return;
       inst->mark = passed_;
       inst->uses = 0;
-      release(std::exchange(inst->slot, 0));
+      release(std::exchange(stores_of(inst), 0));
     }
     if (is_use) add_use(inst);
-    if ((members & ~inst->slot) == 0) return;
-    work_.push_back({inst, inst->slot == 0});
-    inst->slot |= members;
+    if ((members & ~live(inst)) == 0) return;
+    work_.push_back({inst, live(inst) == 0});
+    live(inst) |= members;
   }
 
   void sweep(Block* block) {
@@ -134,16 +138,16 @@ class DeadCodeRemover {
     const Members members = members_of(inst);
     if (inst->mark < ahead_) inst->uses = 0;
     inst->mark = passed_;
-    inst->slot = is_root ? kAllMembers : members;
-    if (!inst->slot) unneeded_.push_back(inst);
-    return inst->slot;
+    live(inst) = is_root ? kAllMembers : members;
+    if (!live(inst)) unneeded_.push_back(inst);
+    return live(inst);
   }
 
   bool is_needed_effect(Inst* inst) {
     Inst* variable = local_written_by(inst);
     if (!variable || (variable->mark != has_stores_ && members_of(variable))) return true;
-    if (std::exchange(variable->mark, has_stores_) != has_stores_) variable->slot = 0;
-    wait(variable->slot, inst);
+    if (std::exchange(variable->mark, has_stores_) != has_stores_) stores_of(variable) = 0;
+    wait(stores_of(variable), inst);
     return false;
   }
 
@@ -200,15 +204,15 @@ class DeadCodeRemover {
 
   /// The first time, it also counts them as used.
   [[gnu::always_inline]] void need_operands(Inst* inst, bool is_first_time) {
-    if (inst->slot != kAllMembers || inst->op == Op::Phi || takes_members(inst->op))
+    if (live(inst) != kAllMembers || inst->op == Op::Phi || takes_members(inst->op))
       return need_members(inst, is_first_time);
     for (Inst* arg : inst->each_arg()) need(arg, kAllMembers, is_first_time);
   }
 
   void need_members(Inst* inst, bool is_first_time) {
-    if (inst->type->has(kStorageOnly)) inst->slot = kAllMembers;  // it has no filler
+    if (inst->type->has(kStorageOnly)) live(inst) = kAllMembers;  // it has no filler
     bool has_spare = false;
-    for_each_need(inst, inst->slot, [&](size_t i, Members members) {
+    for_each_need(inst, live(inst), [&](size_t i, Members members) {
       Inst* arg = inst->arg(i);
       has_spare |= !members && arg->block;
       need(arg, members, is_first_time);
@@ -236,7 +240,7 @@ class DeadCodeRemover {
     if (inst->op == Op::VectorShuffle && inst->arg(0) == inst->arg(1) && is_live(inst->arg(0)))
       return;
     bool skipped = false;
-    for_each_need(inst, inst->slot, [&](size_t i, Members members) {
+    for_each_need(inst, live(inst), [&](size_t i, Members members) {
       Inst* arg = inst->arg(i);
       if (members || !arg->block) return;
       inst->set_arg(i, module_.filler(arg->type));
@@ -262,10 +266,10 @@ class DeadCodeRemover {
   Context& context_;
   Module& module_;
   Function& function_;
-  // With these two marks, Inst::slot holds the live members and Inst::uses is being counted.
+  // With these two marks, `live` holds and Inst::uses is being counted.
   const uint32_t ahead_ = module_.new_mark();  // the sweep has not reached it yet
   const uint32_t passed_ = module_.new_mark();
-  const uint32_t has_stores_ = module_.new_mark();  // a dead variable: `slot` lists its stores
+  const uint32_t has_stores_ = module_.new_mark();  // a dead variable: `stores_of` holds
   std::span<Construct> constructs_;                 // by the header's index
   Vec<Waiting> waiting_{context_.scratch};
   Vec<Work> work_{context_.scratch};
@@ -278,6 +282,7 @@ class DeadCodeRemover {
 }  // namespace
 
 bool remove_dead_code(Context& context, Function& function) {
+  const Slots liveness(context.module);
   DeadCodeRemover remover(context, function);
   remover.find_live({});
   if (!remover.has_dead_loop()) return remover.remove_dead();

@@ -39,7 +39,7 @@ class MemberRemover {
   explicit MemberRemover(Context& context)
       : context_(context),
         module_(context.module),
-        structs_(context.scratch),
+        structs_(context.module, context.scratch),
         work_(context.scratch),
         whole_(module_.new_mark()) {}
 
@@ -53,7 +53,7 @@ class MemberRemover {
     if (!number_members() || !context_.fuel.spend()) return false;
     // Paths are followed through the old types, so those change last.
     for_each_inst([&](Inst* inst) { renumber(inst); });
-    for (const auto& [type, numbers] : structs_) shrink_struct(type, numbers);
+    for (Inst* type : structs_.keys()) shrink_struct(type, *structs_.find(type));
     module_.reintern();
     return true;
   }
@@ -142,7 +142,8 @@ class MemberRemover {
   /// Gives each live member its new index. False if all are live.
   bool number_members() {
     bool any_dead = false;
-    for (const auto& [type, numbers] : structs_) {
+    for (const Inst* type : structs_.keys()) {
+      const std::span<uint32_t> numbers = *structs_.find(type);
       uint32_t next = 0;
       for (uint32_t& number : numbers)
         number = number != kDead || type->mark == whole_ ? next++ : kDead;

@@ -14,7 +14,7 @@ bool is_nested(const Inst* type) { return is_array(type) && is_array(type->arg(0
 class ArrayFlattener {
  public:
   explicit ArrayFlattener(Context& context)
-      : context_(context), module_(context.module), rows_(context.scratch) {}
+      : context_(context), module_(context.module), rows_(context.module, context.scratch) {}
 
   bool run() {
     for (Inst* inst : module_.globals) {
@@ -23,11 +23,11 @@ class ArrayFlattener {
           (storage_of(inst) != StorageClass::UniformConstant || !is_plain_data(pointee_of(inst))))
         rows_.set(inst, {inst, nullptr});
     }
-    const uint32_t variables = rows_.size();
+    const size_t variables = rows_.keys().size();
     if (variables == 0 || !context_.is_fully_known("flatten arrays of resources")) return false;
     narrow_descriptor_loads(context_);
     for_each_in_blocks(module_, [&](Inst* inst) { visit(inst); });
-    for (uint32_t i = 0; i < variables; ++i) retype(rows_.row(i).key);
+    for (size_t i = 0; i < variables; ++i) retype(rows_.keys()[i]);
     return true;
   }
 

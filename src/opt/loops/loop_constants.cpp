@@ -14,7 +14,7 @@ bool propagate_loop_constants(Context& context, Function& function) {
   for (Block* header : function.blocks) {
     if (header->preds.empty() || !analysis::is_back_edge(header->preds.back(), header)) continue;
     const Arena::Scope scope(context.scratch);
-    analysis::LoopValues values(context.scratch, context.floats);
+    analysis::LoopValues values(context.module, context.scratch, context.floats);
     if (!header->dominates(header->preds.back()) || !values.enter(header)) continue;
     int rounds = 0;
     while (rounds < kMaxRounds && values.drop_changing_phis()) ++rounds;

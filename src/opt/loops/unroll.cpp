@@ -397,7 +397,7 @@ class Unroller {
   Emitter emitter_;
   MemoryState memory_;
   bool tracks_memory_;
-  InstMap<Copy> copies_{context_.scratch};
+  InstMap<Copy> copies_{context_.module, context_.scratch};
   uint32_t time_ = 0;
 
   Block* current_ = nullptr;

@@ -50,7 +50,7 @@ class Planner {
         blocks_(std::span(header->function->blocks)
                     .subspan(header->index, merge_->index - header->index)),
         nest_(nest),
-        values_(context.scratch, context.floats) {}
+        values_(context.module, context.scratch, context.floats) {}
 
   std::optional<LoopPlan> plan() {
     const uint32_t control = header_->merge->literal(0);

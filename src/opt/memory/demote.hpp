@@ -17,7 +17,7 @@ class Demoter {
         function_(function),
         is_cut_off_(is_cut_off),
         data_(data),
-        variables_(context.scratch) {}
+        variables_(context.module, context.scratch) {}
 
   void run();
 

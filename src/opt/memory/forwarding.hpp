@@ -14,7 +14,7 @@ namespace spry::opt {
 class MemoryState {
  public:
   MemoryState(Context& context, ir::Emitter& emitter)
-      : context_(context), emitter_(emitter), known_(context.scratch) {}
+      : context_(context), emitter_(emitter), known_(context.module, context.scratch) {}
 
   // Each gives whether it changed the code.
   bool load(ir::Inst* load);

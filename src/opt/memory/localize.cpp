@@ -29,7 +29,7 @@ class Localizer {
       : context_(context),
         module_(context.module),
         globals_(context.scratch),
-        pointers_(context.scratch) {}
+        pointers_(context.module, context.scratch) {}
 
   bool run() {
     find_candidates();

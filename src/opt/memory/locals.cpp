@@ -18,7 +18,7 @@ class LocalFinder {
   LocalFinder(Context& context, Function& function)
       : context_(context),
         function_(function),
-        pointers_(context.scratch),
+        pointers_(context.module, context.scratch),
         locals_(context.scratch) {}
 
   Vec<Local*> find() {

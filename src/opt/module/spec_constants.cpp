@@ -1,13 +1,11 @@
 // Specialization constants: new defaults, freezing, and folding what then depends on none. Each is
 // rewritten in place, so that it keeps its name and its decorations.
-#include <unordered_map>
-
 #include "analysis/array_limits.hpp"
+#include "fold/constant_folder.hpp"
 #include "fold/constants.hpp"
 #include "grammar/grammar.hpp"
 #include "ir/types.hpp"
 #include "ir/walk.hpp"
-#include "opt/module/spec_operations.hpp"
 #include "opt/steps.hpp"
 #include "text/numbers.hpp"
 
@@ -43,95 +41,93 @@ bool set_default(Context& context, Inst* constant, const SpecDefault& wanted) {
   return true;
 }
 
-bool fold(Context& context, Inst* constant) {
-  const Insts args = constant->args();
-  if (!std::all_of(args.begin(), args.end(),
-                   [](const Inst* arg) { return arg->is(kConstant) || arg->op == Op::Undef; }))
-    return false;
-  switch (constant->op) {
-    case Op::SpecConstantComposite: constant->set_op(Op::ConstantComposite); return true;
-    case Op::SpecConstantCompositeReplicateEXT:
-      constant->set_op(Op::ConstantCompositeReplicateEXT);
-      return true;
-    case Op::SpecConstantOp: {
-      const Inst* value = folded_operation(context, constant);
-      if (!value || value->type != constant->type) return false;
-      context.module.rewrite(constant, value->op, Insts(value->args()),
-                             Literals(value->literals()));
-      return true;
-    }
-    default: return false;
-  }
-}
-
-/// The scalars that the specialization constants have by default, found without changing anything.
-class DefaultValues {
+/// The module's constants, as ConstantFolder sees them. An instruction can be given a value without
+/// being changed.
+class Constants {
  public:
-  explicit DefaultValues(const Module& module) {
-    for (const Inst* inst : module.globals) {
-      if (const std::optional<uint64_t> bits = is_scalar(inst->type) ? compute(inst) : std::nullopt)
-        bits_[inst] = *bits;
-    }
+  using Value = Inst;
+
+  explicit Constants(Context& context)
+      : context_(context), module_(context.module), values_(module_, context.scratch) {}
+
+  void assume(Inst* inst, Inst* value) { values_.set(inst, value); }
+  Inst& value_of(Inst* inst) const { return values_.find(inst) ? **values_.find(inst) : *inst; }
+
+  /// The constant that a composite or an OpSpecConstantOp comes to, or null.
+  Inst* fold(Inst* inst) {
+    const bool is_operation = inst->op == Op::SpecConstantOp;
+    const Op op = is_operation ? Op(inst->literal(0)) : inst->op;
+    if (is_operation
+            ? !grammar::find(op)
+            : op != Op::SpecConstantComposite && op != Op::SpecConstantCompositeReplicateEXT)
+      return nullptr;
+    Inst* value =
+        ConstantFolder(*this, *inst, 0, inst->arg_count, inst->literals().subspan(is_operation),
+                       context_.floats.folding(inst))
+            .fold(op);
+    return value && is_constant(*value) && value->type == inst->type ? value : nullptr;
   }
 
-  std::optional<uint64_t> of(const Inst* value) const {
-    const auto found = bits_.find(value);
-    return found == bits_.end() ? std::nullopt : std::optional(found->second);
+  static Inst& type(const Inst& value) { return *value.type; }
+  Inst& arg(const Inst& inst, size_t i) const { return value_of(inst.arg(i)); }
+  bool exists(const Inst& inst) const { return &inst != module_.none(); }
+  static bool is_constant(const Inst& value) {
+    return value.is(kConstant) || value.op == Op::Undef;
+  }
+  static uint64_t member_count(const Inst& type) { return ir::member_count(&type); }
+  static bool shape_of(const Inst& type, Constant& shape) {
+    return type.op != Op::TypeMatrix && set_shape(shape, &type);
+  }
+  static std::optional<uint64_t> scalar_bits(const Inst& value) {
+    return value.op == Op::Undef && is_scalar(value.type) ? 0 : ir::scalar_bits(&value);
+  }
+  Inst& scalar(Inst& type, uint64_t bits) { return *make_scalar(module_, &type, bits); }
+  Inst& intern(Op op, Inst* type, List<Inst*> args) { return *module_.intern(op, type, args); }
+  std::span<Inst*> list(size_t count) { return context_.scratch.array<Inst*>(count); }
+  std::span<Inst*> members(uint64_t count) {
+    return list(count <= kMaxArgs && context_.afford(count) ? count : 0);
   }
 
  private:
-  std::optional<uint64_t> compute(const Inst* inst) const {
-    switch (inst->op) {
-      case Op::SpecConstantTrue: return 1;
-      case Op::SpecConstantFalse: return 0;
-      case Op::SpecConstant:
-        return (inst->literal(0) | uint64_t{inst->literal(1)} << 32) &
-               all_ones(width_of(inst->type));
-      case Op::SpecConstantOp:
-        return Op(inst->literal(0)) == Op::CompositeExtract ? extract(inst) : operate(inst);
-      default: return scalar_bits(inst);
-    }
-  }
-
-  std::optional<uint64_t> extract(const Inst* inst) const {
-    const Inst* value = inst->arg(0);
-    for (const uint32_t index : Literals(inst->literals()).subspan(1)) {
-      if (value->op != Op::SpecConstantComposite && value->op != Op::ConstantComposite) return {};
-      value = value->arg(index);
-    }
-    return of(value);
-  }
-
-  std::optional<uint64_t> operate(const Inst* inst) const {
-    const auto op = Op(inst->literal(0));
-    Constant args[3];
-    Constant result;
-    if (!grammar::find(op) || inst->arg_count > std::size(args) || !set_shape(result, inst->type))
-      return {};
-    for (size_t i = 0; i < inst->arg_count; ++i) {
-      const std::optional<uint64_t> bits = of(inst->arg(i));
-      if (!bits || !set_shape(args[i], inst->arg(i)->type)) return {};
-      args[i].bits[0] = *bits;
-    }
-    if (!evaluate(op, {args, inst->arg_count}, FloatFolding::Exact, result)) return {};
-    return result.bits[0];
-  }
-
-  std::unordered_map<const Inst*, uint64_t> bits_;
+  Context& context_;
+  Module& module_;
+  InstMap<Inst*> values_;
 };
 
+/// The opcode that a scalar specialization constant has once it is frozen.
+std::optional<Op> frozen_op(const Inst* inst) {
+  switch (inst->op) {
+    case Op::SpecConstant: return Op::Constant;
+    case Op::SpecConstantTrue: return Op::ConstantTrue;
+    case Op::SpecConstantFalse: return Op::ConstantFalse;
+    default: return std::nullopt;
+  }
+}
+
+/// Gives each specialization constant the value that it has by default.
+void assume_defaults(Module& module, Constants& constants) {
+  const Inst* last = module.globals.last;
+  for (Inst* inst = module.globals.first; inst != last->next; inst = inst->next) {
+    const std::optional<Op> op = frozen_op(inst);
+    Inst* value =
+        op ? module.make(*op, inst->type, {}, Literals(inst->literals())) : constants.fold(inst);
+    if (value) constants.assume(inst, value);
+  }
+  while (last->next) module.globals.remove(last->next);  // what folding has made
+  module.reintern();
+}
+
 /// Whether the arrays have room for the lengths that the defaults give them.
-Result<void> check_array_limits(const Module& module) {
-  const std::vector<analysis::LimitedType> limits = analysis::find_array_limits(module);
+Result<void> check_array_limits(Context& context) {
+  const std::vector<analysis::LimitedType> limits = analysis::find_array_limits(context.module);
   if (limits.empty()) return {};
-  const DefaultValues values(module);
+  Constants constants(context);
+  assume_defaults(context.module, constants);
   for (const analysis::LimitedType& limited : limits) {
     std::vector<uint64_t> lengths;
-    for (const Inst* length : limited.lengths) {
-      const uint64_t bits = values.of(length).value_or(0);
-      const bool is_below_zero =
-          length->type->literal(1) && (bits & sign_bit(width_of(length->type)));
-      lengths.push_back(is_below_zero ? 0 : bits);
+    for (Inst* length : limited.lengths) {
+      const Inst& value = constants.value_of(length);
+      lengths.push_back(is_negative(&value) ? 0 : scalar_bits(&value).value_or(0));
     }
     if (Result<void> fits = limited.limit.check(lengths); !fits) return fits;
   }
@@ -148,7 +144,7 @@ void adopt_new_constants(Context& context) {
 
 bool set_spec_defaults(Context& context) {
   const std::vector<SpecDefault>& defaults = context.options.spec_defaults;
-  const bool had_room = check_array_limits(context.module).has_value();
+  const bool had_room = check_array_limits(context).has_value();
   bool changed = false;
   for (Inst* inst : context.module.globals) {
     const Inst* spec_id = find_decoration(inst, Decoration::SpecId);
@@ -157,23 +153,20 @@ bool set_spec_defaults(Context& context) {
       if (wanted.id == spec_id->literal(1)) changed |= set_default(context, inst, wanted);
     }
   }
-  if (const Result<void> fits = check_array_limits(context.module); had_room && !fits)
+  if (const Result<void> fits = check_array_limits(context); had_room && !fits)
     context.refuse<ErrorCode::Argument>(fits.error().message);
   return changed;
 }
 
 bool freeze_spec_constants(Context& context) {
   if (!context.is_fully_known("freeze specialization constants")) return false;
-  if (const Result<void> fits = check_array_limits(context.module); !fits)
+  if (const Result<void> fits = check_array_limits(context); !fits)
     return context.refuse<ErrorCode::Argument>(fits.error().message);
   bool changed = false;
   for (Inst* inst : context.module.globals) {
-    switch (inst->op) {
-      case Op::SpecConstant: inst->set_op(Op::Constant); break;
-      case Op::SpecConstantTrue: inst->set_op(Op::ConstantTrue); break;
-      case Op::SpecConstantFalse: inst->set_op(Op::ConstantFalse); break;
-      default: continue;
-    }
+    const std::optional<Op> op = frozen_op(inst);
+    if (!op) continue;
+    inst->set_op(*op);
     remove_annotations(inst, [](const Inst* note) {
       return note->op == Op::Decorate && Decoration(note->literal(0)) == Decoration::SpecId;
     });
@@ -186,7 +179,12 @@ bool freeze_spec_constants(Context& context) {
 bool fold_spec_constants(Context& context) {
   if (!context.is_fully_known("fold specialization constants")) return false;
   bool changed = false;
-  for (Inst* inst : context.module.globals) changed |= fold(context, inst);
+  for (Constants constants(context); Inst * inst : context.module.globals) {
+    const Inst* value = constants.fold(inst);
+    if (!value) continue;
+    context.module.rewrite(inst, value->op, Insts(value->args()), Literals(value->literals()));
+    changed = true;
+  }
   if (changed) adopt_new_constants(context);
   return changed;
 }

@@ -93,7 +93,7 @@ class ChainWalker {
   }
 
   Context& context_;
-  InstMap<Vec<Inst*>> users_{context_.scratch};
+  InstMap<Vec<Inst*>> users_{context_.module, context_.scratch};
   Vec<Change> changes_{context_.scratch};  // on the way from the root
   std::unordered_map<Place, uint32_t> latest_;
   bool changed_ = false;

@@ -16,7 +16,7 @@ constexpr int kMaxDepth = 8;
 class Reloader {
  public:
   Reloader(Context& context, Function& function)
-      : module_(context.module), function_(function), copies_(context.scratch) {}
+      : module_(context.module), function_(function), copies_(context.module, context.scratch) {}
 
   bool run() {
     for (const Block* block : function_.blocks) {
@@ -28,7 +28,7 @@ class Reloader {
         }
       }
     }
-    if (copies_.size() == 0) return false;
+    if (copies_.keys().empty()) return false;
     remove_unused();
     return true;
   }

@@ -1,6 +1,7 @@
+#include "analysis/load.hpp"
+
 #include "analysis/cfg.hpp"
 #include "ir/debug.hpp"
-#include "ir/io.hpp"
 #include "support/strings.hpp"
 
 namespace spry::analysis {
@@ -16,8 +17,9 @@ bool is_plainly_available(const Inst* used, const Inst* user) {
   const Block* where = user->block;
   const Block* homes[] = {where, used->block};
   const Block* home = homes[used->block != nullptr];
-  return (used->slot < user->slot) & (used->op != Op::Label) & (home->function == where->function) &
-         (home->dom_begin <= where->dom_begin) & (where->dom_begin < home->dom_end);
+  return (word_offset(used) < word_offset(user)) & (used->op != Op::Label) &
+         (home->function == where->function) & (home->dom_begin <= where->dom_begin) &
+         (where->dom_begin < home->dom_end);
 }
 
 /// Why `used` cannot be an operand at `user`, which runs in `where`; null if it can.
@@ -27,7 +29,7 @@ const char* fault_in_use(const Inst* used, const Inst* user, const Block* where)
   if (used->op == Op::Label) return "which is a label, as a value";
   if (home->function != where->function) return "which belongs to another function";
   if (used->op == Op::FunctionParameter) return nullptr;
-  const bool before = home == where ? used->slot < user->slot || user->op == Op::Phi
+  const bool before = home == where ? word_offset(used) < word_offset(user) || user->op == Op::Phi
                                     : home->reachable && home->dominates(where);
   return before ? nullptr : "whose definition does not dominate it";
 }
@@ -56,8 +58,6 @@ Result<void> check_phi_labels(const Function& function) {
   return {};
 }
 
-}  // namespace
-
 Result<void> check_dominance(Module& module, Function& function, Arena& scratch) {
   if (Result<void> checked = check_phi_labels(function); !checked) return checked;
   normalize_cfg(module, function, scratch);
@@ -80,6 +80,19 @@ Result<void> check_dominance(Module& module, Function& function, Arena& scratch)
         inst->set_arg(i, lost_operand(module, inst, args[i]));
       }
     }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> load_module(Module& module, binary::Words words, Arena& scratch,
+                         uint32_t max_id_bound) {
+  if (Result<void> read = read_module(module, words, scratch, max_id_bound); !read) return read;
+  const Slots offsets(module);
+  for (Function* function : module.functions) {
+    if (Result<void> checked = check_dominance(module, *function, scratch); !checked)
+      return checked;
   }
   return {};
 }

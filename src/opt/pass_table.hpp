@@ -1,0 +1,176 @@
+// The table of passes, which is also the pipeline. A pass is what users name. A step is one sweep,
+// and does the work of one or more passes. A recipe is a pass that stands for several others.
+#pragma once
+
+#include "opt/steps.hpp"
+
+namespace spry::opt {
+
+struct PassRow {
+  Pass pass;
+  std::string_view flag;
+  std::string_view summary;
+  PassSet recipes;  // that it is part of
+};
+
+/// The kinds of work that steps make for each other inside a function.
+enum Work : uint16_t {
+  kLocals = 1 << 0,
+  kSimplify = 1 << 1,
+  kInserts = 1 << 2,
+  kDeadCode = 1 << 3,
+  kLastUses = 1 << 4,
+  kFlatten = 1 << 5,
+  kMerge = 1 << 6,
+  kSelects = 1 << 7,
+  kShorten = 1 << 8,
+  kLoopConstants = 1 << 9,
+  kUnroll = 1 << 10,
+  kControl = kFlatten | kMerge | kSelects | kShorten,
+  kLoops = kLoopConstants | kUnroll,
+  kAllWork = kLocals | kSimplify | kInserts | kDeadCode | kLastUses | kControl | kLoops,
+};
+
+struct Step {
+  /// What does the work: on the module, or on each function that has a body.
+  struct Run {
+    constexpr Run() = default;
+    constexpr Run(bool (*run)(Context&)) : on_module(run) {}
+    constexpr Run(bool (*run)(Context&, ir::Function&)) : on_function(run) {}
+
+    bool (*on_module)(Context&) = nullptr;
+    bool (*on_function)(Context&, ir::Function&) = nullptr;
+  };
+
+  std::string_view name;  // without one it always runs, and observers are not told
+  Run run;
+  std::initializer_list<PassRow> passes;
+  PassSet also_for;  // passes of other rows
+  /// A step that `does` some kind of work runs in rounds, as part of `optimize_functions`. Once it
+  /// has changed a function, the steps that do what it `wakes` run on that again.
+  unsigned does = 0;
+  unsigned wakes = 0;
+};
+
+namespace table {
+
+using enum Pass;
+
+constexpr PassSet kAll = {Optimize, OptimizeSize, LegalizeHlsl};
+constexpr PassSet kAllAndSimplify = {Optimize, OptimizeSize, LegalizeHlsl, Simplify};
+
+// In the order in which they run.
+// clang-format off
+constexpr Step kSteps[] = {
+  {"freeze", freeze_spec_constants,
+   {{FreezeSpecConstants, "--freeze-spec-const", "Fix specialization constants at their defaults"}}},
+  {"fold-spec", fold_spec_constants,
+   {{FoldSpecConstants, "--fold-spec-const-op-composite",
+     "Fold specialization constants made of constants"}}},
+  {"legalize", legalize_hlsl,
+   {{LegalizeHlsl, "--legalize-hlsl", "Make an HLSL front end's output legal, and optimize it"}}},
+  {"inline", inline_calls, {{Inline, "--inline", "Inline calls", kAll}}},
+  {"dead-functions", remove_dead_functions,
+   {{RemoveDeadFunctions, "--remove-dead-functions", "Remove uncalled functions", kAll}}},
+  {"localize", localize_globals,
+   {{PrivateToLocal, "--private-to-local", "Make Private variables local", kAll}},
+   {RemoveDeadStores}},
+  {"", optimize_functions,
+   {{Optimize, "-O", "All passes, for speed (the default)"},
+    {OptimizeSize, "-Os", "All passes, for size"}}},
+
+  {"locals", optimize_locals,
+   {{SplitAggregates, "--split-aggregates", "Split local structs and arrays", kAll},
+    {PromoteVariables, "--promote-variables", "Turn local variables into SSA values", kAll},
+    {PropagateCopies, "--propagate-copies", "Read copied arrays from their source", kAll}},
+   {}, kLocals, kSimplify | kDeadCode},
+  {"simplify", simplify,
+   {{FoldConstants, "--fold-constants", "Compute operations on constants", kAllAndSimplify},
+    {Combine, "--combine", "Apply algebraic identities", kAllAndSimplify},
+    {PropagateConstants, "--propagate-constants", "Propagate values through phis", kAllAndSimplify},
+    {NumberValues, "--number-values", "Reuse equal computations", kAll},
+    {PruneBranches, "--prune-branches", "Fold constant branches and switches", kAll},
+    {ForwardLoads, "--forward-loads", "Reuse loaded and stored values", kAll},
+    {RemoveDeadStores, "--remove-dead-stores", "Remove stores that nothing reads", kAll}},
+   {}, kSimplify, kLocals | kInserts | kDeadCode | kControl | kLoops},
+  {"inserts", skip_inserts, {}, {Combine}, kInserts, kSimplify},
+  {"dead-code", remove_dead_code,
+   {{RemoveDeadCode, "--remove-dead-code", "Remove dead instructions, components and constructs",
+     kAll}},
+   {}, kDeadCode, kLocals | kLastUses | kControl},
+  {"last-uses", combine_last_uses,
+   {{NarrowLoads, "--narrow-loads", "Load only the members that are used", kAll}},
+   {Combine}, kLastUses, kSimplify | kDeadCode},
+  {"flatten", flatten_constructs, {},
+   {PruneBranches}, kFlatten, kSimplify | kDeadCode | kControl | kLoops},
+  {"merge-blocks", merge_blocks,
+   {{MergeBlocks, "--merge-blocks", "Join blocks and skip empty ones", kAll}},
+   {}, kMerge, kSelects | kShorten},
+  {"selects", form_selects,
+   {{FormSelects, "--form-selects", "Turn simple branches into selects", kAll}},
+   {}, kSelects, kSimplify | kDeadCode | kMerge | kShorten | kLoops},
+  {"shorten", shorten_branches, {}, {MergeBlocks}, kShorten, kFlatten | kMerge},
+  {"loop-constants", propagate_loop_constants, {},
+   {PropagateConstants}, kLoopConstants, kSimplify | kDeadCode},
+  {"unroll", unroll_loops, {{Unroll, "--unroll", "Unroll loops with known trip counts", kAll}},
+   {}, kUnroll, kLocals | kSimplify | kDeadCode | kControl | kLoops},
+
+  {"", legalize_indices},
+  {"dead-functions", remove_dead_functions, {}, {RemoveDeadFunctions}},
+  {"sink", sink, {{Sink, "--sink", "Move computations into the branch that uses them", kAll}}},
+  {"dead-members", remove_dead_members,
+   {{RemoveDeadMembers, "--remove-dead-members", "Turn unused struct members into padding",
+     {OptimizeSize}}}},
+  {"returns", merge_returns,
+   {{MergeReturns, "--merge-return", "Leave one return in each function"}}},
+  {"kills", wrap_kills,
+   {{WrapKills, "--wrap-opkill", "Turn kills that a continue construct reaches into calls"}}},
+  {"storage-classes", fix_storage_classes,
+   {{FixStorageClasses, "--fix-storage-class", "Give derived pointers their base's storage class"}}},
+  {"interpolants", fix_interpolants,
+   {{FixInterpolants, "--interpolate-fixup",
+     "Interpolate inputs, not the values loaded from them"}}},
+  {"offsets", fold_image_offsets,
+   {{Simplify, "--simplify-instructions", "Fold, combine and propagate constants together",
+     {LegalizeHlsl}}}},
+  {"interlocks", merge_interlocks,
+   {{MergeInterlocks, "--dedupe-interlock-invocation",
+     "Leave one critical section in each entry point", {LegalizeHlsl}}}},
+  {"resource-arrays", flatten_resource_arrays,
+   {{FlattenResourceArrays, "--legalize-multidim-array", "Give arrays of resources one dimension",
+     {LegalizeHlsl}}}},
+  {"descriptors", split_descriptors,
+   {{SplitDescriptors, "--descriptor-scalar-replacement", "Split arrays and structs of descriptors"},
+    {SplitDescriptorArrays, "--descriptor-array-scalar-replacement", "Split arrays of descriptors",
+     {SplitDescriptors}},
+    {SplitDescriptorStructs, "--descriptor-composite-scalar-replacement",
+     "Split structs of descriptors", {SplitDescriptors}}}},
+  {"images", reload_images, {},
+   {Inline, PromoteVariables, PropagateCopies, Sink, Unroll, MergeReturns, MergeInterlocks}},
+  {"strip-debug", strip_debug,
+   {{StripDebug, "--strip-debug", "Remove names, lines, sources and debug information"}}},
+  {"strip-other", strip_non_semantic,
+   {{StripNonSemantic, "--strip-nonsemantic", "Remove non-semantic instructions and reflection"}}},
+  {"duplicates", remove_duplicates,
+   {{RemoveDuplicates, "--remove-duplicates",
+     "Merge equal types, constants, decorations and capabilities"}}},
+  {"interfaces", trim_interfaces,
+   {{TrimInterfaces, "--remove-unused-interface-variables",
+     "List only used variables in entry points", {LegalizeHlsl}}}},
+  {"dead-globals", remove_dead_globals,
+   {{RemoveDeadGlobals, "--remove-dead-globals", "Remove unused types, constants and variables",
+     kAll},
+    {RemoveDeadConstants, "--eliminate-dead-const", "Remove unused constants"},
+    {RemoveDeadVariables, "--eliminate-dead-variables",
+     "Remove global variables that nothing names"}}},
+  {"forward-refs", fix_forward_references,
+   {{FixForwardReferences, "--fix-opextinst-opcodes",
+     "Mark extended instructions that name later ones", {LegalizeHlsl}}}},
+  {"capabilities", trim_capabilities,
+   {{TrimCapabilities, "--trim-capabilities", "Remove unneeded capabilities and their extensions"}}},
+  {"ids", compact_ids, {{CompactIds, "--compact-ids", "Number ids from 1, without gaps"}}},
+};
+// clang-format on
+
+}  // namespace table
+}  // namespace spry::opt
