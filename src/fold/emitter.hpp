@@ -1,4 +1,5 @@
-// The one gate through which instructions are folded, simplified and numbered.
+// Constant folding, peephole rewrites and value numbering, applied to each instruction as it is
+// emitted.
 #pragma once
 
 #include "fold/constants.hpp"

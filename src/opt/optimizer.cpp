@@ -1,3 +1,4 @@
+// The public interface: reads a module, runs the passes and writes it.
 #include "spry/optimizer.hpp"
 
 #include <chrono>

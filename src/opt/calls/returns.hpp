@@ -1,3 +1,4 @@
+// Leaves a function with one return, so that it can be inlined.
 #pragma once
 
 #include "opt/context.hpp"

@@ -1,5 +1,5 @@
-// Turns an `if` whose arms are short and harmless into selects. Merge blocks are visited in order,
-// so inner selections collapse first.
+// If-conversion: turns an `if` whose arms are short and harmless into selects. Merge blocks are
+// visited in order, so inner selections collapse first.
 #include "opt/control/branches.hpp"
 #include "opt/steps.hpp"
 

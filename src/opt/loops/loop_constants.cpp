@@ -1,5 +1,6 @@
-// Optimistic propagation around loops. Each header phi that enters with a constant is assumed to
-// keep it. Those whose back edge disagrees are dropped, and the rest are checked again.
+// Optimistic constant propagation around loops, as in SCCP. Each header phi that enters with a
+// constant is assumed to keep it. Those whose back edge disagrees are dropped, and the rest are
+// checked again.
 #include "analysis/loop_values.hpp"
 #include "opt/steps.hpp"
 

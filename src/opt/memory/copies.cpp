@@ -1,6 +1,6 @@
-// Front ends copy an array into a variable in order to index it at run time. If the variable is
-// never written again, a copy of read-only memory is read from its source, and a constant becomes
-// an initializer, shared by the function's variables that hold the same.
+// Copy propagation of arrays. Front ends copy an array into a variable in order to index it at run
+// time. If the variable is never written again, a copy of read-only memory is read from its source,
+// and a constant becomes an initializer, shared by the function's variables that hold the same.
 #include "analysis/pointers.hpp"
 #include "opt/memory/locals.hpp"
 

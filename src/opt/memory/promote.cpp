@@ -1,7 +1,7 @@
-// Promotes one variable to SSA form, after Cytron and others. Phis go to the iterated dominance
-// frontier of the stores. The accesses, the phis and the phis' incoming edges are then visited in a
-// preorder walk of the dominator tree, with a stack of the definitions in scope. Only blocks that
-// concern the variable are touched, so the cost is not blocks times variables.
+// Mem2reg: promotes one variable to SSA form, after Cytron and others. Phis go to the iterated
+// dominance frontier of the stores. The accesses, the phis and the phis' incoming edges are then
+// visited in a preorder walk of the dominator tree, with a stack of the definitions in scope. Only
+// blocks that concern the variable are touched, so the cost is not blocks times variables.
 //
 // The phis could still be that large, as when each of many exits follows a store to another
 // variable. So a variable whose phis outweigh its accesses is promoted only while all the

@@ -1,6 +1,6 @@
-// Splits a struct or array variable into one for each member that is accessed. A partial access
-// passes to its member with a shorter path. A whole load becomes a construct of loads, and a whole
-// store becomes stores of extracts.
+// Scalar replacement of aggregates (SROA). Splits a struct or array variable into one for each
+// member that is accessed. A partial access passes to its member with a shorter path. A whole load
+// becomes a construct of loads, and a whole store becomes stores of extracts.
 #include "ir/debug.hpp"
 #include "opt/memory/locals.hpp"
 

@@ -1,5 +1,6 @@
-// The forward sweep. It passes each instruction through the emitter, forwards loads, folds constant
-// branches, skips the blocks that this cuts off, and replaces phis whose live edges agree.
+// Constant propagation, peephole rewrites and global value numbering (GVN) in one forward sweep. It
+// passes each instruction through the emitter, forwards loads, folds constant branches, skips the
+// blocks that this cuts off, and replaces phis whose live edges agree.
 #include "analysis/switches.hpp"
 #include "opt/control/branches.hpp"
 #include "opt/memory/forwarding.hpp"

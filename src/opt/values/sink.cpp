@@ -1,7 +1,8 @@
-// Moves a computation into the one arm of a branch that uses it. Going backwards, each value
-// gathers the range of its uses in the dominator tree's preorder; an arm dominates all of them if
-// its own range covers that. Nothing moves into or out of a loop. Nothing convergent moves, nor
-// what feeds it: a derivative reads its operand in the neighbours that did not take the arm.
+// Code sinking: moves a computation into the one arm of a branch that uses it. Going backwards,
+// each value gathers the range of its uses in the dominator tree's preorder; an arm dominates all
+// of them if its own range covers that. Nothing moves into or out of a loop. Nothing convergent
+// moves, nor what feeds it: a derivative reads its operand in the neighbours that did not take the
+// arm.
 #include <utility>
 
 #include "analysis/pointers.hpp"
