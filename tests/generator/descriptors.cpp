@@ -65,7 +65,7 @@ Id Context::uniform_word() {
 
 /// The same in all invocations, though it may not look so.
 Id Context::uniform_condition() {
-  if (random_.chance(30)) {
+  if (random_.chance(50)) {
     return emit(Op::ULessThan, bool_, {function_->invocation, module_.number(invocations_)});
   }
   const Id bit = emit(Op::BitwiseAnd, uint_, {uniform_word(), module_.number(1)});

@@ -41,6 +41,8 @@ void Context::choose_features() {
   if (random_.chance(35)) {
     stage_ = random_.chance(35) ? ExecutionModel::Vertex : ExecutionModel::Fragment;
   }
+  if (stage_ == ExecutionModel::Fragment && random_.chance(40))
+    features_.set(word(Feature::Images));
   const bool computes = stage_ == ExecutionModel::GLCompute;
   if (!computes || sometimes(Feature::Invocations, 60)) invocations_ = 4;
   discard_op_ = random_.pick({Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation});

@@ -68,7 +68,8 @@ Id Context::texel_coordinate(Id row) {
 /// In a portable module it is the centre of a texel, so that no rounding matters.
 Id Context::texture_coordinate() {
   TypeRef pair = module_.vector(module_.floating(32), 2);
-  const Id value = expression(pair, random_.pick({0, 1}));
+  const Id value = interpolant_ && random_.chance(50) ? interpolated(pair, 0)
+                                                      : expression(pair, random_.pick({0, 1}));
   const Id tame = options_.portable ? value : clamped(value, -100, 100);
   const Id scaled = emit(Op::FMul, pair, {tame, module_.real(pair, 1.0 / kImageSide)});
   return emit(Op::FAdd, pair, {scaled, module_.real(pair, 0.5 / kImageSide)});
@@ -101,7 +102,7 @@ Id Context::texture_texel() {
     return emit_once(implicit ? Op::ImageSampleImplicitLod : Op::ImageSampleExplicitLod, texel,
                      operands);
   };
-  if (!may_nest() || random_.chance(70)) return take();
+  if (!may_nest() || random_.chance(implicit ? 40 : 70)) return take();
   // The coordinate is needed on one side only. Its derivative needs it in the whole quad.
   return choose(implicit ? uniform_condition() : condition(), take,
                 [&] { return module_.real(texel, 0.5); });
