@@ -60,7 +60,11 @@ Id Context::member_address(Id block, uint32_t member) {
 /// The same in all invocations, and unknown to an optimizer.
 Id Context::uniform_word() {
   if (push_constants_) return load(member_address(push_constants_, kPushedWord));
-  return load(address(input_, uint_, module_.number(0)));
+  // From the first invocation's slice, and at no index that could vary.
+  const Id zero = module_.number(0);
+  TypeRef pointer = module_.pointer(type_of(input_.base)->storage, uint_);
+  const Id index = module_.number(random_.below(input_.type->count));
+  return load(emit(Op::AccessChain, pointer, {input_.base, zero, zero, index}));
 }
 
 /// The same in all invocations, though it may not look so.
