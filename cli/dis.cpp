@@ -11,7 +11,7 @@
 #include "commands.hpp"
 #include "files.hpp"
 #include "modules.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 namespace {

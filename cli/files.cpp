@@ -11,7 +11,7 @@
 #include <system_error>
 
 #include "signals.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 namespace {

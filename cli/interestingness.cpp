@@ -7,7 +7,7 @@
 
 #include "files.hpp"
 #include "modules.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 namespace {

@@ -1,19 +1,22 @@
 #include <climits>
 #include <cstdlib>
+#include <memory>
 #include <new>
 
 #include "commands.hpp"
 #include "signals.hpp"
-#include "support/pages.hpp"
 
 // A large module's time goes into page faults, so the command tunes its process as no library may.
 #if defined(__GLIBC__) && !defined(SPRY_SANITIZE)
 #include <malloc.h>
+#include <sys/mman.h>
 
 void* operator new(size_t bytes) {
   void* memory = std::malloc(bytes);
   if (!memory) throw std::bad_alloc();
-  spry::prefer_large_pages(memory, bytes);
+  constexpr size_t kLargePage = size_t{2} << 20;
+  if (void* pages = memory; std::align(kLargePage, kLargePage, pages, bytes))
+    madvise(pages, bytes / kLargePage * kLargePage, MADV_HUGEPAGE);
   return memory;
 }
 void operator delete(void* memory) noexcept { std::free(memory); }

@@ -5,7 +5,7 @@
 #include "files.hpp"
 #include "spry/input.hpp"
 #include "spry/instructions.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 

@@ -10,7 +10,7 @@
 #include "folders.hpp"
 #include "opt_report.hpp"
 #include "signals.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 #include "threads.hpp"
 
 namespace spry::cli {

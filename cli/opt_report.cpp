@@ -10,8 +10,8 @@
 #include <unistd.h>
 #endif
 
-#include "grammar/grammar.hpp"
-#include "support/strings.hpp"
+#include "spry/instructions.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 namespace {
@@ -45,7 +45,7 @@ struct Totals {
   void add(const ModuleSize& size, uint64_t Change::*side) {
     bytes.*side += size.bytes;
     instructions.*side += size.instructions;
-    for (const auto& [op, count] : size.opcodes) opcodes[grammar::name(op)].*side += count;
+    for (const auto& [op, count] : size.opcodes) opcodes[opcode_name(op)].*side += count;
   }
 };
 

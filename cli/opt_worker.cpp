@@ -1,14 +1,15 @@
 #include "opt_worker.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cstdio>
 #include <new>
 
-#include "binary/words.hpp"
 #include "files.hpp"
 #include "modules.hpp"
-#include "support/strings.hpp"
+#include "spry/instructions.hpp"
+#include "strings.hpp"
 #include "validation.hpp"
 #include "verify.hpp"
 
@@ -18,19 +19,23 @@ namespace {
 constexpr size_t kLargeModuleWords = size_t{1} << 18;
 
 /// `words` are a module that the optimizer has read or written.
-ModuleSize measure(binary::Words words, bool by_opcode) {
+ModuleSize measure(std::span<const uint32_t> words, bool by_opcode) {
   ModuleSize size = {.bytes = words.size_bytes()};
-  std::vector<uint32_t> swapped;
-  if (!binary::read_header(words, swapped)) return size;
-  for (size_t at = binary::kHeaderWords; at < words.size(); at += binary::length_of(words[at])) {
-    const Op op = binary::opcode_of(words[at]);
+  const Result<ModuleHeader> header = decode_header(words);
+  if (!header) return size;
+  // Only opcodes are wanted, and decode_instructions stops at one that the grammar lacks.
+  for (size_t at = ModuleHeader::kWords; at < words.size();) {
+    uint32_t word = words[at];
+    if (header->swapped) word = std::rotr(word & 0x00ff00ff, 8) | std::rotl(word & 0xff00ff00, 8);
+    at += word >> 16;
+    const auto op = static_cast<Op>(word & 0xffff);
     size.instructions += size.instructions > 0 || op == Op::Function;
     if (by_opcode) ++size.opcodes[op];
   }
   return size;
 }
 
-void print_module(std::string_view title, binary::Words words) {
+void print_module(std::string_view title, std::span<const uint32_t> words) {
   const Listing listing = Disassembler({.allow_unknown = true}).salvage(words);
   std::fputs(concat("; ", title, "\n", listing.text, "\n").c_str(), stderr);
 }
@@ -50,7 +55,7 @@ OptimizerOptions OptWorker::observed_options() {
   if (settings_.time_report)
     options.on_time = [this](std::string_view step, double seconds) { add_time(step, seconds); };
   if (settings_.verify_each || settings_.print_all) {
-    options.on_step = [this](std::string_view step, binary::Words words) {
+    options.on_step = [this](std::string_view step, std::span<const uint32_t> words) {
       if (settings_.print_all) print_module(concat("IR after the step '", step, "'"), words);
       return settings_.verify_each ? check_module(*validator_, "the module", words)
                                    : Result<void>();
@@ -73,16 +78,11 @@ OptOutcome OptWorker::optimize(const std::string& input, const std::string& outp
 
 Result<void> OptWorker::transform(const std::string& output) try {
   const std::string& input = outcome_.path;
-  const Result<std::vector<uint32_t>> words = load_module(input, settings_.rules.environment);
+  const Result<std::vector<uint32_t>> words = load_checked(
+      input, settings_.rules.environment, settings_.skip_validation ? nullptr : &*validator_);
   if (!words) return words.error();
-  if (!settings_.skip_validation) {
-    if (Result<void> valid = check_module(*validator_, input, *words); !valid) {
-      return Error{valid.error().message +
-                   "\n(--skip-validation optimizes a module that is newer than the validator)"};
-    }
-    // Its tables are several times the module's size, and would add to the optimizer's.
-    if (words->size() > kLargeModuleWords) validator_.emplace(settings_.rules);
-  }
+  // Its tables are several times the module's size, and would add to the optimizer's.
+  if (words->size() > kLargeModuleWords) validator_->release_memory();
   if (settings_.print_all) print_module("IR before the first step", *words);
   const Result<std::vector<uint32_t>> optimized = optimizer_->run(*words);
   if (settings_.time_report) report_times();
@@ -92,7 +92,7 @@ Result<void> OptWorker::transform(const std::string& output) try {
   const OptimizerOptions& asked = settings_.optimizer;
   const bool is_idle =
       asked.passes.empty() && asked.spec_defaults.empty() && asked.entry_point.empty();
-  const binary::Words result = is_idle ? *words : *optimized;
+  const std::span<const uint32_t> result = is_idle ? *words : *optimized;
   if (settings_.print_all) print_module("IR after the last step", result);
   if (Result<void> same = check_behaviour(*words, result); !same) return same;
   outcome_.before = measure(*words, settings_.stats);
@@ -109,7 +109,8 @@ Result<void> OptWorker::transform(const std::string& output) try {
 }
 
 /// What the interpreter cannot decide is said, but is no failure.
-Result<void> OptWorker::check_behaviour(binary::Words before, binary::Words after) {
+Result<void> OptWorker::check_behaviour(std::span<const uint32_t> before,
+                                        std::span<const uint32_t> after) {
   if (!settings_.verify) return {};
   Verification verification = verify_modules(before, after, settings_.optimizer);
   if (verification.report.ends_with('\n')) verification.report.pop_back();

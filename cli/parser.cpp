@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <set>
 
-#include "support/strings.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 namespace {

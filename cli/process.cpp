@@ -10,7 +10,7 @@
 #include <filesystem>
 
 #include "signals.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 
 #ifndef _WIN32
 #include <fcntl.h>

@@ -11,7 +11,7 @@
 #include "modules.hpp"
 #include "signals.hpp"
 #include "spry/instructions.hpp"
-#include "support/strings.hpp"
+#include "strings.hpp"
 #include "validation.hpp"
 
 namespace spry::cli {

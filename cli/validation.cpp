@@ -2,7 +2,8 @@
 
 #include "command.hpp"
 #include "files.hpp"
-#include "support/strings.hpp"
+#include "modules.hpp"
+#include "strings.hpp"
 
 namespace spry::cli {
 
@@ -26,6 +27,16 @@ Result<void> check_module(Validator& validator, const std::string& path,
   print_warnings(path, validation);
   if (validation) return {};
   return Error{render(path, validation)};
+}
+
+Result<std::vector<uint32_t>> load_checked(const std::string& path, const Environment& environment,
+                                           Validator* validator) {
+  Result<std::vector<uint32_t>> words = load_module(path, environment);
+  if (!words || !validator) return words;
+  const Result<void> valid = check_module(*validator, path, *words);
+  if (valid) return words;
+  return Error{valid.error().message +
+               "\n(--skip-validation takes a module that is newer than the validator)"};
 }
 
 }  // namespace spry::cli

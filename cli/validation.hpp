@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "spry/validator.hpp"
 
@@ -17,5 +18,9 @@ void print_warnings(const std::string& path, const Validation& validation);
 /// Validates a loaded module. The error's message is what `render` gives.
 Result<void> check_module(Validator& validator, const std::string& path,
                           std::span<const uint32_t> words);
+
+/// `load_module`, and then `check_module` unless --skip-validation leaves no validator.
+Result<std::vector<uint32_t>> load_checked(const std::string& path, const Environment& environment,
+                                           Validator* validator);
 
 }  // namespace spry::cli

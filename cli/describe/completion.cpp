@@ -1,6 +1,6 @@
 // Each shell completes the commands, then a command's options, and otherwise file names.
+#include "../strings.hpp"
 #include "describe.hpp"
-#include "support/strings.hpp"
 
 namespace spry::cli {
 namespace {

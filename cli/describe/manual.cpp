@@ -1,5 +1,5 @@
+#include "../strings.hpp"
 #include "describe.hpp"
-#include "support/strings.hpp"
 
 namespace spry::cli {
 namespace {

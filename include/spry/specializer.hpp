@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -34,7 +35,12 @@ struct SpecConstant {
 
   /// "bool", "u32", "i8", "f16", "bf16" and so on.
   std::string type_name() const;
+  /// As `PreparedModule::read_value` takes it.
+  std::string default_text() const;
 };
+
+struct KnownRange;
+struct SpecValue;
 
 /// A module, ready for any number of runs. It is immutable, so threads may share it; so do copies.
 class PreparedModule {
@@ -44,6 +50,11 @@ class PreparedModule {
 
   /// Sorted by id. Several may have the same id.
   std::span<const SpecConstant> constants() const;
+
+  /// What `--set` takes: "ID=VALUE" or "NAME=VALUE", with a value of the constant's type.
+  Result<SpecValue> read_value(std::string_view setting) const;
+  /// What `--known` takes, such as "push+8=1,0.5": one value for each member, in its type.
+  Result<KnownRange> read_known(std::string_view setting) const;
 
  private:
   friend class Specializer;
@@ -99,6 +110,16 @@ struct KnownBytes {
   uint32_t binding = 0;
   uint32_t offset = 0;
   std::span<const std::byte> bytes = {};
+};
+
+/// The same with bytes of its own. It must outlive the KnownBytes that are made from it.
+struct KnownRange {
+  uint32_t set = KnownBytes::kPushConstants;
+  uint32_t binding = 0;
+  uint32_t offset = 0;
+  std::vector<std::byte> bytes = {};
+
+  operator KnownBytes() const& { return {set, binding, offset, bytes}; }
 };
 
 /// What one variant is made from. Ids and places that the module lacks are ignored. Of two values

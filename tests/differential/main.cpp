@@ -1,7 +1,6 @@
 // spry_differential: checks the optimizer on random modules, or on folding patterns.
 // docs/testing.md describes it.
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <filesystem>
 #include <optional>
@@ -12,6 +11,7 @@
 #include "differential/patterns.hpp"
 #include "differential/workers.hpp"
 #include "generator/random.hpp"
+#include "spry/options.hpp"
 #include "support/lavapipe.hpp"
 #include "support/strings.hpp"
 #include "support/system.hpp"
@@ -68,36 +68,25 @@ std::vector<Pass> faithful_passes() {
 
 std::optional<Settings> parse(std::span<char*> arguments) {
   Settings settings;
-  const std::map<std::string_view, uint64_t*> numbers = {
-      {"--first", &settings.first},
-      {"--count", &settings.count},
-      {"--stride", &settings.stride},
-      {"--size", &settings.size},
-      {"--spirv-val-every", &settings.spirv_val_every},
-      {"--jobs", &settings.jobs}};
-  const std::map<std::string_view, bool*> switches = {
-      {"--portable", &settings.portable},   {"--lavapipe", &settings.lavapipe},
-      {"--fast-math", &settings.fast_math}, {"--sequences", &settings.sequences},
-      {"--folding", &settings.folding},     {"--exhaustive", &settings.exhaustive}};
-  std::map<std::string_view, Pass> passes;
-  for (const PassInfo& info : all_passes()) passes[info.flag] = info.pass;
-
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    const std::string_view flag = arguments[i];
-    const bool has_value = i + 1 < arguments.size();
-    if (switches.contains(flag)) {
-      *switches.at(flag) = true;
-    } else if (passes.contains(flag)) {
-      settings.passes.push_back(passes[flag]);
-    } else if (flag == "--save" && has_value) {
-      settings.save = arguments[++i];
-    } else if (numbers.contains(flag) && has_value) {
-      const std::string_view text = arguments[++i];
-      const auto [end, error] = std::from_chars(text.begin(), text.end(), *numbers.at(flag));
-      if (error != std::errc() || end != text.end()) return std::nullopt;
-    } else {
-      return std::nullopt;
-    }
+  std::vector<Flag> flags = {{"--first", "N", "", &settings.first},
+                             {"--count", "N", "", &settings.count},
+                             {"--stride", "N", "", &settings.stride},
+                             {"--size", "N", "", &settings.size},
+                             {"--spirv-val-every", "N", "", &settings.spirv_val_every},
+                             {"--jobs", "N", "", &settings.jobs},
+                             {"--save", "FOLDER", "", &settings.save},
+                             {"--portable", "", "", &settings.portable},
+                             {"--lavapipe", "", "", &settings.lavapipe},
+                             {"--fast-math", "", "", &settings.fast_math},
+                             {"--sequences", "", "", &settings.sequences},
+                             {"--folding", "", "", &settings.folding},
+                             {"--exhaustive", "", "", &settings.exhaustive}};
+  for (const PassInfo& info : all_passes())
+    flags.push_back({info.flag, "", "", [&] { settings.passes.push_back(info.pass); }});
+  const std::vector<std::string> words(arguments.begin(), arguments.end());
+  if (const Result<void> set = apply_flags(words, flags); !set) {
+    std::fprintf(stderr, "%s\n", set.error().message.c_str());
+    return std::nullopt;
   }
   if (settings.jobs == 0 || settings.stride == 0 || (settings.folding && settings.lavapipe))
     return std::nullopt;

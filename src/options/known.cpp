@@ -1,16 +1,16 @@
-#include "known.hpp"
-
+// Known memory as text, as in --known: from numbers to the bytes that the module's types give them.
 #include <algorithm>
 #include <set>
 
 #include "interp/memory.hpp"
+#include "options/values.hpp"
 #include "specialize/members.hpp"
-#include "support/strings.hpp"
 #include "text/numbers.hpp"
 
-namespace spry::cli {
+namespace spry {
 namespace {
 
+using options::wrong;
 using specialize::BufferName;
 using specialize::Form;
 using specialize::Member;
@@ -34,10 +34,10 @@ std::optional<KnownRange> parse_place(std::string_view place) {
   const std::optional<uint64_t> offset =
       parts.size() == 1 ? 0 : text::parse_number(parts[1], text::kU32, kDialect);
   if (parts.size() > 2 || !key || key->element || !offset) return std::nullopt;
-  if (key->space == interp::Space::PushConstant) return KnownRange{{}, uint32_t(*offset), {}};
+  if (key->space == interp::Space::PushConstant) return KnownRange{.offset = uint32_t(*offset)};
   if (key->space != interp::Space::Binding || key->first == KnownBytes::kPushConstants)
     return std::nullopt;
-  return KnownRange{{key->first, key->second}, uint32_t(*offset), {}};
+  return KnownRange{key->first, key->second, uint32_t(*offset)};
 }
 
 std::string place_name(BufferName buffer) {
@@ -57,11 +57,11 @@ Result<std::vector<const Node*>> variables_at(const Form& module, BufferName buf
   }
   if (!variables.empty()) return variables;
   std::string message = concat("there is no block of constants at ", place_name(buffer), "; ");
-  if (others.empty()) return Error{message + "the module has none"};
+  if (others.empty()) return wrong(message + "the module has none");
   message += "the choices are";
   for (const std::string& name : others) append(message, ' ', name, ',');
   message.pop_back();
-  return Error{message};
+  return wrong(message);
 }
 
 Result<Bytes> encode(std::string_view value, const Member& member) {
@@ -72,8 +72,8 @@ Result<Bytes> encode(std::string_view value, const Member& member) {
     value = value == "true" ? "1" : "0";
   const std::optional<uint64_t> bits = text::parse_number(value, type, kDialect);
   if (!bits) {
-    return Error{concat("at offset ", member.start, ", '", value, "' ",
-                        text::why_not_a_number(value, type, kDialect))};
+    return wrong("at offset ", member.start, ", '", value, "' ",
+                 text::why_not_a_number(value, type, kDialect));
   }
   Bytes bytes;
   for (unsigned i = 0; i < std::min(member.bytes, 8u); ++i)
@@ -89,10 +89,10 @@ class Encoder {
   /// The bytes of a value at this offset. In padding that is a zero, up to the next word or member.
   Result<Bytes> at(uint64_t offset, std::string_view value, bool may_pad) const {
     if (is_in_member(offset)) return in_member(offset, value);
-    if (!may_pad) return Error{concat("there is no member at offset ", offset)};
+    if (!may_pad) return wrong("there is no member at offset ", offset);
     if (text::parse_number(value, text::kF32, kDialect) != 0) {
-      return Error{concat("there is no member at offset ", offset, " for '", value,
-                          "'; padding takes a 0 for each 4 bytes")};
+      return wrong("there is no member at offset ", offset, " for '", value,
+                   "'; padding takes a 0 for each 4 bytes");
     }
     Bytes padding(1);
     while (++offset % 4 != 0 && !is_in_member(offset)) padding.emplace_back();
@@ -111,11 +111,11 @@ class Encoder {
       const std::optional<Member> member = member_at(module_, *variable, offset);
       if (!member) continue;
       if (member->start != offset)
-        return Error{concat("offset ", offset, " is inside the number at offset ", member->start)};
+        return wrong("offset ", offset, " is inside the number at offset ", member->start);
       Result<Bytes> bytes = encode(value, *member);
       if (!bytes) return bytes;
       if (!agreed.empty() && agreed != *bytes)
-        return Error{concat("two blocks have different types at offset ", offset)};
+        return wrong("two blocks have different types at offset ", offset);
       agreed = std::move(*bytes);
     }
     return agreed;
@@ -127,17 +127,18 @@ class Encoder {
 
 }  // namespace
 
-Result<KnownRange> parse_known(const Form& module, std::string_view flag) {
-  const std::vector<std::string_view> sides = split(flag, '=');
+Result<KnownRange> PreparedModule::read_known(std::string_view setting) const {
+  const std::vector<std::string_view> sides = split(setting, '=');
   std::optional<KnownRange> range = parse_place(sides[0]);
   if (!range || sides.size() != 2) {
-    return Error{
+    return wrong(
         "expected push or binding.SET.BINDING, perhaps +OFFSET, then = and values, as in "
-        "push+8=1,0.5"};
+        "push+8=1,0.5");
   }
-  const Result<std::vector<const Node*>> variables = variables_at(module, range->buffer);
+  const Result<std::vector<const Node*>> variables =
+      variables_at(*form_, {range->set, range->binding});
   if (!variables) return variables.error();
-  const Encoder encoder(module, *variables);
+  const Encoder encoder(*form_, *variables);
   Bytes& all = range->bytes;
   for (const std::string_view value : split(sides[1], ',')) {
     const Result<Bytes> bytes =
@@ -148,4 +149,4 @@ Result<KnownRange> parse_known(const Form& module, std::string_view flag) {
   return std::move(*range);
 }
 
-}  // namespace spry::cli
+}  // namespace spry
