@@ -92,6 +92,11 @@ Inst* unset_value(Module& module, Inst* type) {
   return is_handle && module.facts.shader ? module.unread(type) : module.undef(type);
 }
 
+Inst* held_value(Module& module, Inst* value) {
+  const bool unsets = value->op == Op::Undef && !value->has(kDontCare) && has_null(value->type);
+  return unsets ? make_null(module, value->type) : value;
+}
+
 std::optional<uint64_t> splat_bits(const Inst* value) {
   if (!value->is(kConstant)) return std::nullopt;
   if (!is_vector(value->type)) return scalar_bits(value);

@@ -20,6 +20,8 @@ Inst* make_splat(Module& module, Inst* type, uint64_t bits);
 
 /// What a variable holds before it is set. Shipped shaders read that and count on zero.
 Inst* unset_value(Module& module, Inst* type);
+/// What a variable holds after `value` is stored in it. An undef unsets it.
+Inst* held_value(Module& module, Inst* value);
 
 /// The bits in every lane, if `value` is a constant scalar or a vector of equal constants.
 std::optional<uint64_t> splat_bits(const Inst* value);

@@ -336,10 +336,17 @@ class Inliner {
     if (variable->arg_count > initializer) {
       module_.insert(call, Op::Store, nullptr, {variable, variable->arg(initializer)});
       variable->arg_count = uint16_t(initializer);
-    } else if (repeats && is_plain_data(type) && !variable->has(kTemporary)) {
-      module_.insert(call, Op::Store, nullptr, {variable, unset_value(module_, type)});
+    } else if (repeats && is_plain_data(type)) {
+      module_.insert(call, Op::Store, nullptr, {variable, value_on_entry(variable, type)});
     }
     caller.entry()->insert(caller.entry()->insts.first, variable);
+  }
+
+  /// An aggregate that stays in memory should not be filled on each trip, so it gets an undef,
+  /// which costs a driver nothing. Promotion and forwarding read that as zero.
+  Inst* value_on_entry(const Inst* variable, Inst* type) {
+    if (variable->has(kTemporary)) return module_.unread(type);
+    return is_aggregate(type) ? module_.undef(type) : unset_value(module_, type);
   }
 
   void finish_call(Inst* call, Inst* result, Inst* continuation) {

@@ -27,7 +27,8 @@ Inst* MemoryState::known_value(Inst* pointer, Region region, const Inst* access)
   // A relaxed load may have lost digits, and a rounding mode binds a conversion to its store.
   if (value->has(kDecorated) && value->block) return nullptr;
   if (known->access->has(kRelaxedPrecision) && !access->has(kRelaxedPrecision)) return nullptr;
-  return was_touched(pointer, region, known->time, true) ? nullptr : value;
+  if (was_touched(pointer, region, known->time, true)) return nullptr;
+  return region == Region::Function ? held_value(context_.module, value) : value;
 }
 
 /// The loaded value as a member of a composite whose value is known.

@@ -208,7 +208,7 @@ void Promoter::rewrite_load(const Access& load, Inst* whole) {
 
 /// Gives the variable's new value.
 Inst* Promoter::rewrite_store(const Access& store, const Local& local) {
-  Inst* value = store.inst->arg(1);
+  Inst* value = held_value(context_.module, store.inst->arg(1));
   if (store.path.empty()) return value;
   const auto make = [&](Op op, Inst* type, List<Inst*> args, Literals literals) {
     Inst* inst = context_.module.insert(store.inst, op, type, args, literals);

@@ -118,7 +118,9 @@ class Splitter {
   void split_store(Inst* store) {
     for (uint32_t i = 0; i < members_.size(); ++i) {
       Local& part = member(i);
-      Inst* value = module_.insert(store, Op::CompositeExtract, part.type(), {store->arg(1)}, {i});
+      Inst* whole = store->arg(1);
+      Inst* value = whole->op == Op::Undef ? constant_member(module_, whole, i) : nullptr;
+      if (!value) value = module_.insert(store, Op::CompositeExtract, part.type(), {whole}, {i});
       part.accesses.push_back(
           {module_.insert(store, Op::Store, nullptr, {part.variable, value}), {}});
     }
