@@ -118,18 +118,21 @@ TEST(BadInput, WhatFollowsAFunctionIsCheckedToo) {
 /// Each variable is indexed by the one before, so a round frees only the next.
 TEST(Rounds, RunningOutOfThemIsRemarked) {
   const auto remarks_on = [](int variables) {
+    std::string tables = "%Pair = OpTypeArray u32, 2\n";  // which differ, or they would be shared
     std::string head = "%start:\n", body = "%i0 = OpCopyObject u32 0\n";
     for (int k = 0; k < variables; ++k) {
       const std::string n = std::to_string(k);
-      head += "%v" + n + " = OpVariable ptr<Function, [2 x u32]> Function null\n";
+      tables += "%t" + n + " = OpConstantComposite %Pair u32 0, u32 " + n + "\n";
+      head += "%v" + n + " = OpVariable ptr<Function, %Pair> Function, %t" + n + "\n";
       body += "%p" + n + " = OpAccessChain ptr<Function, u32> %v" + n + ", %i" + n + "\n%i" +
               std::to_string(k + 1) + " = OpLoad u32 %p" + n + "\n";
     }
     const Result<Module> module = assemble(
         "spil 1, spirv 1.3\nOpCapability Shader\nOpMemoryModel Logical, GLSL450\n"
         "OpEntryPoint Vertex, %main, \"main\", %out\n"
-        "%out = OpVariable ptr<Output, u32> Location(0) Output\ndefine void %main() {\n" +
-        head + body + "OpStore %out, %i" + std::to_string(variables) + "\nOpReturn\n}\n");
+        "%out = OpVariable ptr<Output, u32> Location(0) Output\n" +
+        tables + "define void %main() {\n" + head + body + "OpStore %out, %i" +
+        std::to_string(variables) + "\nOpReturn\n}\n");
     if (!module) return module.error().to_string();
     std::string remarks;
     EXPECT_TRUE(
