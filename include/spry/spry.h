@@ -81,6 +81,8 @@ SPRY_API void spry_context_destroy(spry_context* context);
 SPRY_API const char* spry_context_error(const spry_context* context);
 /* The same for a program to act on, or null if the last call did not fail. */
 SPRY_API const spry_error* spry_context_error_details(const spry_context* context);
+/* What the last call left unchecked, a line each, or an empty string. It lasts as long. */
+SPRY_API const char* spry_context_warnings(const spry_context* context);
 /* Frees the memory that the context keeps to make later calls quick. Its results and its error
  * stay. Takes null too. */
 SPRY_API void spry_context_release_memory(spry_context* context);

@@ -41,6 +41,10 @@ const spry_error* spry_context_error_details(const spry_context* context) {
   return context && context->details ? &*context->details : nullptr;
 }
 
+const char* spry_context_warnings(const spry_context* context) {
+  return context ? context->warnings.c_str() : "";
+}
+
 void spry_context_release_memory(spry_context* context) {
   if (context) context->tools = {};
 }

@@ -65,6 +65,7 @@ struct spry_context {
   std::optional<spry_error> details;  // of the last call
   std::string reason;                 // what `details` points at
   std::string message;                // with the place; empty if memory ran out
+  std::string warnings;               // of the last call, a line each
 };
 
 namespace spry::capi {
@@ -76,6 +77,7 @@ spry_status guard(spry_context* context, bool complete, Work work) noexcept {
   try {
     context->details.reset();
     context->message.clear();
+    context->warnings.clear();
     if (complete) return work();
     return context->fail({"an input or output pointer is null"}, SPRY_BAD_ARGUMENT);
   } catch (...) {

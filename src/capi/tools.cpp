@@ -14,6 +14,7 @@ spry_status spry_optimize(spry_context* context, const char* flags, spry_words i
 spry_status spry_validate(spry_context* context, const char* flags, spry_words input) {
   return with_tool(context, &Tools::validator, flags, is_there(input), [&](auto& validator) {
     const spry::Validation validation = validator.run({input.data, input.count});
+    for (const std::string& warning : validation.warnings) context->warnings += warning + '\n';
     if (validation) return SPRY_SUCCESS;
     return context->fail(validation.error(), SPRY_BAD_INPUT, validation.to_string());
   });

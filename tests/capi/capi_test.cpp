@@ -3,6 +3,7 @@
 
 #include "spry/spry.h"
 #include "spry/spry.hpp"
+#include "support/strings.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -190,6 +191,29 @@ TEST_F(CApi, ErrorsHaveACodeAndAPlace) {
   spry_validate(context_, "", input());
   EXPECT_EQ(details(), std::tuple(SPRY_ERROR_MALFORMED, module_.size() - 1, 0U, 0U));
   EXPECT_EQ(spry_context_error_details(nullptr), nullptr);
+}
+
+TEST_F(CApi, ValidationSaysWhatItLeftUnchecked) {
+  // Many entry points share a long chain of functions, each of which names many variables.
+  std::string head = "spil 1, spirv 1.4\nOpCapability Shader\nOpMemoryModel Logical, GLSL450\n";
+  std::string list, globals, stores, code;
+  for (int i = 0; i < 40; ++i) {
+    append(list, ", %g", i);
+    append(globals, "%g", i, " = OpVariable ptr<Private, u32> Private\n");
+    append(stores, "OpStore %g", i, ", 1\n");
+  }
+  for (int i = 1400; i > 0; --i) {
+    append(head, "OpEntryPoint Vertex, %e", i, ", \"e", i, "\"", list, "\n");
+    append(code, "define void %e", i, "() {\n%a", i, ":\n%c", i, " = OpFunctionCall void %s1400\n",
+           "OpReturn\n}\ndefine void %s", i, "() {\n%b", i, ":\n", stores,
+           i > 1 ? concat("%d", i, " = OpFunctionCall void %s", i - 1, "\n") : "", "OpReturn\n}\n");
+  }
+  const auto module = assemble(head + globals + code);
+  ASSERT_TRUE(module) << module.error().to_string();
+  EXPECT_EQ(spry_validate(context_, nullptr, {module->data(), module->size()}), SPRY_SUCCESS);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not checked in full", spry_context_warnings(context_));
+  EXPECT_EQ(spry_validate(context_, nullptr, {}), SPRY_BAD_INPUT);
+  EXPECT_STREQ(spry_context_warnings(context_), "");
 }
 
 TEST_F(CApi, ReleasingMemoryKeepsTheResults) {
