@@ -1,10 +1,8 @@
 // A JSON file says what flags say, so reading turns it into the flags' text.
 #include <nlohmann/json.hpp>
 
-#include "grammar/grammar.hpp"
 #include "inputs.hpp"
 #include "spry/input.hpp"
-#include "support/strings.hpp"
 
 namespace spry::cli {
 namespace {
@@ -20,61 +18,65 @@ std::optional<std::string> flag_text(const Json& json) {
   std::string text;
   for (const Json& item : json) {  // a scalar is a range of itself
     if (item.is_structured()) return std::nullopt;
-    append(text, item.is_string() ? item.get<std::string>() : item.dump(), ',');
+    text += (item.is_string() ? item.get<std::string>() : item.dump()) + ',';
   }
   text.pop_back();
   return text;
 }
 
-/// From {"KEY": VALUE} to KEY=VALUE, and from {"KEY": {"TYPE": VALUES}} to KEY=TYPE:VALUES.
-bool read_settings(const Json& json, std::vector<std::string>& settings) {
+/// From {"KEY": VALUE} to FLAG=KEY=VALUE, and from {"KEY": {"TYPE": VALUES}} to
+/// FLAG=KEY=TYPE:VALUES.
+bool read_settings(const std::string& flag, const Json& json, Arguments& flags) {
   if (!json.is_object()) return false;
   for (const auto& [key, value] : json.items()) {
     const bool typed = value.is_object() && value.size() == 1;
     const std::optional<std::string> text = flag_text(typed ? value.front() : value);
     if (!text) return false;
-    settings.push_back(concat(key, '=', typed ? value.begin().key() + ':' : "", *text));
+    flags.push_back(flag + '=' + key + '=' + (typed ? value.begin().key() + ':' : "") + *text);
   }
   return true;
 }
 
+bool read_single(const std::string& flag, const Json& json, Arguments& flags) {
+  const std::optional<std::string> text = flag_text(json);
+  if (text && !text->empty()) flags.push_back(flag + '=' + *text);
+  return text.has_value();
+}
+
+bool read_switch(const std::string& flag, const Json& json, Arguments& flags) {
+  if (json == true) flags.push_back(flag);
+  return json.is_boolean();
+}
+
 struct Field {
-  std::string_view name;
-  std::string InputArguments::*single = nullptr;
-  std::vector<std::string> InputArguments::*settings = nullptr;
-  bool InputArguments::*flag = nullptr;
+  const char* name;
+  const char* flag;
+  bool (*read)(const std::string& flag, const Json& json, Arguments& flags);
 };
 
-constexpr std::array<Field, 11> kFields = {{
-    {"entry", &InputArguments::entry},
-    {"model", &InputArguments::model},
-    {"seed", &InputArguments::seed},
-    {"workgroups", &InputArguments::workgroups},
-    {"invocations", &InputArguments::invocations},
-    {"subgroup_size", &InputArguments::subgroup_size},
-    {"step_limit", &InputArguments::step_limit},
-    {"zero_unset", nullptr, nullptr, &InputArguments::zero_unset},
-    {"specialization", nullptr, &InputArguments::specialization},
-    {"sizes", nullptr, &InputArguments::sizes},
-    {"data", nullptr, &InputArguments::data},
-}};
+constexpr Field kFields[] = {
+    {"entry", "--entry", read_single},
+    {"model", "--model", read_single},
+    {"seed", "--seed", read_single},
+    {"workgroups", "--workgroups", read_single},
+    {"invocations", "--invocations", read_single},
+    {"subgroup_size", "--subgroup-size", read_single},
+    {"step_limit", "--step-limit", read_single},
+    {"zero_unset", "--zero-unset", read_switch},
+    {"specialization", "--set", read_settings},
+    {"sizes", "--size", read_settings},
+    {"data", "--data", read_settings},
+};
 
-Result<void> read_field(const std::string& name, const Json& value, InputArguments& arguments) {
+Result<void> read_field(const std::string& name, const Json& value, Arguments& flags) {
   std::string names = "version";
   for (const Field& field : kFields) {
-    append(names, ", ", field.name);
+    names += std::string(", ") + field.name;
     if (field.name != name) continue;
-    if (field.settings && read_settings(value, arguments.*field.settings)) return {};
-    if (field.flag && value.is_boolean()) {
-      arguments.*field.flag = value.get<bool>();
-      return {};
-    }
-    const std::optional<std::string> text = flag_text(value);
-    if (!field.single || !text) return Error{concat('"', name, "\" has the wrong form")};
-    arguments.*field.single = *text;
-    return {};
+    if (field.read(field.flag, value, flags)) return {};
+    return Error{'"' + name + "\" has the wrong form"};
   }
-  return Error{concat('"', name, "\" is no field; they are ", names)};
+  return Error{'"' + name + "\" is no field; they are " + names};
 }
 
 // Writing is by hand, to keep each list of numbers on one line.
@@ -83,44 +85,54 @@ std::string quote(std::string_view text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string scalar_json(interp::Scalar scalar) {
-  const std::string text = to_string(scalar);
+std::string field(std::string_view name, const std::string& json) {
+  return quote(name) + ": " + json;
+}
+std::string field(std::string_view name, uint64_t number) {
+  return field(name, std::to_string(number));
+}
+
+std::string scalar_json(const std::string& text) {
   if (text == "-0") return "-0.0";  // a reader would take it for an integer
   return Json::accept(text) ? text : quote(text);
 }
 
-std::string join(const std::vector<std::string>& items, std::string_view separator) {
+std::string join(const std::vector<std::string>& items, const std::string& separator = ", ") {
   std::string text;
-  for (const std::string& item : items) append(text, text.empty() ? "" : separator, item);
+  for (const std::string& item : items) text += (text.empty() ? "" : separator) + item;
   return text;
+}
+
+std::string list_json(const std::vector<RunValue>& values) {
+  std::vector<std::string> items;
+  for (const RunValue& value : values) items.push_back(scalar_json(value.to_string()));
+  return '[' + join(items) + ']';
 }
 
 /// Adds a field with one item on each line, unless there are none.
 void add_group(std::vector<std::string>& fields, std::string_view name, std::string_view brackets,
                const std::vector<std::string>& items) {
   if (items.empty()) return;
-  fields.push_back(concat(quote(name), ": ", brackets[0], "\n    ", join(items, ",\n    "), "\n  ",
-                          brackets[1]));
+  fields.push_back(
+      field(name, brackets[0] + ("\n    " + join(items, ",\n    ")) + "\n  " + brackets[1]));
 }
 
-std::vector<std::string> data_json(const interp::Memory& memory, uint8_t flags) {
+std::vector<std::string> data_json(const std::vector<RunData>& data) {
   std::vector<std::string> items;
-  for (const auto& [place, format, cells] : stretches(memory, flags)) {
-    std::vector<std::string> values;
-    for (const interp::Cell cell : cells) values.push_back(scalar_json({format, cell}));
-    items.push_back(
-        concat(quote(place), ": {", quote(info(format).name), ": [", join(values, ", "), "]}"));
+  for (const auto& [place, offset, values] : data) {
+    items.push_back(field(offset ? place + '+' + std::to_string(offset) : place,
+                          '{' + field(values[0].type_name(), list_json(values)) + '}'));
   }
   return items;
 }
 
 std::string document(const std::vector<std::string>& fields) {
-  return concat("{\n  ", join(fields, ",\n  "), "\n}\n");
+  return "{\n  " + join(fields, ",\n  ") + "\n}\n";
 }
 
 }  // namespace
 
-Result<InputArguments> parse_json(std::string_view bytes) {
+Result<Arguments> parse_json(std::string_view bytes) {
   Json json;
   try {
     std::string storage;
@@ -130,58 +142,54 @@ Result<InputArguments> parse_json(std::string_view bytes) {
     return Error{std::string(what.substr(what.find(' ') + 1))};
   }
   if (!json.is_object()) return Error{"the inputs must be a JSON object"};
-  if (json.contains("version") && flag_text(json["version"]) != concat(kInputsVersion))
-    return Error{concat("this spry reads only inputs whose \"version\" is ", kInputsVersion)};
+  const std::string version = std::to_string(kInputsVersion);
+  if (json.contains("version") && flag_text(json["version"]) != version)
+    return Error{"this spry reads only inputs whose \"version\" is " + version};
   json.erase("version");
-  InputArguments arguments;
+  Arguments flags;
   for (const auto& [name, value] : json.items()) {
-    if (const Result<void> read = read_field(name, value, arguments); !read) return read.error();
+    if (const Result<void> read = read_field(name, value, flags); !read) return read.error();
   }
-  return arguments;
+  flags.emplace_back("--ignore-absent-ids");  // a file may serve several modules
+  return flags;
 }
 
-std::string to_json(const interp::Inputs& inputs, std::span<const interp::SpecConstant> constants) {
-  std::vector<std::string> fields = {concat("\"version\": ", kInputsVersion)};
-  if (const auto& entry = inputs.entry_point) {
-    const auto model = grammar::name(grammar::OperandKind::ExecutionModel, uint32_t(entry->model));
-    fields.push_back(concat("\"entry\": ", quote(entry->name), ", \"model\": ", quote(model)));
-  }
-  const auto [x, y, z] = inputs.workgroups;
-  fields.push_back(concat("\"seed\": ", inputs.seed, ", \"step_limit\": ", inputs.step_limit));
-  fields.push_back(concat("\"workgroups\": [", x, ", ", y, ", ", z, "], \"invocations\": ",
-                          inputs.invocations, ", \"subgroup_size\": ", inputs.subgroup_size));
-  if (inputs.zero_unset) fields.emplace_back("\"zero_unset\": true");
-  std::vector<std::string> values, sizes;
-  for (const auto& [id, format, is_workgroup_width] : constants) {
-    const auto given = inputs.specialization.find(id);
-    if (given == inputs.specialization.end()) continue;
-    values.push_back(concat('"', id, "\": ", scalar_json({format, interp::known(given->second)})));
-  }
-  for (const auto& [key, buffer] : inputs.memory) {
-    if (buffer.size) sizes.push_back(concat(quote(to_string(key)), ": ", *buffer.size));
-  }
+std::string to_json(const RunOptions& inputs) {
+  std::vector<std::string> fields = {field("version", kInputsVersion)};
+  fields.push_back(
+      join({field("entry", quote(inputs.entry_point)), field("model", quote(inputs.model))}));
+  fields.push_back(join({field("seed", inputs.seed), field("step_limit", inputs.step_limit)}));
+  std::vector<std::string> counts, values, sizes;
+  for (const uint32_t count : inputs.workgroups.value_or(std::array{1u, 1u, 1u}))
+    counts.push_back(std::to_string(count));
+  fields.push_back(
+      join({field("workgroups", '[' + join(counts) + ']'), field("invocations", inputs.invocations),
+            field("subgroup_size", inputs.subgroup_size)}));
+  if (inputs.zero_unset) fields.push_back(field("zero_unset", "true"));
+  for (const RunConstant& constant : inputs.specialization)
+    values.push_back(field(std::to_string(constant.id), scalar_json(constant.value)));
+  for (const auto& [place, size] : inputs.sizes) sizes.push_back(field(place, size));
   add_group(fields, "specialization", "{}", values);
   add_group(fields, "sizes", "{}", sizes);
-  add_group(fields, "data", "{}", data_json(inputs.memory, 0));
+  add_group(fields, "data", "{}", data_json(inputs.data));
   return document(fields);
 }
 
-std::string to_json(const interp::Outcome& outcome, std::string_view explanation) {
+std::string to_json(const RunResult& result) {
   constexpr std::array kStatuses = {"finished", "undefined", "step-limit", "unsupported",
                                     "invalid"};
   std::vector<std::string> fields = {
-      concat("\"status\": ", quote(kStatuses[static_cast<size_t>(outcome.status)])),
-      concat("\"instructions\": ", outcome.instructions)};
-  if (!explanation.empty()) fields.push_back(concat("\"reason\": ", quote(explanation)));
+      field("status", quote(kStatuses[static_cast<size_t>(result.status)])),
+      field("instructions", result.instructions)};
+  if (!result.reason.empty()) fields.push_back(field("reason", quote(result.reason)));
   std::vector<std::string> events;
-  for (const interp::Event& event : outcome.events) {
-    std::vector<std::string> operands;
-    for (const interp::Scalar operand : event.operands) operands.push_back(scalar_json(operand));
-    events.push_back(concat("{\"invocation\": ", event.invocation,
-                            ", \"op\": ", quote(grammar::name(event.op)), ", \"operands\": [",
-                            join(operands, ", "), "]}"));
+  for (const RunEvent& event : result.events) {
+    events.push_back('{' +
+                     join({field("invocation", event.invocation), field("op", quote(event.opcode)),
+                           field("operands", list_json(event.operands))}) +
+                     '}');
   }
-  add_group(fields, "data", "{}", data_json(outcome.memory, interp::kWritten));
+  add_group(fields, "data", "{}", data_json(result.written));
   add_group(fields, "events", "[]", events);
   return document(fields);
 }

@@ -7,11 +7,11 @@
 #include <new>
 
 #include "files.hpp"
+#include "inputs.hpp"
 #include "modules.hpp"
 #include "spry/instructions.hpp"
 #include "strings.hpp"
 #include "validation.hpp"
-#include "verify.hpp"
 
 namespace spry::cli {
 namespace {
@@ -112,13 +112,14 @@ Result<void> OptWorker::transform(const std::string& output) try {
 Result<void> OptWorker::check_behaviour(std::span<const uint32_t> before,
                                         std::span<const uint32_t> after) {
   if (!settings_.verify) return {};
-  Verification verification = verify_modules(before, after, settings_.optimizer);
-  if (verification.report.ends_with('\n')) verification.report.pop_back();
-  if (verification.status == kFailure)
-    return Error{concat(outcome_.path, ": the result behaves differently\n", verification.report)};
-  if (verification.status == kUndecided)
-    std::fputs(concat(outcome_.path, ": not verified: ", verification.report, "\n").c_str(),
-               stderr);
+  const Result<Verification> verification = verify_optimization(before, after, settings_.optimizer);
+  std::string report = verification ? full_report(*verification) : verification.error().to_string();
+  if (report.ends_with('\n')) report.pop_back();
+  const Verdict verdict = verification ? verification->verdict : Verdict::Undecided;
+  if (verdict == Verdict::Different)
+    return Error{outcome_.path + ": the result behaves differently\n" + report};
+  if (verdict == Verdict::Undecided)
+    std::fputs((outcome_.path + ": not verified: " + report + '\n').c_str(), stderr);
   return {};
 }
 

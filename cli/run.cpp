@@ -2,9 +2,7 @@
 
 #include "commands.hpp"
 #include "files.hpp"
-#include "grammar/grammar.hpp"
 #include "inputs.hpp"
-#include "support/strings.hpp"
 
 namespace spry::cli {
 namespace {
@@ -16,38 +14,23 @@ struct RunArguments {
   bool count = false;
 };
 
-/// What the shader wrote, in the form that --data takes, and then its events.
-std::string to_text(const interp::Outcome& outcome) {
-  std::string text;
-  for (const auto& [place, format, cells] : stretches(outcome.memory, interp::kWritten)) {
-    append(text, place, '=', info(format).name, ':');
-    for (const interp::Cell cell : cells) append(text, interp::to_string({format, cell}), ',');
-    text.back() = '\n';
-  }
-  for (const interp::Event& event : outcome.events) {
-    append(text, "invocation ", event.invocation, ": ", grammar::name(event.op));
-    for (const interp::Scalar operand : event.operands) append(text, ' ', to_string(operand));
-    text += '\n';
-  }
-  return text;
-}
-
 ExitStatus run(const RunArguments& arguments) {
-  interp::Interpreter interpreter;
-  const auto words = load_runnable(arguments.path, arguments.inputs, interpreter);
+  const auto words = load_runnable(arguments.path, arguments.inputs);
   if (!words) return fail(words.error().message);
-  const auto inputs = read_inputs(arguments.inputs, interpreter);
-  if (!inputs) return fail(inputs.error().message, inputs.error().status);
+  RunOptions inputs;
+  if (const ExitStatus status = read_inputs(arguments.inputs, *words, inputs, flags_of(inputs)))
+    return status;
+  const Result<RunResult> result = run_module(*words, inputs);
+  if (!result) return fail(located(arguments.path, result.error()));
 
-  const interp::Outcome outcome = interpreter.run(*inputs);
-  const std::string explanation = interpreter.explain(outcome);
-  std::string text = arguments.json ? to_json(outcome, explanation) : to_text(outcome);
-  if (arguments.count && !arguments.json) append(text, outcome.instructions, " instructions\n");
+  std::string text = arguments.json ? to_json(*result) : result->to_string();
+  if (arguments.count && !arguments.json)
+    text += std::to_string(result->instructions) + " instructions\n";
   if (const Result<void> written = write_file("-", text); !written) {
     return fail(written.error().message);
   }
-  if (outcome.status == interp::Status::Finished) return kSuccess;
-  return fail(located(arguments.path, {explanation}));
+  if (result->status == RunStatus::Finished) return kSuccess;
+  return fail(located(arguments.path, {result->reason}));
 }
 
 }  // namespace
@@ -67,7 +50,8 @@ Command run_command() {
       },
       [arguments] { return run(*arguments); },
   };
-  add_input_options(command.options, arguments->inputs);
+  RunOptions defaults;
+  add_input_options(command, flags_of(defaults), arguments->inputs);
   return command;
 }
 

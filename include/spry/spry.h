@@ -99,6 +99,33 @@ SPRY_API spry_status spry_assemble(spry_context* context, const char* flags, spr
 SPRY_API spry_status spry_disassemble(spry_context* context, const char* flags, spry_words input,
                                       spry_text* output);
 
+/* Later releases may add values. */
+typedef enum spry_run_status {
+  SPRY_RUN_FINISHED = 0,
+  SPRY_RUN_UNDEFINED_BEHAVIOUR = 1,
+  SPRY_RUN_STEP_LIMIT = 2,
+  SPRY_RUN_UNSUPPORTED = 3,
+  SPRY_RUN_INVALID = 4,
+  SPRY_RUN_MAX_ENUM = 0x7fffffff
+} spry_run_status;
+
+/* Interprets an entry point. `output` is what it wrote, as `spry run` prints it, and then a line
+ * that says why, if it did not finish; the call succeeds even so. */
+SPRY_API spry_status spry_run(spry_context* context, const char* flags, spry_words input,
+                              spry_run_status* status, spry_text* output);
+
+typedef enum spry_verdict {
+  SPRY_VERDICT_SAME = 0,
+  SPRY_VERDICT_DIFFERENT = 1,
+  SPRY_VERDICT_UNDECIDED = 2,
+  SPRY_VERDICT_MAX_ENUM = 0x7fffffff
+} spry_verdict;
+
+/* Compares what two modules do; the call succeeds with any verdict. If a run shows a difference,
+ * the report's last line is "flags: " and the flags that make spry_run show it. */
+SPRY_API spry_status spry_verify(spry_context* context, const char* flags, spry_words before,
+                                 spry_words after, spry_verdict* verdict, spry_text* report);
+
 /* A module that is ready to be specialized. It never changes, so threads may share it. */
 typedef struct spry_prepared spry_prepared;
 

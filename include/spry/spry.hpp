@@ -20,6 +20,7 @@
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
+#include "spry/verify.hpp"
 
 #pragma pop_macro("Bool")
 #pragma pop_macro("None")

@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "interp/memory.hpp"
-#include "spry/result.hpp"
+#include "spry/verify.hpp"
 
 namespace spry::interp {
 
@@ -62,7 +62,7 @@ struct Inputs {
 };
 inline constexpr const char* kBadSubgroupSize = "the subgroup size must be 4, 8, 16, 32 or 64";
 
-enum class Status : uint8_t { Finished, UndefinedBehaviour, StepLimit, Unsupported, Invalid };
+using Status = RunStatus;
 
 /// A stage operation, such as OpEmitVertex or OpTraceRayKHR. OpKill stands for every discard.
 struct Event {

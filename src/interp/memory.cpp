@@ -31,15 +31,6 @@ constexpr std::array<SpaceName, 12> kSpaceNames = {{
     {"reply", 1},
 }};
 
-/// Takes what follows the first `separator` off `text`.
-std::optional<std::string_view> split_off(std::string_view& text, char separator) {
-  const size_t at = text.find(separator);
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::string_view rest = text.substr(at + 1);
-  text = text.substr(0, at);
-  return rest;
-}
-
 bool parse_field(std::optional<std::string_view> text, OperandKind kind, uint32_t& field) {
   if (!text) return true;
   if (kind != OperandKind::LiteralInteger) {
@@ -53,6 +44,14 @@ bool parse_field(std::optional<std::string_view> text, OperandKind kind, uint32_
 }
 
 }  // namespace
+
+std::optional<std::string_view> split_off(std::string_view& text, char separator) {
+  const size_t at = text.find(separator);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = text.substr(at + 1);
+  text = text.substr(0, at);
+  return rest;
+}
 
 std::string to_string(const Key& key) {
   const SpaceName& space = kSpaceNames[static_cast<size_t>(key.space)];

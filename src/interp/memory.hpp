@@ -44,6 +44,8 @@ constexpr Key binding(uint32_t set, uint32_t number) { return {Space::Binding, s
 /// Such as "binding.0.1", "push", "in.2[3]" or "out.Position".
 std::string to_string(const Key& key);
 std::optional<Key> parse_key(std::string_view text);
+/// Takes what follows the first `separator` off `text`.
+std::optional<std::string_view> split_off(std::string_view& text, char separator);
 
 // A byte has a scalar's flags and these.
 inline constexpr uint8_t kAbsent = 16;   // nothing has given it a value yet

@@ -13,7 +13,7 @@ constexpr uint32_t kTriesPerRun = 4;
 /// AFTER is given up once it has used the step limit and this many times BEFORE's steps.
 constexpr uint64_t kSlowdownLimit = 16;
 
-void add_coverage(std::vector<bool>& covered, const Outcome& outcome, Coverage& coverage) {
+void add_coverage(std::vector<bool>& covered, const Outcome& outcome, BlockCoverage& coverage) {
   covered.resize(std::max(covered.size(), outcome.blocks.size()));
   coverage.blocks = static_cast<uint32_t>(covered.size());
   for (size_t i = 0; i < outcome.blocks.size(); ++i) {

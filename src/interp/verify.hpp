@@ -25,12 +25,7 @@ struct VerifyOptions {
   Inputs given;
 };
 
-enum class Verdict : uint8_t { Same, Different, Undecided };
-
-struct Coverage {
-  uint32_t covered = 0;
-  uint32_t blocks = 0;
-};
+using spry::Verdict;
 
 struct Report {
   Verdict verdict = Verdict::Undecided;
@@ -45,7 +40,7 @@ struct Report {
   uint32_t skipped_runs = 0;      // BEFORE was undefined, or did not end
   uint64_t values = 0;            // defined scalars that BEFORE wrote, and its events
   uint64_t undefined_values = 0;  // that BEFORE wrote; AFTER may have anything there
-  Coverage before, after;
+  BlockCoverage before, after;
   std::string first_skip;  // why the first of the skipped runs did not finish
 };
 

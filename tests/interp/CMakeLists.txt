@@ -1,1 +1,1 @@
-spry_test(interp)
+spry_test(interp spry_c)
