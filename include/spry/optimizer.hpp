@@ -61,6 +61,7 @@ enum class Pass : uint8_t {
   FixInterpolants,
   MergeInterlocks,
   FixForwardReferences,
+  CanonicalizeIds,
 };
 
 struct PassInfo {

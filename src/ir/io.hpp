@@ -46,9 +46,9 @@ constexpr bool is_odd_rounding(ExecutionMode mode) {
 /// Keeps its buffers between uses.
 class Writer {
  public:
-  /// Writes in the host's byte order. Ids are numbered afresh unless `keep_ids` is set or the
-  /// module holds something unknown. The result lasts until the next call.
-  Result<binary::Words> write(Module& module, Arena& scratch, bool keep_ids = false);
+  /// Writes in the host's byte order. Ids are numbered afresh unless the module `keeps_ids` or
+  /// holds something unknown. The result lasts until the next call.
+  Result<binary::Words> write(Module& module, Arena& scratch);
 
   /// A growing buffer. Its spare room is not cleared, and so takes no memory until it is used.
   struct Section {

@@ -48,6 +48,8 @@ class Module {
   Arena& arena;
   binary::Header header;
   Facts facts;
+  /// Whether the writer uses each Inst::id. Otherwise it numbers them afresh.
+  bool keeps_ids = false;
 
   InstList preamble;  // capabilities, extensions, imports and the memory model
   InstList entry_points;

@@ -263,11 +263,12 @@ class ModuleWriter {
 
 }  // namespace
 
-Result<binary::Words> Writer::write(Module& module, Arena& scratch, bool keep_ids) {
+Result<binary::Words> Writer::write(Module& module, Arena& scratch) {
   const Arena::Scope scope(scratch);
   for (Section* section : {&head_, &names_, &decorations_, &body_})
     section->at = section->words.get();
-  ModuleWriter writer(module, scratch, names_, decorations_, keep_ids || module.facts.has_unknown);
+  ModuleWriter writer(module, scratch, names_, decorations_,
+                      module.keeps_ids || module.facts.has_unknown);
 
   grow(head_, binary::kHeaderWords);
   for (const InstList* list :

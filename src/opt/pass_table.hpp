@@ -169,6 +169,8 @@ constexpr Step kSteps[] = {
   {"capabilities", trim_capabilities,
    {{TrimCapabilities, "--trim-capabilities", "Remove unneeded capabilities and their extensions"}}},
   {"ids", compact_ids, {{CompactIds, "--compact-ids", "Number ids from 1, without gaps"}}},
+  {"canonical-ids", canonicalize_ids,
+   {{CanonicalizeIds, "--canonicalize-ids", "Number ids by content, so that packs compress well"}}},
 };
 // clang-format on
 

@@ -33,6 +33,7 @@ bool legalize_indices(Context& context, ir::Function& function);
 bool strip_debug(Context& context);
 bool strip_non_semantic(Context& context);
 bool compact_ids(Context& context);
+bool canonicalize_ids(Context& context);
 bool remove_duplicates(Context& context);
 bool trim_capabilities(Context& context);
 bool trim_interfaces(Context& context);

@@ -59,7 +59,6 @@ inline constexpr ForeignFlag kForeignFlags[] = {
     {"--vector-dce", "--remove-dead-code"},
 
     {"--amd-ext-to-khr", {}, "spry does not replace one extension by another"},
-    {"--canonicalize-ids", {}, "spry numbers ids in order of use, not by their content"},
     {"--convert-relaxed-to-half", {}, kPrecision},
     {"--convert-to-sampled-image", {}, kSamplers},
     {"--convert-to-untyped", {}, "spry keeps pointers typed or untyped as they are"},

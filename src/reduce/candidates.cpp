@@ -128,7 +128,8 @@ std::vector<uint32_t> CandidateMaker::through_ir(const Step& step, Chunk& chunk)
                      .growth_left = module.inst_count(),
                      .enabled = {Pass::Inline, Pass::SplitAggregates, Pass::PromoteVariables}};
   step.rewrite(context, chunk);
-  const Result<binary::Words> words = writer_.write(module, scratch_, /*keep_ids=*/true);
+  module.keeps_ids = true;
+  const Result<binary::Words> words = writer_.write(module, scratch_);
   return words ? std::vector(words->begin(), words->end()) : std::vector<uint32_t>();
 }
 

@@ -2,6 +2,7 @@
 // each up by its opcode, operands and decorations, merges whole trees of them.
 #include <map>
 #include <set>
+#include <utility>
 
 #include "grammar/grammar.hpp"
 #include "ir/types.hpp"
@@ -106,8 +107,7 @@ bool remove_duplicates(Context& context) {
 
 /// The writer numbers ids afresh whenever it can.
 bool compact_ids(Context& context) {
-  context.is_fully_known("renumber ids");
-  return false;
+  return context.is_fully_known("renumber ids") && std::exchange(context.module.keeps_ids, false);
 }
 
 }  // namespace spry::opt
