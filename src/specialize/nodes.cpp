@@ -45,7 +45,13 @@ Result<void> NodeIndex::build(bool has_unknown) {
       return Error{concat("%", node.id, " is defined twice"), {}, ErrorCode::Malformed};
     if (node.op == Op::Function || node.op == Op::FunctionEnd) note_function(node);
   }
-  if (!form_.declarations) form_.declarations = form_.trailer = uint32_t(count);
+  if (!form_.declarations) {
+    // With no functions, the declarations end where the graphs begin.
+    const auto graphs = std::find_if(form_.nodes.begin(), form_.nodes.end(), [](const Node& node) {
+      return node.op == Op::GraphARM || node.op == Op::GraphEntryPointARM;
+    });
+    form_.declarations = form_.trailer = uint32_t(graphs - form_.nodes.begin());
+  }
   resolve_ids();
   hang_notes();
   return {};

@@ -63,6 +63,7 @@ enum Holds : uint32_t {
   kHoldsNoNull = 1 << 14,  // something that has no null value
   kHoldsLayout = 1 << 15,  // an Offset, an ArrayStride or a MatrixStride
   kHoldsInvariant = 1 << 16,
+  kHoldsCooperativeVector = 1 << 24,
 };
 
 /// Execution models as bits, and then what else an instruction may hold against an entry point.
@@ -125,11 +126,19 @@ struct Decorations {
   LinkageType linkage = {};
 
   /// The core decorations have their number as their bit; these follow. No rule asks for others.
-  static constexpr Decoration kExtended[] = {
-      Decoration::PerPrimitiveEXT,  Decoration::PerVertexKHR,     Decoration::PerTaskNV,
-      Decoration::PerViewNV,        Decoration::RestrictPointer,  Decoration::AliasedPointer,
-      Decoration::OffsetIdEXT,      Decoration::ArrayStrideIdEXT, Decoration::PassthroughNV,
-      Decoration::ExplicitInterpAMD};
+  static constexpr Decoration kExtended[] = {Decoration::PerPrimitiveEXT,
+                                             Decoration::PerVertexKHR,
+                                             Decoration::PerTaskNV,
+                                             Decoration::PerViewNV,
+                                             Decoration::RestrictPointer,
+                                             Decoration::AliasedPointer,
+                                             Decoration::OffsetIdEXT,
+                                             Decoration::ArrayStrideIdEXT,
+                                             Decoration::PassthroughNV,
+                                             Decoration::ExplicitInterpAMD,
+                                             Decoration::WeightTextureQCOM,
+                                             Decoration::BlockMatchTextureQCOM,
+                                             Decoration::BlockMatchSamplerQCOM};
   static constexpr uint64_t bit(Decoration decoration) {
     if (usually(uint32_t(decoration) < 48)) return uint64_t{1} << uint32_t(decoration);
     uint64_t next = uint64_t{1} << 48;
@@ -240,9 +249,9 @@ struct Node {
   const Type& result_type() const { return *summary; }
   bool is_variable() const { return is_any(op, Op::Variable, Op::UntypedVariableKHR); }
   bool is_constant() const {
-    return role == Role::Value &&
-           (usually(op_class() == OpClass::ConstantCreation) ||
-            is_any(op, Op::ConstantPipeStorage, Op::ConstantFunctionPointerINTEL));
+    return role == Role::Value && (usually(op_class() == OpClass::ConstantCreation) ||
+                                   is_any(op, Op::ConstantPipeStorage,
+                                          Op::ConstantFunctionPointerINTEL, Op::GraphConstantARM));
   }
   bool is_undefined() const { return is_any(op, Op::Undef, Op::PoisonKHR); }
   bool is_spec_constant() const {

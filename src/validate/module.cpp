@@ -62,6 +62,7 @@ void Module::reset() {
   laid_out.clear();
   variable_pointers.clear();
   matrix_pointer_sources.clear();
+  mesh_counts.clear();
   references.clear();
   crossings.clear();
   restrictions.clear();
@@ -98,6 +99,7 @@ void Module::forbid(const Node& node, uint32_t stages, const char* what, Vuid vu
 }
 
 void Module::report(Severity severity, const Node& given, std::initializer_list<Part> parts) {
+  if (severity == Severity::Error) severity = of_failures_;
   // An OpSpecConstantOp is checked through a copy that looks like its operation.
   const Node& node = given.result ? def(given.result) : given;
   // An error about the module as a whole has no instruction.

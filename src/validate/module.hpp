@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "binary/operands.hpp"
@@ -84,6 +85,7 @@ struct Summary {
   /// False once an id or a type is wrong. Rules about the whole module then have nothing to go on.
   bool sound = true;
   bool has_workgroup_blocks = false;
+  bool has_debug_source = false;  // with its text
   bool has_logical_classes = false;
   bool truncated = false;
   /// Each Severity has its own allowance, so that a lesser finding never crowds out a greater.
@@ -127,6 +129,7 @@ class Module : public Summary {
   List<const Node*> variable_pointers;
   /// The variables that hold, and the functions that return, a logical pointer into a matrix.
   List<const Node*> matrix_pointer_sources;
+  List<const Node*> mesh_counts;  // each OpSetMeshOutputsEXT
   List<const Node*> references;
   List<Crossing> crossings;  // of the current function
   List<Restriction> restrictions;
@@ -236,7 +239,15 @@ class Module : public Summary {
     report(Severity::Strict, node, {Part(parts)...});
     return true;
   }
-  /// The same for a rule that front ends break so often that it is never an error.
+  /// Runs `rule`, with each `fail` in it counted as a `strict`. Always true.
+  template <class Check>
+  bool strictly(Check rule) {
+    const Severity outer = std::exchange(of_failures_, Severity::Strict);
+    rule();
+    of_failures_ = outer;
+    return true;
+  }
+  /// Like `strict`, for a rule that front ends break so often that it is never an error.
   template <class... Parts>
   [[gnu::always_inline]] bool warn(const Node& node, const Parts&... parts) {
     report(Severity::Warning, node, {Part(parts)...});
@@ -260,6 +271,7 @@ class Module : public Summary {
   static constexpr uint64_t kFreeSteps = 1 << 26;
   static constexpr uint64_t kStepsPerInstruction = 64;
 
+  Severity of_failures_ = Severity::Error;
   std::set<std::pair<const Node*, Severity>> reported_at_;
 
   [[gnu::cold, gnu::pure]] const Node& sparse_def(uint32_t id) const;

@@ -68,7 +68,7 @@ bool may_refer_forward(const Node& n, size_t word, const Node& def) {
     case Op::GroupMemberDecorate: return word > 1;
     case Op::Line:
     case Op::Source: return false;
-    default: return describes(n) || n.op_class() == OpClass::Graph;
+    default: return describes(n) || n.op == Op::GraphEntryPointARM;
   }
 }
 
@@ -85,6 +85,7 @@ void note_first_use(Module& m, const Node& n, const Node& variable) {
 
 bool check_watched_use(Module& m, const Node& n, const Node& def) {
   const Type& type = def.result_type();
+  if ((def.use_flags & kUnreferenced) && def.is_variable() && n.function) note_first_use(m, n, def);
   if (describes(n)) return true;
   if (def.op == Op::SampledImage) {
     if (is_any(n.op, Op::Phi, Op::Select, Op::ReturnValue, Op::FunctionCall, Op::CompositeConstruct,
@@ -96,10 +97,7 @@ bool check_watched_use(Module& m, const Node& n, const Node& def) {
       return m.fail(n, "the OpSampledImage ", def, " must be in the same block as its users");
     }
   }
-  if (type.is_pointer()) {
-    if ((def.use_flags & kUnreferenced) && n.function) note_first_use(m, n, def);
-    return check_pointer_use(m, n, def);
-  }
+  if (type.is_pointer()) return check_pointer_use(m, n, def);
   if (type.contains(m.storage_only) && !may_use_storage_only(n.op)) {
     return m.fail(n, def, " has an 8- or 16-bit type that may only be stored, copied or converted;",
                   " more needs the capability Int8, Int16 or Float16");

@@ -9,6 +9,9 @@ namespace spry::validation {
 
 /// Makes the nodes, functions and blocks, and checks that each instruction is in its section.
 bool read_sections(Module& m, binary::Words words);
+/// `previous` is the instruction before `n` among the graphs, and OpNop for the first.
+bool check_graph_order(Module& m, const Node& n, Op previous);
+bool check_graphs_end(Module& m, Op last);
 void declare_capability(Module& m, Capability capability);
 void index_decorations(Module& m);
 void prepare_types(Module& m);
@@ -23,11 +26,13 @@ bool check_arithmetic(Module& m, const Node& n);
 bool check_atomic(Module& m, const Node& n);
 bool check_barrier(Module& m, const Node& n);
 bool check_chain(Module& m, const Node& n);
+bool check_clspv_reflection(Module& m, const Node& n);
 bool check_comparison(Module& m, const Node& n);
 bool check_composite(Module& m, const Node& n);
 bool check_constant(Module& m, const Node& n);
 bool check_conversion(Module& m, const Node& n);
 bool check_cooperative(Module& m, const Node& n);
+bool check_cooperative_vector(Module& m, const Node& n);
 bool check_debug_info(Module& m, const Node& n);
 bool check_derivative(Module& m, const Node& n);
 bool check_extended(Module& m, const Node& n);
@@ -36,9 +41,11 @@ bool check_flow(Module& m, const Node& n);
 bool check_forward_pointer(Module& m, const Node& n);
 bool check_function(Module& m, const Node& n);
 bool check_group(Module& m, const Node& n);
+bool check_hit_object(Module& m, const Node& n);
 bool check_image(Module& m, const Node& n);
 bool check_import(Module& m, const Node& n);
 bool check_load(Module& m, const Node& n);
+bool check_matrix_conversion(Module& m, const Node& n);
 bool check_member_name(Module& m, const Node& n);
 bool check_memory(Module& m, const Node& n);
 bool check_memory_model(Module& m, const Node& n);
@@ -49,6 +56,7 @@ bool check_return(Module& m, const Node& n);
 bool check_source(Module& m, const Node& n);
 bool check_special(Module& m, const Node& n);
 bool check_store(Module& m, const Node& n);
+bool check_tensor(Module& m, const Node& n);
 bool check_type(Module& m, const Node& n);
 bool check_variable(Module& m, const Node& n);
 
@@ -80,6 +88,12 @@ bool may_vary(const Module& m, const Type& pointer);
 /// Whether Vulkan lets a type in this storage class have offsets and strides.
 bool check_layout_is_allowed(Module& m, const Node& n, const Type& type, StorageClass storage);
 bool logically_match(Module& m, const Type& a, const Type& b);
+bool check_shared_data(Module& m, const Node& n, size_t word, StorageClass own, StorageClass other);
+bool check_payload(Module& m, const Node& n, size_t word);
+bool summarize_tensor(Module& m, const Node& n, Type& type);
+bool check_tensor_constituents(Module& m, const Node& n);
+/// The number after the last dot in the name of an OpExtInstImport, or zero.
+uint32_t version_of_set(const Node& import);
 void needs_derivatives(Module& m, const Node& n);
 
 // Last, the rules about the module as a whole.
@@ -88,6 +102,13 @@ void check_decorations(Module& m);
 void check_built_ins(Module& m);
 void check_modes(Module& m);
 void check_variable_pointers(Module& m);
+// Each of these runs only for a module that has its subject.
+void check_cooperative_vector_uses(Module& m);
+void check_debug_lines(Module& m);
+void check_graphs(Module& m);
+void check_image_processing(Module& m);
+void check_mesh_counts(Module& m);
+void check_tile_shading(Module& m);
 /// The built-ins that one entry point has.
 struct BuiltInSet {
   std::bitset<128> inputs, outputs;

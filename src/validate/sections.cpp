@@ -1,5 +1,6 @@
 // The logical layout of a module: the order of its sections, and the shape of functions and blocks.
 #include <cstring>
+#include <utility>
 
 #include "validate/decoder.hpp"
 #include "validate/rules.hpp"
@@ -57,6 +58,7 @@ class SectionReader {
     }
     if (rarely(section_ == Section::Annotations)) m.annotations.end = uint32_t(m.nodes.size());
     if (function_) return m.fail(*m.functions.back().node, "the function has no OpFunctionEnd");
+    if (rarely(last_of_graphs_ != Op::Nop) && !check_graphs_end(m, last_of_graphs_)) return false;
     if (!has_memory_model_) return m.fail(kNoNode, "the module has no OpMemoryModel");
     if (m.has(Capability::BindlessTextureNV) && !has_image_addressing_) {
       return m.fail(kNoNode, "BindlessTextureNV needs an OpSamplerImageAddressingModeNV");
@@ -72,11 +74,10 @@ class SectionReader {
   }
 
   bool outside_functions(Node& n, const OpcodeRow& row) {
+    if (rarely(last_of_graphs_ != Op::Nop)) return among_graphs(n);
     Section section = row.section;
     if (rarely((section == Section::Functions) & (n.op != Op::Function))) {
-      // The bodies of ARM's graphs stand among the functions, and have no blocks.
-      if (is_any(n.op, Op::GraphARM, Op::GraphEndARM)) in_graph_ = n.op == Op::GraphARM;
-      if (in_graph_ || n.op_class() == OpClass::Graph) return true;
+      if (n.op_class() == OpClass::Graph && n.op != Op::GraphConstantARM) return among_graphs(n);
       if (!may_be_global(n)) return m.fail(n, n.op, " must be in a block of a function");
       const bool between_functions =
           is_any(n.op, Op::Line, Op::NoLine) ||
@@ -98,10 +99,18 @@ class SectionReader {
     return (section >= Section::Sources && section != Section::Functions) || record(n);
   }
 
+  /// The graphs are the last section.
+  [[gnu::cold]] bool among_graphs(const Node& n) {
+    if (section_ == Section::Annotations) m.annotations.end = m.index(n);
+    section_ = Section::Functions;
+    runs_ = 0;
+    return check_graph_order(m, n, std::exchange(last_of_graphs_, n.op));
+  }
+
   [[gnu::noinline]] static bool may_be_global(const Node& n) {
     if (!grammar::is_ext_inst(n.op)) {
       return n.is_variable() || is_any(n.op, Op::Line, Op::NoLine, Op::Undef, Op::PoisonKHR,
-                                       Op::ConditionalCopyObjectINTEL);
+                                       Op::ConditionalCopyObjectINTEL, Op::GraphConstantARM);
     }
     return grammar::is_debug_info(n.ext_set) ? !is_local_debug_info(n)
                                              : n.role == Role::NonSemantic;
@@ -236,7 +245,7 @@ class SectionReader {
   bool has_memory_model_ = false;
   bool has_image_addressing_ = false;
   bool has_definitions_ = false;
-  bool in_graph_ = false;
+  Op last_of_graphs_ = Op::Nop;
 };
 
 }  // namespace

@@ -143,6 +143,20 @@ bool check_signature(Module& m, const Node& n, const Signature& signature) {
   return true;
 }
 
+const Signature* find_signature(std::span<const Signature> rows, Op op) {
+  for (const Signature& row : rows) {
+    for (const Signature::Opcode opcode : row.opcodes) {
+      if (Op(opcode.number) == op) return &row;
+    }
+  }
+  return nullptr;
+}
+
+bool check_signature(Module& m, const Node& n, std::span<const Signature> rows) {
+  const Signature* row = find_signature(rows, n.op);
+  return !row || check_signature(m, n, *row);
+}
+
 bool check_operation(Module& m, const Node& n) {
   const Signature* signature = kCoreSignatures.find(uint32_t(n.op));
   if (signature && !check_signature(m, n, *signature)) return false;

@@ -125,6 +125,9 @@ extern const SignatureIndex<grammar::kOpcodeBound> kCoreSignatures;
 /// Also the rules about any result that is a pointer.
 bool check_operation(Module& m, const Node& n);
 bool check_signature(Module& m, const Node& n, const Signature& signature);
+/// For the short table of one extension. An opcode need not have a row.
+const Signature* find_signature(std::span<const Signature> rows, Op op);
+bool check_signature(Module& m, const Node& n, std::span<const Signature> rows);
 
 /// Checks one operand that no table describes. Ties are to the result type.
 bool expect(Module& m, const Node& n, size_t word, Pattern pattern, const char* name);

@@ -100,6 +100,17 @@ constexpr std::pair<Op, Rule> kOwnRules[] = {
     {Op::FunctionEnd, check_nothing},
 };
 
+/// Extensions that have no class of their own in the grammar, by how their opcodes' names begin.
+constexpr std::pair<std::string_view, Rule> kExtensionRules[] = {
+    {"OpHitObject", check_hit_object},
+    {"OpReorderThread", check_hit_object},
+    {"OpCooperativeVector", check_cooperative_vector},
+    {"OpBitCastArrayQCOM", check_matrix_conversion},
+    {"OpExtractSubArrayQCOM", check_matrix_conversion},
+    {"OpCompositeConstructCoopMatQCOM", check_matrix_conversion},
+    {"OpCompositeExtractCoopMatQCOM", check_matrix_conversion},
+};
+
 /// The rest go by their class, and to `check_special` if that has no row.
 constexpr std::pair<OpClass, Rule> kFamilyRules[] = {
     {OpClass::Annotation, check_nothing},    {OpClass::Debug, check_nothing},
@@ -112,18 +123,21 @@ constexpr std::pair<OpClass, Rule> kFamilyRules[] = {
     {OpClass::Function, check_flow},         {OpClass::Group, check_group},
     {OpClass::Image, check_image},           {OpClass::Memory, check_memory},
     {OpClass::NonUniform, check_group},      {OpClass::RelationalAndLogical, check_arithmetic},
+    {OpClass::Tensor, check_tensor},
 };
 
 /// A position here takes less room than a pointer, and no relocation when the program starts.
 constexpr auto kAllRules = [] {
-  std::array<Rule, 1 + std::size(kOwnRules) + std::size(kFamilyRules)> all = {check_special};
+  std::array<Rule, 1 + std::size(kOwnRules) + std::size(kFamilyRules) + std::size(kExtensionRules)>
+      all = {check_special};
   size_t next = 1;
   for (const auto& row : kOwnRules) all[next++] = row.second;
   for (const auto& row : kFamilyRules) all[next++] = row.second;
+  for (const auto& row : kExtensionRules) all[next++] = row.second;
   return all;
 }();
 
-constexpr void add_rule(OpcodeRow& row, Op op) {
+constexpr void add_rule(OpcodeRow& row, Op op, std::string_view name) {
   uint8_t position = 0;
   for (const auto& own : kOwnRules) {
     ++position;
@@ -137,6 +151,10 @@ constexpr void add_rule(OpcodeRow& row, Op op) {
   for (const auto& each : kFamilyRules) {
     ++position;
     if (each.first == family) row.rule = position;
+  }
+  for (const auto& each : kExtensionRules) {
+    ++position;
+    if (name.starts_with(each.first)) row.rule = position;
   }
   row.is_operation = row.role != Role::Type && row.section >= Section::Declarations;
 }
@@ -178,7 +196,7 @@ constexpr OpcodeRow make_row(const InstructionInfo& info) {
   row.run = run_of(op, row.section);
   add_layout(row, info.operands);
   add_uses(row, op);
-  add_rule(row, op);
+  add_rule(row, op, info.name);
   // The decoder has looked at a plain OpExtInst's set. Rules read the operands of an OpSwitch.
   if (op == Op::ExtInst) row.ids = 0;
   if (op == Op::Switch) row.needs = kNever;

@@ -85,6 +85,20 @@ class Checker {
     if (rarely(!m.variable_pointers.empty())) check_variable_pointers(m);
     layouts_.check();
     entry_points_.check();
+    check_extensions();
+  }
+
+  void check_extensions() {
+    using enum Capability;
+    if (rarely(m.has_debug_source)) check_debug_lines(m);
+    if (rarely(!m.mesh_counts.empty())) check_mesh_counts(m);
+    if (m.has(CooperativeVectorNV)) check_cooperative_vector_uses(m);
+    if (m.has(GraphARM)) check_graphs(m);
+    if (m.has(TileShadingQCOM)) check_tile_shading(m);
+    if (m.has(TextureSampleWeightedQCOM, TextureBoxFilterQCOM, TextureBlockMatchQCOM,
+              TextureBlockMatch2QCOM)) {
+      check_image_processing(m);
+    }
   }
 
   Module m;

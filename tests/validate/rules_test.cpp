@@ -53,7 +53,7 @@ class CaseModule {
            or_else(kEntries, entry) + sections_[kModes] + sections_[kDebug] +
            sections_[kAnnotations] + prelude + sections_[kGlobals] +
            "%main = OpFunction %void None %action\n%entry = OpLabel\n" + sections_[kBody] +
-           "OpReturn\nOpFunctionEnd\n";
+           "OpReturn\nOpFunctionEnd\n" + sections_[kAfter];
   }
 
   Target target;
@@ -70,6 +70,7 @@ class CaseModule {
     kAnnotations,
     kGlobals,
     kBody,
+    kAfter,
     kCount
   };
 
@@ -83,8 +84,10 @@ class CaseModule {
       return;
     }
     for (const std::string& word : words) declare_pointer(word);
-    if (piece[0] == '!' || piece[0] == '^') {
-      sections_[piece[0] == '!' ? kBody : kGlobals] += piece.substr(1) + "\n";
+    if (piece[0] == '!' || piece[0] == '^' || piece[0] == '$') {
+      sections_[piece[0] == '!'   ? kBody
+                : piece[0] == '^' ? kGlobals
+                                  : kAfter] += piece.substr(1) + "\n";
       return;
     }
     sections_[section_of(words)] += piece + "\n";
@@ -103,7 +106,8 @@ class CaseModule {
         {"OpCapability", kCapabilities}, {"OpExtension", kExtensions},
         {"OpExtInstImport", kImports},   {"OpMemoryModel", kModel},
         {"OpEntryPoint", kEntries},      {"OpExecutionMode", kModes},
-        {"OpExecutionModeId", kModes},   {"OpLine", kBody}};
+        {"OpExecutionModeId", kModes},   {"OpLine", kBody},
+        {"OpGraphConstantARM", kGlobals}};
     const std::string& name = words.at(words[0][0] == '%' ? 2 : 0);
     if (by_name.contains(name)) return by_name.at(name);
     if ((name == "OpVariable" || name == "OpUntypedVariableKHR") && words[4] != "Function") {

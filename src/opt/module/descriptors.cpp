@@ -55,6 +55,10 @@ class DescriptorSplitter {
     for (Inst* inst : module_.globals) {
       if (is_candidate(inst)) parts_[inst];
     }
+    for (const Inst* inst : module_.trailer) {
+      if (inst->op != Op::GraphEntryPointARM) continue;
+      for (Inst* port : inst->args()) parts_.erase(port);  // the graph's type has it whole
+    }
     if (parts_.empty()) return false;
     narrow_descriptor_loads(context_);
     for_each_in_blocks(module_, [&](Inst* inst) { rewrite_use(inst); });

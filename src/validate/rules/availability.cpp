@@ -1,4 +1,6 @@
 // Capabilities, extensions and versions: what the grammar says that a module must declare.
+#include <charconv>
+
 #include "support/strings.hpp"
 #include "validate/enumerants.hpp"
 #include "validate/rules.hpp"
@@ -137,9 +139,20 @@ bool check_extension(Module& m, const Node& n) {
   return true;
 }
 
+uint32_t version_of_set(const Node& import) {
+  std::string_view name = binary::read_string(import.words().subspan(2));
+  name.remove_prefix(name.rfind('.') + 1);
+  uint32_t version = 0;
+  const char* end = name.data() + name.size();
+  return std::from_chars(name.data(), end, version).ptr == end ? version : 0;
+}
+
 bool check_import(Module& m, const Node& n) {
   if (n.ext_set == grammar::ExtSet::Unknown) {
     return m.fail(n, "the extended instruction set is unknown");
+  }
+  if (rarely(n.ext_set == grammar::ExtSet::ShaderDebugInfo) && version_of_set(n) < 100) {
+    return m.fail(n, "the name must end with a version of at least 100");
   }
   return usually(!grammar::is_non_semantic(n.ext_set)) || m.version >= 0x10600 ||
          m.has_extension("SPV_KHR_non_semantic_info") ||

@@ -9,6 +9,10 @@ bool is_composite(const Type& type) {
   return (type.form & ~kScalar) || is_any(type.op, Op::TypeArray, Op::TypeStruct);
 }
 
+bool check_whole(Module& m, const Node& n) {
+  return is_composite(n.result_type()) || m.fail(n, "the result must be a composite");
+}
+
 /// The type that the literal indices from `word` on select, or null after an error.
 const Type* follow_indices(Module& m, const Node& n, size_t word, const Type* type) {
   if (n.size - word > m.options.limits.access_chain_indexes || n.size == word) {
@@ -49,6 +53,8 @@ bool check_constituents(Module& m, const Node& n) {
 
 [[gnu::cold]] bool check_replicate(Module& m, const Node& n) {
   const Type& result = n.result_type();
+  if (result.op == Op::TypeTensorARM) return check_tensor_constituents(m, n);
+  if (!check_whole(m, n)) return false;
   const Type& value = m.type_of(n, 3);
   for (uint32_t i = 0; i < (result.is_struct() ? result.count : 1); ++i) {
     const Type& part = result.is_struct() ? m.member(result, i) : *result.element;
@@ -89,10 +95,6 @@ bool check_shuffle(Module& m, const Node& n) {
                   available);
   }
   return true;
-}
-
-bool check_whole(Module& m, const Node& n) {
-  return is_composite(n.result_type()) || m.fail(n, "the result must be a composite");
 }
 
 bool check_parts_are_constant(Module& m, const Node& n, bool may_specialize) {
@@ -177,8 +179,7 @@ bool check_composite(Module& m, const Node& n) {
     case Op::CompositeConstruct:
       if (result.form == kVector) return check_vector_construct(m, n);
       return check_whole(m, n) && check_constituents(m, n);
-    case Op::CompositeConstructReplicateEXT:
-      return result.op == Op::TypeTensorARM || (check_whole(m, n) && check_replicate(m, n));
+    case Op::CompositeConstructReplicateEXT: return check_replicate(m, n);
     case Op::VectorShuffle: return check_shuffle(m, n);
     case Op::CopyObject: return result.op != Op::TypeVoid || m.fail(n, "void cannot be copied");
     case Op::CopyLogical:
@@ -221,13 +222,13 @@ bool check_constant(Module& m, const Node& n) {
       return result.is(kBool) || m.fail(n, "the result must be a Boolean");
     case Op::ConstantComposite:
     case Op::SpecConstantComposite:
-      if (result.op == Op::TypeTensorARM) return true;
-      return check_whole(m, n) && check_constituents(m, n) &&
+      return (rarely(result.op == Op::TypeTensorARM)
+                  ? check_tensor_constituents(m, n)
+                  : check_whole(m, n) && check_constituents(m, n)) &&
              check_parts_are_constant(m, n, n.op == Op::SpecConstantComposite);
     case Op::ConstantCompositeReplicateEXT:
     case Op::SpecConstantCompositeReplicateEXT:
-      if (result.op == Op::TypeTensorARM) return true;
-      return check_whole(m, n) && check_replicate(m, n) &&
+      return check_replicate(m, n) &&
              check_parts_are_constant(m, n, n.op == Op::SpecConstantCompositeReplicateEXT);
     case Op::ConstantDataKHR:
     case Op::SpecConstantDataKHR: return check_data(m, n);

@@ -27,8 +27,6 @@ constexpr Pattern kQueue = of_type(TypeQueue);
 constexpr Pattern kScene = of_type(TypeAccelerationStructureKHR);
 constexpr Pattern kQuery = of_type(TypeRayQueryKHR).pointer();
 constexpr Pattern kWhich = kI32.constant();  // the candidate or the committed intersection
-constexpr Pattern kHit = of_type(TypeHitObjectEXT).pointer();
-constexpr Pattern kHitNv = of_type(TypeHitObjectNV).pointer();
 constexpr Pattern kTransform = {kFloat, kMatrix, 32, 4};
 
 // clang-format off
@@ -220,38 +218,6 @@ constexpr Signature kRows[] = {
     {{RayQueryGetIntersectionTriangleVertexPositionsKHR}, kVec3.array(3), {kQuery, kWhich}},
     {{RayQueryGetIntersectionLSSPositionsNV}, kVec3.array(2), {kQuery, kWhich}},
     {{RayQueryGetIntersectionLSSRadiiNV}, kF32.array(2), {kQuery, kWhich}},
-
-    // Hit objects
-    {{HitObjectIsEmptyEXT, HitObjectIsHitEXT, HitObjectIsMissEXT, HitObjectRecordEmptyEXT,
-      HitObjectExecuteShaderEXT, HitObjectGetAttributesEXT}, kBoolean, {kHit}, kTracingStages},
-    {{HitObjectGetHitKindEXT, HitObjectGetPrimitiveIndexEXT, HitObjectGetGeometryIndexEXT,
-      HitObjectGetInstanceIdEXT, HitObjectGetInstanceCustomIndexEXT, HitObjectGetRayFlagsEXT,
-      HitObjectGetShaderBindingTableRecordIndexEXT, HitObjectSetShaderBindingTableRecordIndexEXT},
-     kI32, {kHit, kI32}, kTracingStages},
-    {{HitObjectGetCurrentTimeEXT, HitObjectGetRayTMaxEXT, HitObjectGetRayTMinEXT}, kF32, {kHit},
-     kTracingStages},
-    {{HitObjectGetObjectRayOriginEXT, HitObjectGetObjectRayDirectionEXT,
-      HitObjectGetWorldRayDirectionEXT, HitObjectGetWorldRayOriginEXT}, kVec3, {kHit}, kTracingStages},
-    {{HitObjectGetObjectToWorldEXT, HitObjectGetWorldToObjectEXT}, kTransform, {kHit}, kTracingStages},
-    {{HitObjectGetShaderRecordBufferHandleEXT}, kI32.vector(2), {kHit}, kTracingStages},
-    {{HitObjectGetIntersectionTriangleVertexPositionsEXT}, kVec3.array(3), {kHit}, kTracingStages},
-    {{HitObjectRecordFromQueryEXT}, kAny, {kHit, kQuery, kI32}, kTracingStages},
-    {{HitObjectRecordMissEXT, HitObjectRecordMissMotionEXT}, kAny,
-     {kHit, kI32, kI32, kVec3, kF32, kVec3, kF32, kF32}, kTracingStages},
-    {{HitObjectTraceRayEXT}, kAny,
-     {kHit, kScene, kI32, kI32, kI32, kI32, kI32, kVec3, kF32, kVec3, kF32}, kTracingStages},
-    {{HitObjectTraceRayMotionEXT}, kAny,
-     {kHit, kScene, kI32, kI32, kI32, kI32, kI32, kVec3, kF32, kVec3, kF32, kF32}, kTracingStages},
-    {{HitObjectTraceReorderExecuteEXT}, kAny,
-     {kHit, kScene, kI32, kI32, kI32, kI32, kI32, kVec3, kF32, kVec3, kF32, kAny, kI32, kI32},
-     kRayGeneration},
-    {{HitObjectTraceMotionReorderExecuteEXT}, kAny,
-     {kHit, kScene, kI32, kI32, kI32, kI32, kI32, kVec3, kF32, kVec3, kF32, kF32, kAny, kI32, kI32},
-     kRayGeneration},
-    {{HitObjectReorderExecuteShaderEXT}, kAny, {kHit, kAny, kI32, kI32}, kRayGeneration},
-    {{ReorderThreadWithHitObjectEXT}, kAny, {kHit, kI32, kI32}, kRayGeneration},
-    {{ReorderThreadWithHitObjectNV}, kAny, {kHitNv, kI32, kI32}, kRayGeneration},
-    {{ReorderThreadWithHintEXT, ReorderThreadWithHintNV}, kAny, {kI32, kI32}, kRayGeneration},
 
     // Cooperative matrices
     {{CooperativeMatrixLengthKHR, CooperativeMatrixLengthNV}, kU32, {}},

@@ -220,6 +220,7 @@ bool check_extended(Module& m, const Node& n) {
     case grammar::ExtSet::OpenCl:
       signature = opencl::kIndex.find(n.word(4));
       return (!signature || check_signature(m, n, *signature)) && opencl::check(m, n);
+    case grammar::ExtSet::ClspvReflection: return check_clspv_reflection(m, n);
     default: return !grammar::is_debug_info(n.ext_set) || check_debug_info(m, n);
   }
 }

@@ -8,23 +8,6 @@ namespace {
 
 using enum StorageClass;
 
-bool check_shared_data(Module& m, const Node& n, size_t word, StorageClass own,
-                       StorageClass other) {
-  const Node& data = m.def(n, word);
-  return (data.is_variable() && is_any(data.result_type().storage, own, other)) ||
-         m.fail(n, data, " must be a variable in ", own, own == other ? "" : " or ",
-                own == other ? Part("") : Part(other));
-}
-
-bool check_payload(Module& m, const Node& n, size_t word) {
-  return check_shared_data(m, n, word, RayPayloadKHR, IncomingRayPayloadKHR);
-}
-
-/// A hint and its number of bits may follow `word`.
-bool check_hint(Module& m, const Node& n, size_t word) {
-  return n.size != word + 2 || m.fail(n, "a hint needs its number of bits");
-}
-
 bool check_pipe(Module& m, const Node& n, size_t word, AccessQualifier wanted) {
   if (is_any(n.op, Op::ReadPipe, Op::WritePipe) && m.type_of(n, 4).storage != Generic)
     return m.fail(n, "the packet must be in Generic");
@@ -46,6 +29,18 @@ bool check_clock(Module& m, const Node& n) {
 
 }  // namespace
 
+bool check_shared_data(Module& m, const Node& n, size_t word, StorageClass own,
+                       StorageClass other) {
+  const Node& data = m.def(n, word);
+  return (data.is_variable() && is_any(data.result_type().storage, own, other)) ||
+         m.fail(n, data, " must be a variable in ", own, own == other ? "" : " or ",
+                own == other ? Part("") : Part(other));
+}
+
+bool check_payload(Module& m, const Node& n, size_t word) {
+  return check_shared_data(m, n, word, RayPayloadKHR, IncomingRayPayloadKHR);
+}
+
 bool check_special(Module& m, const Node& n) {
   using enum Op;
   const Type& result = n.result_type();
@@ -60,28 +55,21 @@ bool check_special(Module& m, const Node& n) {
       return true;
     case ReadClockKHR: return check_clock(m, n);
     case TraceRayKHR: return check_payload(m, n, 11);
-    case HitObjectTraceRayEXT:
-    case HitObjectTraceRayMotionEXT:
-    case HitObjectExecuteShaderEXT: return check_payload(m, n, n.size - 1u);
-    case HitObjectReorderExecuteShaderEXT: return check_payload(m, n, 2) && check_hint(m, n, 2);
-    case HitObjectTraceReorderExecuteEXT: return check_payload(m, n, 12) && check_hint(m, n, 12);
-    case HitObjectTraceMotionReorderExecuteEXT:
-      return check_payload(m, n, 13) && check_hint(m, n, 13);
-    case ReorderThreadWithHitObjectEXT:
-    case ReorderThreadWithHitObjectNV: return check_hint(m, n, 1);
-    case HitObjectGetAttributesEXT:
-    case HitObjectRecordFromQueryEXT:
-      return check_shared_data(m, n, n.size - 1u, HitObjectAttributeEXT, HitObjectAttributeEXT);
     case ExecuteCallableKHR:
       return check_shared_data(m, n, 2, CallableDataKHR, IncomingCallableDataKHR);
     case RayQueryGetIntersectionObjectToWorldKHR:
     case RayQueryGetIntersectionWorldToObjectKHR:
-    case HitObjectGetObjectToWorldEXT:
-    case HitObjectGetWorldToObjectEXT:
       return result.element->count == 3 || m.fail(n, "the result's columns must have 3 components");
     case ConvertUToAccelerationStructureKHR:
       return m.type_of(n, 3).width * m.type_of(n, 3).count == 64 ||
              m.fail(n, "the address must have 64 bits");
+    case SetMeshOutputsEXT: m.mesh_counts.push_back(&n); return true;
+    case GraphConstantARM:
+    case GraphEntryPointARM:
+    case GraphARM:
+    case GraphInputARM:
+    case GraphSetOutputARM:
+    case GraphEndARM: return !n.function || m.fail_hard(n, n.op, " belongs outside of functions");
     case EmitMeshTasksEXT:
       return n.size < 5 ||
              check_shared_data(m, n, 4, TaskPayloadWorkgroupEXT, TaskPayloadWorkgroupEXT);

@@ -101,9 +101,10 @@ bool check_vector(Module& m, const Node& n, Type& type) {
   if (usually((count - 2 <= 2) & !by_id)) return true;
   if (count > 4 || (by_id && !count)) type.holds |= kHoldsLongVector;
   if (by_id) {
-    if (!m.def(n, 3).is_constant() || !m.type_of(n, 3).is(kInt) || m.integer(n, 3) == 0u) {
-      return m.fail(n, "the component count must be a positive integer constant");
+    if (!m.def(n, 3).is_constant() || !m.type_of(n, 3).is32(kInt) || m.integer(n, 3) == 0u) {
+      return m.fail(n, "the component count must be a positive integer constant of 32 bits");
     }
+    if (!m.has(LongVectorEXT)) type.holds |= kHoldsCooperativeVector;
     return m.has(LongVectorEXT) || component.is(kNumber) ||
            m.fail(n, "the component type must be numerical");
   }
@@ -260,20 +261,6 @@ bool check_function_type(Module& m, const Node& n, Type& type) {
          m.fail(n, "a function has at most ", m.options.limits.function_args, " parameters");
 }
 
-[[gnu::cold]] bool check_tensor(Module& m, const Node& n, Type& type) {
-  type.element = &m.type(n, 2);
-  if (type.element->form != kScalar) return m.fail(n, "the element type must be a scalar type");
-  if (n.size > 3 &&
-      (!m.def(n, 3).is_constant() || !m.type_of(n, 3).is(kInt) || m.integer(n, 3) == 0u)) {
-    return m.fail(n, "the rank must be a positive integer constant");
-  }
-  const Type& shape = m.type_of(n, 4);
-  return n.size <= 4 ||
-         (m.def(n, 4).is_constant() && shape.is_array() && shape.element->is(kInt) &&
-          shape.may_count(saturate(m.integer(n, 3).value_or(0)))) ||
-         m.fail(n, "the shape must be a constant array with an integer for each dimension");
-}
-
 bool summarize(Module& m, const Node& n, Type& type) {
   if (m.decorations_of(n).has(Decoration::ArrayStride) && !type.is_pointer()) {
     type.holds |= kHoldsLayout;
@@ -299,9 +286,7 @@ bool summarize(Module& m, const Node& n, Type& type) {
       type.element = &m.type(n, 2);
       type.holds |= kHoldsDescriptor | kHoldsNoNull;
       return check_image(m, n);
-    case Op::TypeTensorARM:
-      type.holds |= kHoldsDescriptor | (n.size > 4 ? Holds{} : kHoldsNoNull);
-      return check_tensor(m, n, type);
+    case Op::TypeTensorARM: return summarize_tensor(m, n, type);
     case Op::TypeBufferEXT:
       type.holds |= kHoldsDescriptor | kHoldsNoNull;
       return is_any(StorageClass(n.word(2)), StorageClass::Uniform, StorageClass::StorageBuffer) ||
