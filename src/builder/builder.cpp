@@ -36,7 +36,7 @@ size_t likely_size(Core& core) {
 }  // namespace
 
 Builder::Builder(BuilderOptions options) : state_(new State) {
-  state_->core.emplace(state_->arena, options);
+  state_->core.emplace(state_->arena, state_->index, options);
 }
 Builder::Builder(Builder&&) noexcept = default;
 Builder& Builder::operator=(Builder&&) noexcept = default;
@@ -45,7 +45,7 @@ Builder::~Builder() = default;
 void Builder::reset() {
   const BuilderOptions options = state_->core->options;
   state_->arena.reset();
-  state_->core.emplace(state_->arena, options);
+  state_->core.emplace(state_->arena, state_->index, options);
 }
 
 Result<std::span<const uint32_t>> Builder::finish() {

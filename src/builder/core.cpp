@@ -42,7 +42,7 @@ void Buffer::insert(size_t at, Operands words) {
   std::copy(words.begin(), words.end(), begin() + at);
 }
 
-Core::Core(Arena& memory, const BuilderOptions& settings)
+Core::Core(Arena& memory, HashIndex& index, const BuilderOptions& settings)
     : arena(memory),
       options(settings),
       definitions(memory),
@@ -53,7 +53,7 @@ Core::Core(Arena& memory, const BuilderOptions& settings)
       body(memory),
       constructs(memory),
       cases(memory),
-      interned_(memory),
+      interned_(memory, index),
       sections_(memory.array(kSectionCount, Buffer(memory))),
       locals_(memory),
       joined_(memory),

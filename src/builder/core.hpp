@@ -9,10 +9,11 @@
 #include <optional>
 
 #include "binary/words.hpp"
-#include "builder/interner.hpp"
 #include "builder/layout.hpp"
 #include "builder/numbers.hpp"
 #include "spry/builder.hpp"
+#include "support/arena.hpp"
+#include "support/hash_index.hpp"
 #include "support/strings.hpp"
 
 namespace spry::builder {
@@ -52,6 +53,48 @@ struct Buffer : Roomy<uint32_t> {
   void add(Operands words) { std::copy(words.begin(), words.end(), extend(words.size())); }
   void insert(size_t at, Operands words);
   Operands view() const { return {data(), size()}; }
+};
+
+/// The ids of the declarations that are made only once. A lookup allocates nothing.
+class Interner {
+ public:
+  struct Key {
+    Op op;
+    Id type;
+    Operands operands;
+  };
+
+  Interner(Arena& arena, HashIndex& index) : words_(arena), index_(index) {
+    index.reset(std::max<size_t>(index.size() + 1, 256));
+  }
+
+  /// Null if it is not there. The id is zero for an instruction with no result.
+  [[gnu::always_inline]] const Id* find(const Key& key) {
+    const uint32_t at = index_.intern(hash_of(key), 0, [&](uint32_t other) {
+      const uint32_t* words = &words_[other];
+      bool equal = words[0] == uint32_t(key.op) && words[1] == key.type.value &&
+                   words[2] == key.operands.size();
+      for (size_t i = 0; equal && i < key.operands.size(); ++i)
+        equal = words[3 + i] == key.operands[i];
+      return equal;
+    });
+    return at ? reinterpret_cast<const Id*>(&words_[at - 1]) : nullptr;
+  }
+
+  /// `key` is not there yet.
+  void add(const Key& key, Id id) {
+    index_.intern(hash_of(key), words_.size() + 1, [](uint32_t) { return false; });
+    words_.add({id, key.op, key.type, uint32_t(key.operands.size())});
+    words_.add(key.operands);
+  }
+
+ private:
+  static uint64_t hash_of(const Key& key) {
+    return hash_words(key.operands, uint64_t{key.type.value} << 32 | uint32_t(key.op) << 16);
+  }
+
+  Buffer words_;  // for each: the id, the opcode, the type, the number of operands, and those
+  HashIndex& index_;
 };
 
 /// What is known about an id.
@@ -107,7 +150,7 @@ inline Operands words_of(Ids ids) {
 
 class Core {
  public:
-  Core(Arena& memory, const BuilderOptions& settings);
+  Core(Arena& memory, HashIndex& index, const BuilderOptions& settings);
 
   Id emit(Op op, Id type, Operands operands, Id reserved = {});
   Id emit_joined(Op op, Id type, Operands head, Operands tail);
@@ -248,6 +291,7 @@ namespace spry {
 
 struct Builder::State {
   Arena arena;
+  HashIndex index;
   std::optional<builder::Core> core;
   std::vector<uint32_t> module;
 };

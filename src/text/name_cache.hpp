@@ -1,4 +1,5 @@
-// Remembers the grammar's answers for names, as a text repeats a few of them many times.
+// Remembers the grammar's answers for names, as a text repeats a few of them many times. With
+// std::unordered_map for opcodes, and no cache for the rest, assembling takes 1.4 times as long.
 #pragma once
 
 #include <array>

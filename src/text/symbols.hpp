@@ -7,8 +7,8 @@
 
 #include "binary/words.hpp"
 #include "grammar/grammar.hpp"
+#include "support/hash_index.hpp"
 #include "text/diagnostics.hpp"
-#include "text/hash_index.hpp"
 #include "text/numbers.hpp"
 #include "text/padded.hpp"
 

@@ -5,9 +5,9 @@
 
 #include "binary/parsed_module.hpp"
 #include "spry/text.hpp"
+#include "support/hash_index.hpp"
 #include "support/peer.hpp"
 #include "support/strings.hpp"
-#include "text/hash_index.hpp"
 
 namespace spry::test {
 namespace {
@@ -72,12 +72,11 @@ class Fingerprint {
   void refine() {
     std::vector<uint64_t> next(colors_.size());
     for (const Instruction& inst : module_.instructions()) {
-      uint64_t color = text::mix(colors_[module_.index(inst)], inst.data[0]);
+      uint64_t color = hash_step(colors_[module_.index(inst)], inst.data[0]);
       for (const binary::Operand operand : module_.operands(inst)) {
         const Words words = inst.words().subspan(operand.offset, operand.size);
         const Instruction* def = grammar::is_id(operand.kind) ? module_.def(words[0]) : nullptr;
-        color =
-            def ? text::mix(color, colors_[module_.index(*def)]) : text::hash_words(words, color);
+        color = def ? hash_step(color, colors_[module_.index(*def)]) : hash_words(words, color);
       }
       next[module_.index(inst)] += color;
       const Instruction* target = annotates(inst) ? module_.def(inst.word(1)) : nullptr;

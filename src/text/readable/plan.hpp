@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "binary/parsed_module.hpp"
-#include "text/hash_index.hpp"
+#include "support/hash_index.hpp"
 #include "text/readable/rules.hpp"
 #include "text/writer.hpp"
 

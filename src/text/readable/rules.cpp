@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "support/hash_index.hpp"
 #include "support/strings.hpp"
-#include "text/hash_index.hpp"
 
 namespace spry::text {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "binary/parsed_module.hpp"
-#include "text/hash_index.hpp"
+#include "support/hash_index.hpp"
 #include "text/writer.hpp"
 
 namespace spry::text {
