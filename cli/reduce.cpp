@@ -25,7 +25,7 @@ struct ReduceArguments {
   std::string miscompiled_by;
   Expectation expected;
   uint64_t jobs = 1;
-  bool keep_defined = false;
+  ReducerOptions options;
 };
 
 /// Keeps OUT and the terminal up to date.
@@ -79,6 +79,7 @@ Result<Expectation> settle(const ReduceArguments& arguments) {
   if (arguments.jobs == 0 || arguments.jobs > kMaxTestJobs)
     return Error{concat("-j must be from 1 to ", kMaxTestJobs)};
   Expectation expected = arguments.expected;
+  expected.rules = arguments.options.rules;
   if (arguments.miscompiled_by.empty()) {
     if (expected.command.empty()) return Error{"give a test: -- COMMAND..., or --miscompiled-by"};
     if (expected.strict_float) return Error{"--strict-float is only for --miscompiled-by"};
@@ -114,7 +115,7 @@ Result<void> shrink_input(const ReduceArguments& arguments, const Expectation& e
   const Result<std::vector<uint32_t>> reduced = reduce_module(
       *input, std::ref(test),
       {.rules = expected.rules,
-       .keep_defined = arguments.keep_defined,
+       .keep_defined = arguments.options.keep_defined,
        .jobs = size_t(arguments.jobs),
        .on_progress = [&](const ReducerProgress& progress) { return tracker.update(progress); }});
   const Result<void> finished = tracker.finish();
@@ -154,8 +155,6 @@ Command reduce_command() {
            &arguments->miscompiled_by},
           {"--strict-float", "", "With --miscompiled-by: compare floats bit for bit",
            &expected.strict_float},
-          {"--keep-defined", "", "Reject candidates that bring undefined behaviour or never end",
-           &arguments->keep_defined},
           {"-j,--jobs", "N", "Run this many tests at once; the result is the same",
            &arguments->jobs},
           {"--timeout", "SECONDS",
@@ -164,7 +163,7 @@ Command reduce_command() {
       },
       [arguments] { return run_reduce(*arguments); },
   };
-  command.add(flags_of(expected.rules));
+  command.add(flags_of(arguments->options));
   return command;
 }
 

@@ -17,6 +17,7 @@ namespace spry {
 struct AssemblerOptions;
 struct DisassemblerOptions;
 struct OptimizerOptions;
+struct ReducerOptions;
 struct SpecializerOptions;
 struct ValidatorOptions;
 
@@ -45,6 +46,7 @@ std::vector<Flag> flags_of(SpecializerOptions& options);
 std::vector<Flag> flags_of(ValidatorOptions& options);
 std::vector<Flag> flags_of(AssemblerOptions& options);
 std::vector<Flag> flags_of(DisassemblerOptions& options);
+std::vector<Flag> flags_of(ReducerOptions& options);
 
 /// Parts UTF-8 or UTF-16 at white space outside of double quotes. A word that begins with '#'
 /// begins a comment, which ends with the line.

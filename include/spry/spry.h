@@ -126,6 +126,14 @@ typedef enum spry_verdict {
 SPRY_API spry_status spry_verify(spry_context* context, const char* flags, spry_words before,
                                  spry_words after, spry_verdict* verdict, spry_text* report);
 
+/* Gives a positive number if the module is interesting, zero if it is not, and a negative one to
+ * stop. It may use the context. The words last only as long as the call. */
+typedef int (*spry_reduce_test)(void* user, spry_words module);
+
+/* Shrinks `input` while `test` finds it interesting. `test` is given the input first. */
+SPRY_API spry_status spry_reduce(spry_context* context, const char* flags, spry_words input,
+                                 spry_reduce_test test, void* user, spry_words* output);
+
 /* A module that is ready to be specialized. It never changes, so threads may share it. */
 typedef struct spry_prepared spry_prepared;
 

@@ -58,6 +58,11 @@ struct spry_context {
   /// `shown` is the message, if that should say more than `error.to_string()`.
   spry_status fail(const spry::Error& error, spry_status status = SPRY_BAD_INPUT,
                    std::string shown = {});
+  void clear_messages() {
+    details.reset();
+    message.clear();
+    warnings.clear();
+  }
 
   spry::capi::Tools tools;
   std::vector<uint32_t> words;
@@ -75,9 +80,7 @@ template <class Work>
 spry_status guard(spry_context* context, bool complete, Work work) noexcept {
   if (!context) return SPRY_BAD_ARGUMENT;
   try {
-    context->details.reset();
-    context->message.clear();
-    context->warnings.clear();
+    context->clear_messages();
     if (complete) return work();
     return context->fail({"an input or output pointer is null"}, SPRY_BAD_ARGUMENT);
   } catch (...) {

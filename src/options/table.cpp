@@ -4,6 +4,7 @@
 #include "options/spirv_opt.hpp"
 #include "options/values.hpp"
 #include "spry/options.hpp"
+#include "spry/reducer.hpp"
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
@@ -195,6 +196,14 @@ std::vector<Flag> flags_of(ValidatorOptions& options) {
       {"--max-access-chain-indexes", "N", "The limit on indices", &limits.access_chain_indexes},
       max_id_bound(limits.id_bound),
   };
+}
+
+std::vector<Flag> flags_of(ReducerOptions& options) {
+  std::vector<Flag> flags = flags_of(options.rules);
+  flags.insert(flags.begin(), {"--keep-defined", "",
+                               "Reject candidates that bring undefined behaviour or never end",
+                               &options.keep_defined});
+  return flags;
 }
 
 std::vector<Flag> flags_of(AssemblerOptions& options) {

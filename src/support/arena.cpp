@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "support/pages.hpp"
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 // Under the fuzzer each allocation has a chunk of its own, so that AddressSanitizer sees its ends.
 #ifdef __has_feature
@@ -22,7 +24,14 @@ void Arena::next_chunk(size_t bytes) {
   if (chunk.size < bytes) {
     chunk.size = std::max(bytes, size_t{64 * 1024} << std::min<size_t>(used_, 8));
     chunk.bytes.reset(new std::byte[chunk.size]);
-    prefer_large_pages(chunk.bytes.get(), chunk.size);
+#ifdef MADV_HUGEPAGE
+    // With small pages, a large module spends a third of its time in page faults and address
+    // translation. If the system refuses, they stay small.
+    constexpr size_t kPage = size_t{2} << 20;
+    size_t size = chunk.size;
+    if (void* first = chunk.bytes.get(); std::align(kPage, kPage, first, size))
+      madvise(first, size / kPage * kPage, MADV_HUGEPAGE);
+#endif
   }
   ++used_;
   at_ = chunk.bytes.get();

@@ -498,7 +498,9 @@ std::string without_indentation(const std::string& text) {
 
 TEST(Manual, SnippetsComeFromTheExamples) {
   for (const auto& [page, example] : {std::pair("docs/builder.md", "examples/library/compute.cpp"),
-                                      {"docs/editing.md", "examples/library/custom_pass.cpp"}}) {
+                                      {"docs/editing.md", "examples/library/custom_pass.cpp"},
+                                      {"docs/library.md", "examples/library/bindings.cpp"},
+                                      {"docs/reducer.md", "examples/library/reduce.cpp"}}) {
     const std::string text = without_indentation(read_text(source_path(page)));
     const std::string code = without_indentation(read_text(source_path(example)));
     int snippets = 0;

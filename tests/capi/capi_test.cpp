@@ -226,6 +226,29 @@ TEST_F(CApi, ReleasingMemoryKeepsTheResults) {
   EXPECT_EQ(copy(words_), first);
 }
 
+TEST_F(CApi, ReducesWithATestThatUsesTheContext) {
+  const spry_reduce_test has_barrier = [](void* user, spry_words module) -> int {
+    auto* context = static_cast<spry_context*>(user);
+    spry_text text;
+    spry_disassemble(context, "", module, &text);
+    spry_validate(context, "", {});  // a failure here is not the reduction's
+    return std::string_view(text.data).find("OpControlBarrier") != std::string_view::npos;
+  };
+  const char* flags = "--target-env vulkan1.3";
+  ASSERT_EQ(spry_reduce(context_, flags, input(), has_barrier, context_, &words_), SPRY_SUCCESS);
+  EXPECT_EQ(spry_context_error_details(context_), nullptr);
+  EXPECT_LT(words_.count, module_.size() / 8);
+  EXPECT_EQ(spry_validate(context_, flags, words_), SPRY_SUCCESS);
+  EXPECT_TRUE(has_barrier(context_, words_));
+
+  const spry_reduce_test stop = [](void*, spry_words) { return -1; };
+  EXPECT_EQ(spry_reduce(context_, "--keep-defined", input(), stop, nullptr, &words_),
+            SPRY_BAD_INPUT);
+  EXPECT_EQ(spry_context_error_details(context_)->code, SPRY_ERROR_STOPPED);
+  EXPECT_EQ(spry_reduce(context_, "-O", input(), stop, nullptr, &words_), SPRY_BAD_ARGUMENT);
+  EXPECT_EQ(spry_reduce(context_, "", input(), nullptr, nullptr, &words_), SPRY_BAD_ARGUMENT);
+}
+
 TEST_F(CApi, BadArgumentsAreNamed) {
   EXPECT_EQ(spry_optimize(context_, "-O --raw-id", input(), &words_), SPRY_BAD_ARGUMENT);
   EXPECT_TRUE(error_has("'--raw-id'"));

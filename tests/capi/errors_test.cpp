@@ -62,6 +62,9 @@ TEST(ErrorCodes, TellTheOtherFaultsApart) {
   const SpecValue too_large[] = {{2, uint64_t{1} << 40}};
   EXPECT_EQ(code_of(Specializer().run(*PreparedModule::prepare(words), {too_large})),
             ErrorCode::Argument);
+  const PreparedModule prepared = *PreparedModule::prepare(words);
+  EXPECT_EQ(code_of(prepared.read_value("2=many")), ErrorCode::Argument);
+  EXPECT_EQ(code_of(prepared.read_known("binding.9.9=1")), ErrorCode::Argument);
   Builder builder;
   builder.end_if();
   EXPECT_EQ(code_of(builder.finish()), ErrorCode::Argument);
