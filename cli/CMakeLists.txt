@@ -9,13 +9,13 @@ endif()
 
 # The benchmark has the same kind of command line.
 add_library(spry_cli_parser STATIC parser.cpp)
-target_link_libraries(spry_cli_parser PRIVATE spry_internal CLI11::CLI11)
+target_link_libraries(spry_cli_parser PRIVATE spry CLI11::CLI11)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER command_sources EXCLUDE REGEX "/(main|parser)\\.cpp$")
 add_library(spry_commands STATIC ${command_sources})
 target_link_libraries(spry_commands PUBLIC
-  spry_cli_parser spry_internal nlohmann_json::nlohmann_json Threads::Threads)
+  spry_cli_parser spry nlohmann_json::nlohmann_json Threads::Threads)
 spry_precompile(spry_commands)
 spry_batch(spry_commands)
 

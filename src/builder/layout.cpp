@@ -57,14 +57,7 @@ bool is_interned(const grammar::InstructionInfo& info) {
 }
 
 Op decorating_op(Decoration kind, bool on_member) {
-  const grammar::Enumerant* info = grammar::find(grammar::OperandKind::Decoration, uint32_t(kind));
-  if (info && !info->parameters.empty()) {
-    const grammar::OperandKind last = info->parameters.back().kind;
-    if (grammar::is_id(last)) return on_member ? Op::MemberDecorateIdEXT : Op::DecorateId;
-    if (last == grammar::OperandKind::LiteralString && info->parameters[0].kind == last)
-      return on_member ? Op::MemberDecorateString : Op::DecorateString;
-  }
-  return on_member ? Op::MemberDecorate : Op::Decorate;
+  return grammar::decorating_op(grammar::find(OperandKind::Decoration, uint32_t(kind)), on_member);
 }
 
 const char* fault_in_result_type(const grammar::InstructionInfo& info, bool given, bool is_type) {

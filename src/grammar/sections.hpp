@@ -63,4 +63,15 @@ constexpr Section section_of(const InstructionInfo& info) {
   return declares ? Section::Declarations : Section::Functions;
 }
 
+/// The member of the OpDecorate family that carries a decoration, which is null if it is unknown.
+constexpr Op decorating_op(const Enumerant* decoration, bool on_member) {
+  if (decoration && !decoration->parameters.empty()) {
+    const OperandKind first = decoration->parameters[0].kind;
+    if (is_id(first)) return on_member ? Op::MemberDecorateIdEXT : Op::DecorateId;
+    if (first == OperandKind::LiteralString && decoration->parameters.back().kind == first)
+      return on_member ? Op::MemberDecorateString : Op::DecorateString;
+  }
+  return on_member ? Op::MemberDecorate : Op::Decorate;
+}
+
 }  // namespace spry::grammar

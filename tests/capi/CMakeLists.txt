@@ -1,1 +1,1 @@
-spry_test(capi spry_c)
+spry_test(capi spry_c spry_allocations)

@@ -1,6 +1,7 @@
 // What all the C++ tools share: error codes, and releasing memory.
 #include <gtest/gtest.h>
 
+#include "builder/allocations.hpp"
 #include "spry/spry.hpp"
 #include "support/system.hpp"
 
@@ -77,21 +78,28 @@ TEST(ErrorCodes, TellTheOtherFaultsApart) {
   EXPECT_EQ(code_of(Optimizer({.on_step = refuse}).run(words)), ErrorCode::Stopped);
 }
 
-TEST(ReleaseMemory, KeepsTheOptions) {
+TEST(ReleaseMemory, MakesTheNextRunColdAndKeepsTheOptions) {
   const auto check = [](auto tool, auto plain, auto run) {
     const auto first = run(tool);
     EXPECT_NE(run(plain), first);
+    const auto allocations_of_a_run = [&] {
+      const size_t before = allocations();
+      EXPECT_EQ(run(tool), first);
+      return allocations() - before;
+    };
+    const size_t warm = allocations_of_a_run();
     tool.release_memory();
-    EXPECT_EQ(run(tool), first);
+    EXPECT_GT(allocations_of_a_run(), warm);
   };
   const Words words = example();
   const PreparedModule prepared = *PreparedModule::prepare(words);
   const Environment old("spv1.0");
+  check(Optimizer({.passes = {}}), Optimizer(), [&](auto& tool) { return *tool.run(words); });
   check(Assembler({.environment = old}), Assembler(),
         [&](auto& tool) { return *tool.run("OpNop"); });
   check(Disassembler({.raw_ids = true}), Disassembler(),
         [&](auto& tool) { return *tool.run(words); });
-  check(Validator({.environment = old}), Validator(),
+  check(Validator({.limits = {.global_variables = 1}}), Validator(),
         [&](auto& tool) { return bool(tool.run(words)); });
   check(Specializer({.keep_unset = true}), Specializer(),
         [&](auto& tool) { return *tool.run(prepared); });

@@ -183,7 +183,8 @@ class ReadableParser final : ValueParser {
     const Token place = token();
     const grammar::Enumerant* found = enumerant(OperandKind::Decoration);
     if (!found) return false;
-    OperandParser::begin(module_.decorations, decorating_op(*found, member != kWhole), found->name);
+    OperandParser::begin(module_.decorations, grammar::decorating_op(found, member != kWhole),
+                         found->name);
     targets_.push_back(draft_.code->size());
     draft_.code->add_id(0);
     if (member != kWhole) emit(member);

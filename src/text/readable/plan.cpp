@@ -132,7 +132,7 @@ void ReadablePlan::fold_annotation(const Instruction& inst) {
   if (of_member && (target.op != Op::TypeStruct || inst.word(2) >= target.size - 2u)) return;
   if (inst.op != Op::MemberName) {
     const auto& decoration = *grammar::find(OperandKind::Decoration, inst.word(of_member ? 3 : 2));
-    if (inst.op != decorating_op(decoration, of_member)) return;
+    if (inst.op != grammar::decorating_op(&decoration, of_member)) return;
     if (!of_member && is_first_operand(*grammar::find(target.op), decoration.name)) return;
   }
   entry(inst).hidden = true;

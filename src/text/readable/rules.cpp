@@ -153,19 +153,6 @@ Words decorated_ids(Words annotation) {
   }
 }
 
-Op decorating_op(const grammar::Enumerant& decoration, bool of_member) {
-  const auto& parameters = decoration.parameters;
-  const auto is_string = [](auto spec) { return spec.kind == OperandKind::LiteralString; };
-  if (parameters.empty()) return of_member ? Op::MemberDecorate : Op::Decorate;
-  if (grammar::is_id(parameters[0].kind)) {
-    return of_member ? Op::MemberDecorateIdEXT : Op::DecorateId;
-  }
-  if (std::all_of(parameters.begin(), parameters.end(), is_string)) {
-    return of_member ? Op::MemberDecorateString : Op::DecorateString;
-  }
-  return of_member ? Op::MemberDecorate : Op::Decorate;
-}
-
 bool is_first_operand(const grammar::InstructionInfo& info, std::string_view word) {
   const size_t first = info.has_type + info.has_result;
   if (first == info.operands.size()) return false;

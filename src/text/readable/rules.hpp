@@ -48,9 +48,6 @@ uint64_t hash_declaration(binary::Words words);
 /// The ids that an annotation decorates as a whole. What is written in place never stands for one.
 binary::Words decorated_ids(binary::Words annotation);
 
-/// The instruction that a decoration stands for when it is written beside its target.
-Op decorating_op(const grammar::Enumerant& decoration, bool of_member);
-
 /// Whether `word`, where a decoration could stand, is the instruction's first operand instead.
 bool is_first_operand(const grammar::InstructionInfo& info, std::string_view word);
 
