@@ -57,7 +57,7 @@ bool may_refer_forward(const Node& n, size_t word, const Node& def) {
     // In the older debug sets, a function names its code and a composite its members.
     using enum grammar::OpenClDebugInfoOp;
     const auto op = grammar::OpenClDebugInfoOp(n.word(4));
-    return (op == DebugFunction && word >= 13) || (op == DebugTypeComposite && word >= 12);
+    return (op == DebugFunction && word == 14) || (op == DebugTypeComposite && word >= 13);
   }
   if (def.role == Role::Label || def.role == Role::Function) return true;
   if (n.role == Role::Type) return def.forward_pointer;

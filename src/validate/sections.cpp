@@ -223,11 +223,8 @@ class SectionReader {
         runs_ = 0;
         return true;
       default:
-        // The older debug sets may stand anywhere; the non-semantic one may precede variables.
-        if (rarely(grammar::is_debug_info(n.ext_set)) &&
-            (n.role != Role::NonSemantic || runs_ == kRunOfVariables)) {
-          return true;
-        }
+        // The older debug sets may stand anywhere.
+        if (rarely(grammar::is_debug_info(n.ext_set)) && n.role != Role::NonSemantic) return true;
     }
     runs_ = kRunOfOperations;
     return true;

@@ -183,7 +183,7 @@ bool check_values(Module& m, const Node& n) {
            number(m, m.def(n, word), 6) == kUnionTag;
   };
   switch (DebugOp(n.word(4))) {
-    case DebugSource: m.has_debug_source |= n.role == Role::NonSemantic && n.size > 6; return true;
+    case DebugSource: m.has_debug_source |= n.size > 6; return true;
     case DebugTypeVector:
     case DebugTypeMatrix: return value(6) - 1 < 4 || m.fail(n, "the count must be from 1 to 4");
     case DebugTypeVectorIdEXT:

@@ -1,4 +1,4 @@
-// The line numbers in NonSemantic.Shader.DebugInfo, against the source text that the module embeds.
+// The line numbers in debug information, against the source text that the module embeds.
 #include <unordered_map>
 
 #include "validate/rules.hpp"
@@ -60,7 +60,9 @@ void check_debug_lines(Module& m) {
     if (n.op == Op::String) {
       texts[n.result] = measure(binary::read_string(n.words().subspan(2)));
     }
-    if (n.ext_set != grammar::ExtSet::ShaderDebugInfo || !grammar::is_ext_inst(n.op)) continue;
+    if (!grammar::is_ext_inst(n.op) ||
+        !is_any(n.ext_set, grammar::ExtSet::ShaderDebugInfo, grammar::ExtSet::OpenClDebugInfo))
+      continue;
     const auto op = DebugOp(n.word(4));
     if (op == DebugSource) source = &texts[n.result];
     if (source && is_any(op, DebugSource, DebugSourceContinued)) {
@@ -69,7 +71,8 @@ void check_debug_lines(Module& m) {
     const size_t word = source_word(op);
     if (!word) continue;
     const Text& text = texts[n.word(word)];
-    const uint64_t line = m.integer(n, word + (op == DebugLine ? 2 : 1)).value_or(0);
+    const size_t at = word + (op == DebugLine ? 2 : 1);
+    const uint64_t line = n.role == Role::NonSemantic ? m.integer(n, at).value_or(0) : n.word(at);
     if (line <= text.lines() || !text.lines() || text.is_renumbered) continue;
     m.fail(n, "line ", line, " is past the end of ", m.def(n, word), ", at line ", text.lines());
   }

@@ -55,9 +55,10 @@ bool check_slice(Module& m, const Node& n, const Type& matrix, const Type& array
   const auto use = CooperativeMatrixUse(*known_use);
   if (!check_scalar(m, n, *matrix.scalar, use == MatrixAccumulatorKHR ? 32 : 8)) return false;
   const char* slice = use == MatrixBKHR ? "column" : "row";
-  uint64_t bits = m.integer(declaration, use == MatrixBKHR ? 4 : 5).value_or(0) * matrix.width;
+  const std::optional<uint64_t> length = m.integer(declaration, use == MatrixBKHR ? 4 : 5);
+  uint64_t bits = length.value_or(0) * matrix.width;
   if (use != MatrixAccumulatorKHR) {
-    if (bits && bits != kOperandBits) {
+    if (length && bits != kOperandBits) {
       return m.fail(n, "a ", slice, " of the matrix must have ", kOperandBits, " bits, not ", bits);
     }
     bits = kOperandBits;
