@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "text/standard/quick_parser.hpp"
-
 namespace spry::text {
 namespace {
 

@@ -1,4 +1,7 @@
-#include "text/standard/quick_parser.hpp"
+// A short cut for the lines of standard assembly that disassemblers print: one instruction, with
+// single spaces and no comment. It makes no tokens and reports nothing. Any other line, and any
+// line with a mistake, is left to the full parser, which would make the same words from these.
+#include "text/standard/parser.hpp"
 
 namespace spry::text {
 namespace {
