@@ -63,6 +63,8 @@ constexpr Field kFields[] = {
     {"subgroup_size", "--subgroup-size", read_single},
     {"step_limit", "--step-limit", read_single},
     {"zero_unset", "--zero-unset", read_switch},
+    {"reversed", "--reversed", read_switch},
+    {"find_races", "--find-races", read_switch},
     {"specialization", "--set", read_settings},
     {"sizes", "--size", read_settings},
     {"data", "--data", read_settings},
@@ -166,6 +168,8 @@ std::string to_json(const RunOptions& inputs) {
       join({field("workgroups", '[' + join(counts) + ']'), field("invocations", inputs.invocations),
             field("subgroup_size", inputs.subgroup_size)}));
   if (inputs.zero_unset) fields.push_back(field("zero_unset", "true"));
+  if (inputs.reversed) fields.push_back(field("reversed", "true"));
+  if (inputs.find_races) fields.push_back(field("find_races", "true"));
   for (const RunConstant& constant : inputs.specialization)
     values.push_back(field(std::to_string(constant.id), scalar_json(constant.value)));
   for (const auto& [place, size] : inputs.sizes) sizes.push_back(field(place, size));
@@ -191,6 +195,9 @@ std::string to_json(const RunResult& result) {
   }
   add_group(fields, "data", "{}", data_json(result.written));
   add_group(fields, "events", "[]", events);
+  std::vector<std::string> races;
+  for (const std::string& race : result.races) races.push_back(quote(race));
+  add_group(fields, "races", "[]", races);
   return document(fields);
 }
 

@@ -86,6 +86,10 @@ struct RunOptions {
   uint64_t step_limit = 4'000'000;
   /// Reads unset variables and OpUndef as zero.
   bool zero_unset = false;
+  /// Gives workgroups and invocations their turns from the last to the first.
+  bool reversed = false;
+  /// Fills RunResult::races. `verify` always looks for them.
+  bool find_races = false;
 
   /// The flags that give these options.
   std::string to_flags() const;
@@ -103,12 +107,13 @@ struct RunEvent {
 
 struct RunResult {
   RunStatus status = RunStatus::Finished;
-  std::string reason;            // why it did not finish, and at which instruction
-  std::vector<RunData> written;  // each short enough for a line or two
-  std::vector<RunEvent> events;  // by invocation, then in order
-  uint64_t instructions = 0;     // executed; labels, merges and debug information do not count
+  std::string reason;              // why it did not finish, and at which instruction
+  std::vector<RunData> written;    // each short enough for a line or two
+  std::vector<RunEvent> events;    // by invocation, then in order
+  uint64_t instructions = 0;       // executed; labels, merges and debug information do not count
+  std::vector<std::string> races;  // a sentence for each place that has a data race
 
-  /// What was written, in the form that --data takes, and then the events.
+  /// What was written, in the form that --data takes, and then the events and the races.
   std::string to_string() const;
 };
 
@@ -127,6 +132,8 @@ struct VerifyOptions {
   bool strict_float = false;
   /// Keeps the defaults of the specialization constants that `inputs` leave open.
   bool default_specialization = false;
+  /// Unless the runs reach this percentage of BEFORE's blocks, the verdict is not Same.
+  uint32_t min_coverage = 0;
 };
 
 enum class Verdict : uint8_t { Same, Different, Undecided };
@@ -143,7 +150,7 @@ struct Verification {
   /// Whole lines that give the verdict, and what it rests on.
   std::string report;
 
-  /// With these, `run_module` shows the difference.
+  /// With these, `run_module` shows the difference. One in the interfaces needs none.
   std::optional<RunOptions> inputs;
   /// Whether a licensed rewrite of float arithmetic could explain the difference.
   bool licensed = false;
@@ -151,6 +158,7 @@ struct Verification {
   uint32_t runs = 0;    // compared
   uint64_t values = 0;  // and events, in those runs
   BlockCoverage before, after;
+  BlockCoverage side_effects;  // BEFORE's blocks that have some
 };
 
 /// Runs both modules on the same inputs. Fails as `check_run_options` does.

@@ -116,6 +116,7 @@ void Signature::add(Scalar scalar) {
   flags_ |= scalar.cell.flags & kInherited;
   if (!is_float(scalar.format)) return add(scalar.cell.bits);
   const double value = decode_float(scalar.format, scalar.cell.bits);
+  slack_ = slack_ | scalar.cell.slack.limited();
   // An angle this large would swallow the other operands.
   const bool moderate = std::fabs(value) < 0x1p24;
   add(moderate ? 0 : std::isnan(value) ? 1 : scalar.cell.bits);
@@ -125,7 +126,7 @@ void Signature::add(Scalar scalar) {
 Cell Signature::value(Format format, uint32_t component) const {
   const double angle = phase_ + 2 * std::numbers::pi * unit(mix(hash_, component));
   const double wave = 0.5 + 0.499 * std::sin(angle);
-  if (is_float(format)) return {encode_float(format, wave), flags_};
+  if (is_float(format)) return {encode_float(format, wave), flags_, slack_.times(1)};
   return {(1 + static_cast<uint64_t>(8 * wave)) & mask_of(format), flags_};
 }
 

@@ -26,6 +26,7 @@ class Signature {
   uint64_t hash_;
   double phase_ = 0;
   uint8_t flags_ = 0;
+  Slack slack_;
 };
 
 }  // namespace spry::interp

@@ -18,6 +18,7 @@ struct Configuration {
   uint32_t invocations;
   uint32_t subgroup_size;
   bool zero_unset;
+  bool all_globals;
 
   bool operator==(const Configuration&) const = default;
 };
@@ -28,18 +29,18 @@ struct Interpreter::State {
   binary::ParsedModule module;
   Result<void> loaded = Error{"no module is loaded", {}, ErrorCode::Argument};
   std::vector<const binary::Instruction*> entry_points;
+  std::map<std::pair<std::string, ExecutionModel>, const binary::Instruction*> by_name;
   Decorations decorations;
+  Slicer slicer;
   Program program;
   std::optional<Configuration> configuration;  // of `program`
   Result<void> decoded;
   Machine machine;
 
-  void decode(const binary::Instruction* entry_point, const Inputs& inputs) {
-    Configuration wanted = {entry_point, inputs.specialization, inputs.invocations,
-                            inputs.subgroup_size, inputs.zero_unset};
-    if (configuration == wanted) return;
-    configuration = std::move(wanted);
-    decoded = program.decode(module, decorations, *entry_point, inputs);
+  const binary::Instruction* find(const std::optional<EntryPoint>& wanted) const {
+    if (!wanted) return entry_points.empty() ? nullptr : entry_points[0];
+    const auto found = by_name.find({wanted->name, wanted->model});
+    return found == by_name.end() ? nullptr : found->second;
   }
 };
 
@@ -50,12 +51,17 @@ Result<void> Interpreter::load(std::span<const uint32_t> words) {
   State& state = *state_;
   state.configuration.reset();
   state.entry_points.clear();
+  state.by_name.clear();
   state.loaded = state.module.parse(words);
   if (!state.loaded) return state.loaded;
   state.decorations.read(state.module);
+  state.slicer.read(state.module);
   for (const binary::Instruction& inst : state.module.instructions()) {
     if (inst.op == Op::Function) break;
-    if (inst.op == Op::EntryPoint) state.entry_points.push_back(&inst);
+    if (inst.op != Op::EntryPoint) continue;
+    state.entry_points.push_back(&inst);
+    EntryPoint entry = entry_point_of(inst);
+    state.by_name.try_emplace({std::move(entry.name), entry.model}, &inst);
   }
   return {};
 }
@@ -67,23 +73,35 @@ std::vector<EntryPoint> Interpreter::entry_points() const {
 }
 
 std::vector<SpecConstant> Interpreter::spec_constants() {
-  State& state = *state_;
-  if (state.entry_points.empty()) return {};
-  if (!state.configuration) state.decode(state.entry_points[0], {});
-  return state.program.spec_constants;
+  if (state_->entry_points.empty()) return {};
+  decode({}, true);  // a failure comes after the constants
+  return program().spec_constants;
 }
 
-Outcome Interpreter::run(const Inputs& inputs) {
+const Program* Interpreter::decode(const Inputs& inputs, bool all_globals) {
+  State& state = *state_;
+  const binary::Instruction* entry_point = state.find(inputs.entry_point);
+  if (!entry_point || !inputs.has_valid_subgroup_size()) return nullptr;
+  all_globals |= state.entry_points.size() == 1;  // so that one decoding serves both
+  Configuration wanted = {entry_point,          inputs.specialization, inputs.invocations,
+                          inputs.subgroup_size, inputs.zero_unset,     all_globals};
+  if (state.configuration != wanted) {
+    state.configuration = std::move(wanted);
+    state.decoded = state.program.decode(state.module, state.decorations, *entry_point,
+                                         state.slicer.slice(*entry_point, all_globals), inputs);
+  }
+  return state.decoded ? &state.program : nullptr;
+}
+
+const Program& Interpreter::program() const { return state_->program; }
+
+Outcome Interpreter::run(const Inputs& inputs, Trace* trace) {
   State& state = *state_;
   if (!state.loaded) return {Status::Invalid, state.loaded.error()};
   if (!inputs.has_valid_subgroup_size())
     return {Status::Unsupported, {kBadSubgroupSize, {}, ErrorCode::Argument}};
-  for (const binary::Instruction* inst : state.entry_points) {
-    if (inputs.entry_point && entry_point_of(*inst) != *inputs.entry_point) continue;
-    state.decode(inst, inputs);
-    if (!state.decoded) return {Status::Unsupported, state.decoded.error()};
-    return state.machine.run(state.program, inputs);
-  }
+  if (decode(inputs)) return state.machine.run(state.program, inputs, trace);
+  if (state.find(inputs.entry_point)) return {Status::Unsupported, state.decoded.error()};
   if (!inputs.entry_point)
     return {Status::Unsupported, {"the module has no entry point", {}, ErrorCode::Unsupported}};
   const auto model = static_cast<uint32_t>(inputs.entry_point->model);
@@ -105,6 +123,14 @@ std::string Interpreter::explain(const Outcome& outcome) const {
     append(line, ": ", text::InstructionPrinter(state_->module).print(inst));
   }
   return line;
+}
+
+std::string to_string(const Races::value_type& race) {
+  constexpr std::array kKinds = {"", "across a barrier that does not order this memory",
+                                 "within a subgroup", "between subgroups", "between workgroups"};
+  const auto& [key, offset] = race.first;
+  return concat("data race ", kKinds[size_t(race.second)], " on ",
+                key ? concat(to_string(*key), " at byte ", offset) : "Workgroup memory");
 }
 
 Outcome run(std::span<const uint32_t> words, const Inputs& inputs) {

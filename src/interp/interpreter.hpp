@@ -55,6 +55,13 @@ struct Inputs {
   uint32_t subgroup_size = 32;
   /// Of all invocations together. An instruction on a large aggregate takes several steps.
   uint64_t step_limit = 4'000'000;
+  /// Whether workgroups, subgroups and invocations take their turns from the last to the first.
+  bool reversed = false;
+  bool finds_races = false;
+  /// Whether a run that reaches the step limit goes on a little, to learn if it ever ends.
+  bool proves_endless = false;
+  /// A runtime array that has no given size has from this many elements to twice as many.
+  uint32_t array_length = 64;
 
   bool has_valid_subgroup_size() const {
     return std::has_single_bit(subgroup_size) && subgroup_size >= 4 && subgroup_size <= 64;
@@ -71,6 +78,19 @@ struct Event {
   std::vector<Scalar> operands;  // a payload's contents stand for its pointer
 };
 
+/// Between two accesses, from the least to the most severe.
+enum class Race : uint8_t {
+  No,
+  Unfenced,  // a barrier lies between them, but its semantics leave out their storage class
+  InSubgroup,
+  BetweenSubgroups,
+  BetweenWorkgroups,
+};
+/// The worst, by buffer and offset. Optimizers move Workgroup variables, so those are all one
+/// place, without a key.
+using Races = std::map<std::pair<std::optional<Key>, uint64_t>, Race>;
+std::string to_string(const Races::value_type& race);
+
 struct Outcome {
   Status status = Status::Finished;
   Error error;  // why it did not finish, and at which instruction
@@ -81,16 +101,45 @@ struct Outcome {
 
   uint64_t instructions = 0;  // executed; labels, merges and debug information do not count
   uint64_t steps = 0;
-  std::vector<bool> blocks;  // which ones ran, of those that the module has
-  /// Whether a branch or an address depended on a value marked kRewritable.
-  bool steered_by_floats = false;
+  std::vector<bool> blocks;  // which ones ran, of the program's
+  std::array<uint32_t, 3> workgroup_size = {};
+  /// Nothing, unless the inputs ask for them and every access could be followed.
+  std::optional<Races> races;
+  /// The flags of the values that branches and addresses depended on.
+  uint8_t steered_by = 0;
   /// Whether its undefined behaviour came of an undefined value, which `zero_unset` might define.
   bool ended_on_undefined = false;
+  bool never_ends = false;  // it reached the step limit, and would reach any
 };
+
+struct Read {
+  Key key;
+  uint64_t offset = 0;
+  Scalar value;
+};
+
+/// Of two numbers, or of a switch's selector with one case, as a run first met it.
+struct Comparison {
+  Format format;
+  std::array<uint64_t, 2> operands;
+  std::array<uint32_t, 2> constant_cells;  // in the program; kNone for an operand that is computed
+  size_t reads_before = 0;
+  uint8_t results = 0;  // of the whole run: a bit for each of false and true
+};
+
+/// What a run read and compared, as far as there is room.
+struct Trace {
+  std::vector<Read> reads;
+  std::map<uint64_t, Comparison> comparisons;  // by position in the module, and component or case
+};
+
+struct Program;
+struct Type;
 
 struct SpecConstant {
   uint32_t id;  // its SpecId
   Format format;
+  uint32_t cell;  // in the program
   bool is_workgroup_width = false;
 };
 
@@ -103,10 +152,15 @@ class Interpreter {
   /// `words` must stay until the next call. After a failure, every run is Invalid.
   Result<void> load(std::span<const uint32_t> words);
   std::vector<EntryPoint> entry_points() const;
-  /// As the entry point that ran last sees them, or else the first.
   std::vector<SpecConstant> spec_constants();
 
-  Outcome run(const Inputs& inputs);
+  /// What `run` would run, until the next call; null if it cannot. With `all_globals`, it also has
+  /// the variables and constants that only other entry points use.
+  const Program* decode(const Inputs& inputs, bool all_globals = false);
+  /// The one that was decoded last.
+  const Program& program() const;
+
+  Outcome run(const Inputs& inputs, Trace* trace = nullptr);
   /// Why a run of this module did not finish, with the instruction's text.
   std::string explain(const Outcome& outcome) const;
 

@@ -167,6 +167,10 @@ uint64_t Buffer::extent() const {
   return pages_.empty() ? 0 : (pages_.rbegin()->first + 1) * kPageBytes;
 }
 
+void Buffer::extend_as(const Buffer& other) {
+  if (!other.pages_.empty()) pages_.try_emplace(other.pages_.rbegin()->first);
+}
+
 void merge(Memory& memory, const Memory& more) {
   for (const auto& [key, source] : more) {
     const auto [place, is_new] = memory.try_emplace(key, source);

@@ -55,8 +55,11 @@ struct alignas(4) Byte {
   uint8_t value = 0;
   uint8_t flags = kUndefined | kAbsent;
   Format starts = Format::None;  // the scalar that was stored from here on
+  Slack slack = {};
 
-  bool operator==(const Byte&) const = default;
+  bool operator==(const Byte& other) const {
+    return value == other.value && flags == other.flags && starts == other.starts;
+  }
 };
 
 /// The result's flags are those of all its bytes together.
@@ -67,12 +70,15 @@ inline Cell gather(const Byte* bytes, Format format) {
     bits |= uint64_t{bytes[i].value} << 8 * i;
     flags |= bytes[i].flags;
   }
-  return reinterpreted(format, bits, flags);
+  Cell cell = reinterpreted(format, bits, flags);
+  if (is_float(format)) cell.slack = bytes[0].slack;
+  return cell;
 }
 
 inline void scatter(Byte* bytes, Format format, Cell cell) {
   for (unsigned i = 0; i < info(format).bytes; ++i) {
-    bytes[i] = {static_cast<uint8_t>(cell.bits >> 8 * i), cell.flags, i ? Format::None : format};
+    bytes[i] = {static_cast<uint8_t>(cell.bits >> 8 * i), cell.flags, i ? Format::None : format,
+                cell.slack};
   }
 }
 
@@ -102,6 +108,8 @@ class Buffer {
   std::optional<std::vector<uint32_t>> words() const;
   /// A bound on the offsets of the bytes that are not absent.
   uint64_t extent() const;
+  /// Makes the extent at least that of `other`, with absent bytes.
+  void extend_as(const Buffer& other);
   size_t page_count() const { return pages_.size(); }
 
   bool operator==(const Buffer&) const = default;

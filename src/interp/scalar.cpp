@@ -1,6 +1,7 @@
 #include "interp/scalar.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -104,6 +105,16 @@ double detail::truncated_product(double a, double b) {
   const double error = std::fma(std::fabs(a), std::fabs(b), -std::fabs(product));
   const bool is_too_large = !std::isnan(error) && std::signbit(error);
   return is_too_large ? std::nextafter(product, std::copysign(0, product)) : product;
+}
+
+double detail::truncated_fma(double a, double b, double c) {
+  const int mode = std::fegetround();  // the thread's own
+  std::fesetround(FE_TOWARDZERO);
+  // Being volatile keeps the operation between the two calls.
+  const volatile double first = a;
+  const volatile double result = std::fma(first, b, c);
+  std::fesetround(mode);
+  return result;
 }
 
 std::string to_string(Scalar scalar) {

@@ -1,6 +1,7 @@
 // The interpreter's scalars. A value of any type is a row of them.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -81,12 +82,39 @@ inline constexpr uint8_t kAnyNan = 2;
 inline constexpr uint8_t kRewritable = 4;
 /// It spoils every result, but for a select that does not choose it, and OpFreezeKHR.
 inline constexpr uint8_t kPoison = 8;
+/// It depends on a value that OpFreezeKHR chose, and for which an optimizer may choose another.
+inline constexpr uint8_t kFrozen = 64;
+/// It may differ between the iterations of a loop: see machine/endless.cpp.
+inline constexpr uint8_t kVarying = 128;
 /// The flags that a result takes from its operands.
-inline constexpr uint8_t kInherited = kUndefined | kRewritable | kPoison;
+inline constexpr uint8_t kInherited = kUndefined | kRewritable | kPoison | kFrozen | kVarying;
+
+/// An estimate of how far a float may move if the arithmetic behind it is reordered. It is a power
+/// of two, and takes one byte.
+struct Slack {
+  static constexpr int kBias = 160;
+  uint8_t biased = 0;  // the exponent; zero for none
+
+  /// Of a double. Zero and what is not finite get one that leaves no slack.
+  static int exponent_of(double value) {
+    const auto field = static_cast<int>(std::bit_cast<uint64_t>(value) >> 52 & 0x7ff);
+    return field == 0x7ff ? -1023 : field - 1023;
+  }
+  static Slack power(int exponent) { return {uint8_t(std::clamp(exponent + kBias, 0, 255))}; }
+  /// From rounding a value: the last quarter of its digits.
+  static Slack of(Format format, double value) {
+    return power(exponent_of(value) - info(format).fraction_bits * 3 / 4);
+  }
+  Slack times(int exponent) const { return biased ? power(biased - kBias + exponent) : *this; }
+  Slack operator|(Slack other) const { return {std::max(biased, other.biased)}; }
+  /// After a function whose slope is not followed.
+  Slack limited() const { return {std::min(biased, power(-10).biased)}; }
+};
 
 struct Cell {
   uint64_t bits = 0;  // zero above the format's width
   uint8_t flags = kUndefined;
+  Slack slack = {};
   /// Of a pointer into a struct member that has one: see MatrixLayout.
   uint32_t matrix_layout = 0;
 
@@ -145,6 +173,7 @@ double round_in_mode(Format format, double value, FloatMode mode);
 // In double precision, toward zero. Truncating such a result again equals truncating once.
 double truncated_sum(double a, double b);
 double truncated_product(double a, double b);
+double truncated_fma(double a, double b, double c);
 }  // namespace detail
 
 /// A float that rounds to its format after every operation. A double has more than twice the
@@ -154,31 +183,53 @@ struct Real {
   Format format;
   uint8_t flags;
   FloatMode mode;
+  Slack slack = {};
 
+  Real rounded(double result, uint8_t more_flags, Slack inherited) const {
+    const double narrow = mode.flushes || mode.truncates
+                              ? detail::round_in_mode(format, result, mode)
+                              : decode_float(format, encode_float(format, result));
+    return {narrow, format, static_cast<uint8_t>(flags | more_flags), mode,
+            inherited | Slack::of(format, narrow)};
+  }
+  /// A function of this value.
   Real with(double result, uint8_t more_flags = 0) const {
-    const double rounded = mode.flushes || mode.truncates
-                               ? detail::round_in_mode(format, result, mode)
-                               : decode_float(format, encode_float(format, result));
-    return {rounded, format, static_cast<uint8_t>(flags | more_flags), mode};
+    return rounded(result, more_flags, slack.limited());
+  }
+  /// A power of this value, which keeps its relative error.
+  Real raised(double result, uint8_t more_flags = 0) const {
+    if (value == 0 || result == 0) return with(result, more_flags);
+    return rounded(result, more_flags,
+                   slack.times(Slack::exponent_of(result) - Slack::exponent_of(value)));
   }
   Real operator+(Real other) const {
-    return with(mode.truncates ? detail::truncated_sum(value, other.value) : value + other.value,
-                other.flags);
+    return rounded(mode.truncates ? detail::truncated_sum(value, other.value) : value + other.value,
+                   other.flags,
+                   slack | other.slack | Slack::of(format, value) | Slack::of(format, other.value));
   }
   Real operator-(Real other) const { return *this + -other; }
   Real operator*(Real other) const {
-    return with(
+    return rounded(
         mode.truncates ? detail::truncated_product(value, other.value) : value * other.value,
-        other.flags);
+        other.flags,
+        slack.times(Slack::exponent_of(other.value)) |
+            other.slack.times(Slack::exponent_of(value)));
   }
-  Real operator/(Real other) const { return with(value / other.value, other.flags); }
-  Real operator-() const { return {-value, format, flags, mode}; }
+  Real operator/(Real other) const {
+    const double quotient = value / other.value;
+    const Slack scaled = slack | other.slack.times(Slack::exponent_of(quotient));
+    const bool is_exact = other.value == 0 || other.value - other.value != 0;  // or no number
+    return rounded(quotient, other.flags,
+                   is_exact ? Slack() : scaled.times(-Slack::exponent_of(other.value)));
+  }
+  Real operator-() const { return {-value, format, flags, mode, slack}; }
   Real poison_if(bool condition) const {
-    return {value, format, static_cast<uint8_t>(flags | (condition ? kPoison : 0)), mode};
+    return {value, format, static_cast<uint8_t>(flags | (condition ? kPoison : 0)), mode, slack};
   }
 
   Cell cell() const {
-    return {encode_float(format, value), static_cast<uint8_t>(flags | (value != value) * kAnyNan)};
+    return {encode_float(format, value), static_cast<uint8_t>(flags | (value != value) * kAnyNan),
+            slack};
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "interp/compare.hpp"
+#include "interp/compare/outcomes.hpp"
 
 namespace spry::reduce {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "differential/inputs.hpp"
 #include "differential/listing.hpp"
-#include "interp/compare.hpp"
+#include "interp/compare/outcomes.hpp"
 #include "support/peer.hpp"
 #include "support/rules.hpp"
 #include "support/strings.hpp"

@@ -1,7 +1,8 @@
 // Runs the command on the modules in cases/, which are assembly or GLSL. Comments at the start of
 // a line give any number of cases:
 //
-//   $ run ARGUMENTS      or `verify`; `verify-back` takes the edited module for BEFORE
+//   $ run ARGUMENTS      or `verify`; `verify-back` takes the edited module for BEFORE, and
+//                        `verify-self` for both
 //   - OLD                an edit of the module; for `verify`, of AFTER
 //   + NEW
 //   > TEXT               what the output must contain, after the TEXT before it
@@ -10,6 +11,7 @@
 
 #include <sstream>
 
+#include "interp/decode/program.hpp"
 #include "spry/text.hpp"
 #include "support/peer.hpp"
 #include "support/strings.hpp"
@@ -71,6 +73,7 @@ class CaseFile {
     std::vector<std::string> modules = {is_edited ? edited_ : original_};
     if (arguments[0] == "verify") modules.insert(modules.begin(), original_);
     if (arguments[0] == "verify-back") modules.push_back(original_);
+    if (arguments[0] == "verify-self") modules.push_back(edited_);
     if (modules.size() == 2) arguments[0] = "verify";
     arguments.insert(arguments.end(), modules.begin(), modules.end());
 
@@ -82,7 +85,7 @@ class CaseFile {
       at = output.find(text, at);
       ASSERT_NE(at, std::string::npos) << "no \"" << text << "\" in:\n" << output;
     }
-    if (output.starts_with("different")) expect_reproduction(output, modules);
+    if (output.find("to reproduce it") != std::string::npos) expect_reproduction(output, modules);
   }
 
   /// The inputs that come with a difference make the two modules do different things.
@@ -146,6 +149,31 @@ TEST(Command, ChargesAPhiForOneOperand) {
   const Outcome outcome =
       run_spry({"run", "-", "--data", "binding.0.0=u32:3", "--step-limit", "200"}, source);
   EXPECT_EQ(outcome.out + outcome.err, "binding.0.0+4=u32:2\n");
+}
+
+/// An entry point's runs decode and cover only what it uses.
+TEST(Interpreter, DecodesOneEntryPointOfMany) {
+  std::string entries, types, functions;
+  for (int i = 0; i < 50; ++i) {
+    append(entries, "OpEntryPoint Vertex %f", i, " \"e", i, "\" %out\n");
+    append(types, "%c", i, " = OpConstant %uint ", i, '\n');
+    append(functions, "%f", i, " = OpFunction %void None %fn %l", i, " = OpLabel OpStore %out %c",
+           i, " OpReturn OpFunctionEnd\n");
+  }
+  const auto words = assemble(concat(
+      "OpCapability Shader OpMemoryModel Logical GLSL450\n", entries,
+      "OpDecorate %out Location 0 %void = OpTypeVoid %fn = OpTypeFunction %void\n"
+      "%uint = OpTypeInt 32 0 %to = OpTypePointer Output %uint %out = OpVariable %to Output\n",
+      types, functions));
+  ASSERT_TRUE(words);
+  interp::Interpreter interpreter;
+  ASSERT_TRUE(interpreter.load(*words));
+  const interp::Program* program =
+      interpreter.decode({.entry_point = {{"e7", ExecutionModel::Vertex}}});
+  ASSERT_TRUE(program);
+  EXPECT_EQ(program->blocks.size(), 1u);
+  EXPECT_EQ(program->literals.size(), 1u);
+  EXPECT_EQ(verify(*words, *words)->before.covered, 50u);
 }
 
 TEST(Command, SaysWhatIsWrongWithAJsonFile) {

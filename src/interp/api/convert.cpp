@@ -117,6 +117,8 @@ Result<Inputs> load_with(Interpreter& interpreter, std::span<const uint32_t> wor
   Inputs inputs;
   inputs.seed = options.seed;
   inputs.zero_unset = options.zero_unset;
+  inputs.reversed = options.reversed;
+  inputs.finds_races = options.find_races;
   inputs.workgroups = options.workgroups.value_or(inputs.workgroups);
   inputs.invocations = options.invocations;
   inputs.subgroup_size = options.subgroup_size;
@@ -150,6 +152,8 @@ RunOptions to_options(const Inputs& inputs, std::span<const SpecConstant> consta
   }
   options.seed = inputs.seed;
   options.zero_unset = inputs.zero_unset;
+  options.reversed = inputs.reversed;
+  options.find_races = inputs.finds_races;
   options.workgroups = inputs.workgroups;
   options.invocations = inputs.invocations;
   options.subgroup_size = inputs.subgroup_size;
@@ -168,6 +172,7 @@ RunResult to_result(const Outcome& outcome, const Interpreter& interpreter) {
     for (const Scalar operand : event.operands)
       result.events.back().operands.push_back(to_value(operand));
   }
+  for (const auto& race : outcome.races.value_or(Races())) result.races.push_back(to_string(race));
   return result;
 }
 

@@ -86,12 +86,16 @@ std::vector<Flag> flags_of(RunOptions& options) {
       {"--ignore-absent-ids", "", "Let the module lack the constants that are set before this",
        allow_absent},
       {"--seed", "N", "Decides every value that is not given (default: 0)", &options.seed},
-      {"--workgroups", "X[,Y[,Z]]", "How many workgroups or patches to run (default: 1)",
+      {"--workgroups", "X[,Y[,Z]]",
+       "How many workgroups or patches to run (default: 1, which verify varies)",
        reader(set_workgroups)},
       {"--invocations", "N", "How many to run of a stage without workgroups", &options.invocations},
       {"--subgroup-size", "N", "4, 8, 16, 32 or 64", &options.subgroup_size},
       {"--step-limit", "N", "When to stop a run (default: 4000000)", &options.step_limit},
       {"--zero-unset", "", "Read unset variables and OpUndef as zero", &options.zero_unset},
+      {"--reversed", "", "Run workgroups and invocations from the last to the first",
+       &options.reversed},
+      {"--find-races", "", "Also report data races", &options.find_races},
   };
 }
 
@@ -102,6 +106,9 @@ std::vector<Flag> flags_of(VerifyOptions& options) {
       {"--runs", "N", "How many runs to compare for each entry point", &options.runs},
       {"--default-specialization", "", "Do not vary the specialization constants",
        &options.default_specialization},
+      {"--min-coverage", "PERCENT",
+       "Say \"cannot decide\" unless this much of BEFORE's blocks is reached",
+       &options.min_coverage},
   };
   for (Flag& flag : flags_of(options.inputs)) flags.push_back(std::move(flag));
   return flags;
@@ -115,6 +122,8 @@ std::string RunOptions::to_flags() const {
   if (workgroups)
     append(text, " --workgroups ", (*workgroups)[0], ',', (*workgroups)[1], ',', (*workgroups)[2]);
   if (zero_unset) text += " --zero-unset";
+  if (reversed) text += " --reversed";
+  if (find_races) text += " --find-races";
   for (const RunConstant& constant : specialization) {
     append(text, " --set ", constant.id, '=', constant.value,
            constant.may_be_absent ? " --ignore-absent-ids" : "");

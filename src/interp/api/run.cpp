@@ -22,6 +22,7 @@ std::string RunResult::to_string() const {
     for (const RunValue& operand : event.operands) append(text, ' ', operand.to_string());
     text += '\n';
   }
+  for (const std::string& race : races) append(text, race, '\n');
   return text;
 }
 

@@ -16,16 +16,27 @@ using binary::Words;
 constexpr uint32_t kMaxRuns = 100'000;
 
 std::string describe_agreement(const interp::Report& report, bool strict_float) {
-  std::string text = concat("same: ", report.runs, " runs agree on ", report.values,
-                            " values and events, and cover ", report.before.covered, " of ",
-                            report.before.blocks, " blocks of BEFORE and ", report.after.covered,
-                            " of ", report.after.blocks, " of AFTER\n");
+  std::string text = "same: ";
+  const auto [reached, with_effects] = report.effects;
+  if (reached < with_effects) {
+    append(text, with_effects - reached, " of ", with_effects,
+           " blocks with side effects were never reached; ");
+  }
+  if (with_effects || report.values) {
+    append(text, report.runs, " runs agree on ", report.values, " values and events");
+  } else {
+    append(text, "BEFORE has no side effects, and ", report.runs, " runs show none in AFTER");
+  }
+  append(text, ", and cover ", report.before.covered, " of ", report.before.blocks,
+         " blocks of BEFORE and ", report.after.covered, " of ", report.after.blocks,
+         " of AFTER\n");
   if (!strict_float) {
     const auto number = [](double value) {
       return RunValue{RunValue::Type::F64, std::bit_cast<uint64_t>(value)}.to_string();
     };
     append(text, "floats were compared within ", number(interp::kTolerance), " (",
-           number(interp::kTolerance16), " at 16 bits), relative above 1 and absolute below\n");
+           number(interp::kTolerance16),
+           " at 16 bits), relative to them, or within the rounding of what went into them\n");
   }
   if (report.undefined_values) {
     append(text, "not compared: ", report.undefined_values,
@@ -65,6 +76,7 @@ bool has_fast_math_modes(Words words) {
 Result<Verification> verify(Words before, Words after, const VerifyOptions& options) {
   if (options.runs == 0 || options.runs > kMaxRuns)
     return options::wrong("--runs must be from 1 to ", kMaxRuns);
+  if (options.min_coverage > 100) return options::wrong("--min-coverage must be from 0 to 100");
   interp::Interpreter interpreter;
   if (const Result<void> loaded = interpreter.load(after); !loaded) return loaded.error();
   Result<interp::Inputs> given = load_with(interpreter, before, options.inputs);
@@ -74,18 +86,20 @@ Result<Verification> verify(Words before, Words after, const VerifyOptions& opti
                      {.strict_float = options.strict_float,
                       .runs = options.runs,
                       .vary_specialization = !options.default_specialization,
-                      .given = std::move(*given)});
+                      .given = std::move(*given),
+                      .vary_workgroups = !options.inputs.workgroups,
+                      .min_coverage = options.min_coverage});
   Verification result;
   result.verdict = report.verdict;
   result.reason = report.reason;
   result.report = describe(report, options.strict_float);
-  if (report.verdict == Verdict::Different)
-    result.inputs = to_options(report.inputs, interpreter.spec_constants());
+  if (report.inputs) result.inputs = to_options(*report.inputs, interpreter.spec_constants());
   result.licensed = report.licensed;
   result.runs = report.runs;
   result.values = report.values;
   result.before = report.before;
   result.after = report.after;
+  result.side_effects = report.effects;
   return result;
 }
 

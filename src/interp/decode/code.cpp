@@ -12,13 +12,6 @@ constexpr uint32_t kCellsPerStep = 16;
 
 bool is_variable(Op op) { return op == Op::Variable || op == Op::UntypedVariableKHR; }
 
-bool has_no_effect(const binary::Instruction& inst) {
-  if (grammar::is_ext_inst(inst.op)) {
-    return grammar::is_non_semantic(inst.ext_set) || grammar::is_debug_info(inst.ext_set);
-  }
-  return inst.op == Op::Nop || inst.op == Op::Line || inst.op == Op::NoLine;
-}
-
 void lacks_instruction(Execution& e) { e.unsupported("this instruction"); }
 void lacks_operand(Execution& e) { e.unsupported("the type or the size of a value here"); }
 
@@ -30,27 +23,31 @@ bool bind_any(Step& step, const Program& program) {
 
 }  // namespace
 
-Result<void> Program::decode(const binary::ParsedModule& module, const Decorations& decorations,
-                             const binary::Instruction& entry_point, const Inputs& inputs) {
+Result<void> Program::decode(const binary::ParsedModule& module, const Decorations& all_decorations,
+                             const binary::Instruction& entry_point, const Slice& slice,
+                             const Inputs& inputs) {
+  for (const uint32_t index : used_slots) slots[index] = {};
   // Clearing, unlike assigning, keeps the memory.
   [](auto&... lists) { (lists.clear(), ...); }(members, constants, steps, args, blocks, globals,
-                                               ports, spec_constants, literals);
+                                               ports, spec_constants, literals, modes, used_slots);
+  decorations = &all_decorations;
   words = module.words();
   types.assign(1, {});
   regions.assign(1, {});
-  slots.assign(module.instructions().size(), {});
+  slots.resize(module.instructions().size());
+  for (const binary::Instruction* inst : slice) used_slots.push_back(module.index(*inst));
   cell_count = invocation_bytes = workgroup_bytes = 0;
-  waits = arithmetic_poison = false;
+  waits = arithmetic_poison = derivative_quads = captures_outputs = physical_overlaps = false;
   float_modes = {};
   zero_unset = inputs.zero_unset;
-  return Decoder(*this, module, decorations, entry_point, inputs).decode();
+  return Decoder(*this, module, all_decorations, entry_point, slice, inputs).decode();
 }
 
 Result<void> Decoder::decode() {
   read_entry_point();
-  std::span<const Instruction> code = module_.instructions();
-  for (; !code.empty() && code[0].op != Op::Function; code = code.subspan(1)) {
-    const Instruction& inst = code[0];
+  Code code = slice_;
+  for (; !code.empty() && code[0]->op != Op::Function; code = code.subspan(1)) {
+    const Instruction& inst = *code[0];
     if (inst.op == Op::ExecutionMode) {
       read_arithmetic_mode(inst);
     } else if (inst.op == Op::TypeForwardPointer) {
@@ -58,14 +55,14 @@ Result<void> Decoder::decode() {
       if (pointer && pointer->op == Op::TypePointer) add_type(*pointer);
     } else if (is_variable(inst.op)) {
       add_variable(inst);
-    } else if (inst.type && !has_no_effect(inst)) {
+    } else if (inst.type) {
       add_constant(inst);
     } else if (inst.result && grammar::is_type(*grammar::find(inst.op))) {
       add_type(inst);
     }
   }
-  for (const Instruction& inst : code) {
-    if (is_variable(inst.op)) add_variable(inst);
+  for (const Instruction* inst : code) {
+    if (is_variable(inst->op)) add_variable(*inst);
   }
   place_aliased_blocks();
   if (auto modes = read_execution_modes(); !modes) return modes;
@@ -77,20 +74,23 @@ Result<void> Decoder::decode() {
                  ErrorCode::Unsupported};
   }
   if (program_.waits) order_blocks();
+  mark_reachable_blocks();
   return {};
 }
 
 /// Comes before the steps, which may name later results.
-void Decoder::add_function_results(std::span<const Instruction> code) {
+void Decoder::add_function_results(Code code) {
   const Instruction* function = nullptr;  // until its first block
   auto first_parameter = static_cast<uint32_t>(program_.args.size());
-  for (const Instruction& inst : code) {
+  for (const Instruction* each : code) {
+    const Instruction& inst = *each;
     if (inst.op == Op::Function) {
       function = &inst;
       first_parameter = static_cast<uint32_t>(program_.args.size());
     } else if (inst.op == Op::Label) {
       slot(inst) = {.block = static_cast<uint32_t>(program_.blocks.size()), .supported = true};
       Block& block = program_.blocks.emplace_back();
+      block.label = module_.index(inst);
       if (!function) continue;
       slot(*function) = slot(inst);
       block.first_parameter = first_parameter;
@@ -103,15 +103,16 @@ void Decoder::add_function_results(std::span<const Instruction> code) {
   }
 }
 
-Result<void> Decoder::add_steps(std::span<const Instruction> code) {
+Result<void> Decoder::add_steps(Code code) {
   Block* block = nullptr;
-  for (const Instruction& inst : code) {
+  for (const Instruction* each : code) {
+    const Instruction& inst = *each;
     const auto position = static_cast<uint32_t>(program_.steps.size());
     if (inst.op == Op::Label) {
       if (block) break;
       block = &program_.blocks[slot(inst).block];
       block->first_step = position;
-    } else if (!block || has_no_effect(inst)) {
+    } else if (!block) {
       continue;
     } else if (inst.op == Op::SelectionMerge || inst.op == Op::LoopMerge) {
       block->merge = slot(inst.word(1)).block;
@@ -120,6 +121,7 @@ Result<void> Decoder::add_steps(std::span<const Instruction> code) {
       Step& step = program_.steps.emplace_back(make_step(inst));
       if (!step.handler && !bind_any(step, program_)) step.handler = lacks_instruction;
       program_.waits |= step.waits != Waits::Never;
+      block->has_effect |= has_effect(step);
       const bool leads = position == block->first_step + block->phi_count;
       if (inst.op == Op::Phi && leads && step.handler != lacks_operand) ++block->phi_count;
       if (!grammar::is_terminator(inst.op)) continue;
@@ -154,6 +156,40 @@ Step Decoder::make_step(const Instruction& inst) {
   step.cost = static_cast<uint32_t>(1 + work / kCellsPerStep);
   if (!supported) step.handler = lacks_operand;
   return step;
+}
+
+bool Decoder::has_effect(const Step& step) const {
+  const bool writes = step.op == Op::Store || step.op == Op::CopyMemory ||
+                      step.op == Op::CopyMemorySized || step.op == Op::CooperativeMatrixStoreKHR ||
+                      (is_atomic(step.op) && step.op != Op::AtomicLoad);
+  if (!writes) return step.op == Op::ImageWrite || is_event(step.op);
+  const Instruction* pointer =
+      step.arg_count ? program_.types[program_.args_of(step)[0].type].inst : nullptr;
+  switch (pointer ? StorageClass(pointer->word(2)) : StorageClass::Function) {
+    case StorageClass::Function:
+    case StorageClass::Private:
+    case StorageClass::Workgroup:
+    case StorageClass::RayPayloadKHR:
+    case StorageClass::CallableDataKHR:
+    case StorageClass::HitAttributeKHR: return false;
+    default: return true;
+  }
+}
+
+/// A block that ends in OpUnreachable is left out, since no defined run reaches it.
+void Decoder::mark_reachable_blocks() {
+  std::vector<uint32_t> work = {program_.entry_block};
+  while (!work.empty()) {
+    Block& block = program_.blocks[work.back()];
+    work.pop_back();
+    if (block.is_reachable || program_.steps[block.terminator].op == Op::Unreachable) continue;
+    block.is_reachable = true;
+    for (uint32_t i = block.first_step + block.phi_count; i <= block.terminator; ++i) {
+      for (const Slot& arg : program_.args_of(program_.steps[i])) {
+        if (arg.block != kNone) work.push_back(arg.block);
+      }
+    }
+  }
 }
 
 /// Reverse postorder, of a search that takes a header's merge block first and its continue target

@@ -8,13 +8,15 @@ namespace spry::interp {
 class Decoder {
  public:
   using Instruction = binary::Instruction;
+  using Code = std::span<const Instruction* const>;
 
   Decoder(Program& program, const binary::ParsedModule& module, const Decorations& decorations,
-          const Instruction& entry_point, const Inputs& inputs)
+          const Instruction& entry_point, const Slice& slice, const Inputs& inputs)
       : program_(program),
         module_(module),
         decorations_(decorations),
         entry_point_(entry_point),
+        slice_(slice),
         inputs_(inputs) {}
 
   Result<void> decode();
@@ -41,13 +43,14 @@ class Decoder {
   Type make_cooperative_matrix(const Instruction& inst) const;
   Slot& add_value(const Instruction& inst);
   void add_constant(const Instruction& inst);
-  Cell literal_value(const Instruction& inst, Format format);
+  Cell literal_value(const Instruction& inst, const Slot& value);
 
   // Variables and the entry point.
   struct Place;
   void read_entry_point();
   void read_arithmetic_mode(const Instruction& inst);
   Result<void> read_execution_modes();
+  void add_mode(const Instruction& inst);
   void mark_workgroup_width(uint32_t id);
   void add_variable(const Instruction& inst);
   Region global_region(const Instruction& inst, const Variable& variable);
@@ -58,15 +61,18 @@ class Decoder {
   void place_aliased_blocks();
 
   // Functions.
-  void add_function_results(std::span<const Instruction> code);
-  Result<void> add_steps(std::span<const Instruction> code);
+  void add_function_results(Code code);
+  Result<void> add_steps(Code code);
   Step make_step(const Instruction& inst);
   void order_blocks();
+  void mark_reachable_blocks();
+  bool has_effect(const Step& step) const;
 
   Program& program_;
   const binary::ParsedModule& module_;
   const Decorations& decorations_;
   const Instruction& entry_point_;
+  const Slice& slice_;
   const Inputs& inputs_;
   std::vector<uint32_t> interface_;       // the entry point's, sorted
   std::vector<uint32_t> aliased_blocks_;  // regions

@@ -1,4 +1,4 @@
-// The decorations that bear on what a module computes.
+// The decorations that bear on what a module computes, or on its interface.
 #pragma once
 
 #include <array>
@@ -34,6 +34,9 @@ class Decorated {
     return has(decoration) ? values_[position(decoration)] : otherwise;
   }
   void add(Decoration decoration, uint32_t value);
+
+  /// The others that a driver acts on, each with its first operand or zero.
+  std::vector<std::pair<Decoration, uint32_t>> qualifiers;
 
   /// `kKept.size()` for one that is not kept.
   static constexpr size_t position(Decoration decoration) {

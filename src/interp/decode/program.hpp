@@ -6,6 +6,7 @@
 #pragma once
 
 #include "interp/decode/decorations.hpp"
+#include "interp/decode/slice.hpp"
 #include "interp/interpreter.hpp"
 
 namespace spry::interp {
@@ -16,6 +17,9 @@ inline constexpr uint32_t kMaxTypeDepth = 64;  // bounds every recursion over a 
 inline constexpr uint64_t kMaxState = 1 << 23;
 /// No offset from a logical pointer reaches this.
 inline constexpr uint64_t kUnbounded = uint64_t{1} << 32;
+
+/// Each output without a Location has a key of its own, with `second` from this on.
+inline constexpr uint32_t kFirstUnplacedIndex = 3;
 
 /// MatrixStride and RowMajor decorate a struct's member, so they travel with pointers into it.
 /// Drivers find them by following a physical pointer back through access chains and OpCopyObject,
@@ -46,7 +50,7 @@ struct Type {
   bool is_block_array = false;  // as a resource, each element is a buffer of its own
   bool overlaps = false;        // its decorations put two scalars on the same byte
   uint32_t natural = 0;         // an array or a struct without its layout decorations, or zero
-  uint32_t element = 0;         // or the pointee, or the image that is sampled
+  uint32_t element = 0;         // or the pointee, a sampled image's image, or an image's texel
   uint32_t length = 0;          // elements or members; zero for a runtime array
   uint32_t first_member = 0;
   uint32_t rows = 0, columns = 0;  // of a cooperative matrix
@@ -109,6 +113,10 @@ struct Block {
   // Of a function's first block: its parameters, in `Program::args`.
   uint32_t first_parameter = 0;
   uint32_t parameter_count = 0;
+
+  uint32_t label = 0;         // its index in the module
+  bool is_reachable = false;  // by branches and calls, whatever their conditions
+  bool has_effect = false;    // on what a run shows
 };
 
 /// Where a scalar of an Input or Output variable is to the world.
@@ -118,6 +126,7 @@ struct Port {
   uint64_t address;
   uint64_t vertex_stride;  // what each OpEmitVertex adds to the address
   Format format;
+  const Decorated* member;  // of the block that it is in, if any
 };
 
 /// What a logical pointer points into.
@@ -147,13 +156,21 @@ struct Variable {
   uint32_t type;  // of its contents
   uint32_t region;
   Slot initializer;
+  const Decorated* decorated;
+};
+
+/// An execution mode, with constants for its ids, and widths for its types.
+struct Mode {
+  ExecutionMode mode;
+  std::vector<uint32_t> operands;
 };
 
 struct Program {
   /// Of the inputs, only the specialization, `zero_unset` and the numbers of invocations and lanes
   /// count.
   Result<void> decode(const binary::ParsedModule& module, const Decorations& decorations,
-                      const binary::Instruction& entry_point, const Inputs& inputs);
+                      const binary::Instruction& entry_point, const Slice& slice,
+                      const Inputs& inputs);
 
   std::span<const Slot> args_of(const Step& step) const {
     return {args.data() + step.first_arg, step.arg_count};
@@ -186,10 +203,12 @@ struct Program {
   }
 
   binary::Words words;
+  const Decorations* decorations = nullptr;
   std::vector<Type> types;  // the first is unsupported
   std::vector<Member> members;
-  std::vector<Slot> slots;      // by instruction
-  std::vector<Cell> constants;  // the start of every invocation's cells
+  std::vector<Slot> slots;           // by instruction
+  std::vector<uint32_t> used_slots;  // the others are empty
+  std::vector<Cell> constants;       // the start of every invocation's cells
   uint64_t cell_count = 0;
 
   std::vector<Step> steps;
@@ -211,6 +230,11 @@ struct Program {
   std::array<FloatMode, kFormats.size()> float_modes;
   bool arithmetic_poison = false;  // the execution mode
   bool zero_unset = false;
+  bool derivative_quads = false;  // DerivativeGroupQuadsKHR
+  bool captures_outputs = false;  // Xfb
+  /// Whether some physical pointer's layout puts two scalars on the same byte.
+  bool physical_overlaps = false;
+  std::vector<Mode> modes;  // but for the local size
 
   std::vector<SpecConstant> spec_constants;
   std::vector<Scalar> literals;  // the values of OpConstant, for Style::Constants

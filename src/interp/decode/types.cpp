@@ -96,12 +96,12 @@ Type Decoder::make_type(const Instruction& inst) {
     case Op::TypeArray:
     case Op::TypeRuntimeArray: return make_array(inst);
     case Op::TypeStruct: return make_struct(inst);
+    case Op::TypeImage:
     case Op::TypeSampledImage: {
       Type sampled = scalar(Format::Handle);
       sampled.element = type_index(inst.word(2));
       return sampled;
     }
-    case Op::TypeImage:
     case Op::TypeSampler:
     case Op::TypeBufferEXT:
     case Op::TypeRayQueryKHR:
@@ -112,6 +112,10 @@ Type Decoder::make_type(const Instruction& inst) {
       Type pointer = scalar(physical ? Format::Address : Format::Pointer);
       pointer.element = type_index(inst.word(3));
       pointer.stride = decorations_.of(inst).get(Decoration::ArrayStride, 0);
+      const Type& pointee = program_.types[pointer.element];
+      const bool is_dense =
+          pointer.stride && pointer.stride < pointee.extent && pointee.extent < kUnbounded;
+      program_.physical_overlaps |= physical && (pointee.overlaps || is_dense);
       return pointer;
     }
     default: return {};
@@ -250,14 +254,15 @@ Slot& Decoder::add_value(const Instruction& inst) {
   return value;
 }
 
-Cell Decoder::literal_value(const Instruction& inst, Format format) {
+Cell Decoder::literal_value(const Instruction& inst, const Slot& value) {
+  const Format format = value.format;
   uint64_t bits = (uint64_t{inst.word(4)} << 32 | inst.word(3)) & mask_of(format);
   if (inst.op == Op::ConstantTrue || inst.op == Op::SpecConstantTrue) bits = 1;
   if (inst.op == Op::Constant) program_.literals.push_back({format, known(bits)});
   const Decorated& decorated = decorations_.of(inst);
   if (!decorated.has(Decoration::SpecId)) return known(bits);
   const uint32_t id = decorated.get(Decoration::SpecId);
-  program_.spec_constants.push_back({id, format});
+  program_.spec_constants.push_back({id, format, value.at});
   const auto given = inputs_.specialization.find(id);
   if (given == inputs_.specialization.end()) return known(bits);
   return known(format == Format::Bool ? given->second != 0 : given->second & mask_of(format));
@@ -274,7 +279,7 @@ void Decoder::add_constant(const Instruction& inst) {
     case Op::Constant:
     case Op::SpecConstantTrue:
     case Op::SpecConstantFalse:
-    case Op::SpecConstant: cells[0] = literal_value(inst, value.format); return;
+    case Op::SpecConstant: cells[0] = literal_value(inst, value); return;
     case Op::ConstantNull: std::fill_n(cells, value.size, known(0)); return;
     case Op::ConstantSizeOfEXT: cells[0] = known(kDescriptorBytes); return;
     default: break;

@@ -14,8 +14,6 @@ constexpr uint64_t kComponentBytes = 4;
 constexpr size_t kMaxPorts = 1 << 18;
 /// Locations of patch variables are apart from the others, and from either Index.
 constexpr uint32_t kPatchIndex = 2;
-/// Each output without a Location has an index of its own, from this one on.
-constexpr uint32_t kFirstUnplacedIndex = 3;
 
 /// Whether the stage has an array of such a variable, with an element for each vertex.
 bool is_per_vertex(ExecutionModel model, bool is_input, const Decorated& decorated) {
@@ -40,6 +38,7 @@ struct Decoder::Place {
   uint32_t component = 0;
   uint32_t index = 0;
   uint32_t built_in = kNone;
+  const Decorated* member = nullptr;
 
   void follow(const Decorated& decorated) {
     location = decorated.get(Decoration::Location, location);
@@ -65,7 +64,6 @@ void Decoder::read_entry_point() {
 
 /// These bear on constants too, so they are read before the rest.
 void Decoder::read_arithmetic_mode(const Instruction& inst) {
-  if (inst.word(1) != entry_point_.word(2)) return;
   const auto mode = ExecutionMode(inst.word(2));
   program_.arithmetic_poison |= mode == ExecutionMode::ArithmeticPoisonKHR;
   for (const Format format : {Format::F16, Format::F32, Format::F64}) {
@@ -79,10 +77,11 @@ void Decoder::read_arithmetic_mode(const Instruction& inst) {
 Result<void> Decoder::read_execution_modes() {
   auto& size = program_.workgroup_size;
   size = {program_.has_workgroups ? 1 : inputs_.invocations, 1, 1};
-  for (const Instruction& inst : module_.instructions()) {
+  for (const Instruction* each : slice_) {
+    const Instruction& inst = *each;
     if (inst.op == Op::Function) break;
     if (inst.op != Op::ExecutionMode && inst.op != Op::ExecutionModeId) continue;
-    if (inst.word(1) != entry_point_.word(2)) continue;
+    add_mode(inst);
     switch (ExecutionMode(inst.word(2))) {
       case ExecutionMode::LocalSize: size = {inst.word(3), inst.word(4), inst.word(5)}; break;
       case ExecutionMode::LocalSizeId:
@@ -92,9 +91,10 @@ Result<void> Decoder::read_execution_modes() {
       case ExecutionMode::OutputVertices:
         if (program_.model == ExecutionModel::TessellationControl) size[0] = inst.word(3);
         break;
+      case ExecutionMode::DerivativeGroupQuadsKHR: program_.derivative_quads = true; break;
+      case ExecutionMode::Xfb: program_.captures_outputs = true; break;
       case ExecutionMode::RoundingModeRTPINTEL:
       case ExecutionMode::RoundingModeRTNINTEL:
-      case ExecutionMode::DerivativeGroupQuadsKHR:
         return Error{"the interpreter lacks this execution mode", module_.offset(inst),
                      ErrorCode::Unsupported};
       default: break;
@@ -106,6 +106,17 @@ Result<void> Decoder::read_execution_modes() {
     mark_workgroup_width(workgroup_size_constant_->word(3));
   }
   return {};
+}
+
+void Decoder::add_mode(const Instruction& inst) {
+  const auto mode = ExecutionMode(inst.word(2));
+  if (mode == ExecutionMode::LocalSize || mode == ExecutionMode::LocalSizeId) return;
+  std::vector<uint32_t>& operands = program_.modes.emplace_back(Mode{mode, {}}).operands;
+  for (uint32_t word : inst.words().subspan(3)) {
+    if (inst.op == Op::ExecutionModeId)
+      word = type_index(word) ? info(program_.types[type_index(word)].format).bits : constant(word);
+    operands.push_back(word);
+  }
 }
 
 void Decoder::mark_workgroup_width(uint32_t id) {
@@ -121,9 +132,12 @@ void Decoder::add_variable(const Instruction& inst) {
   const bool untyped = inst.op == Op::UntypedVariableKHR;
   Slot& pointer = add_value(inst);
   const Variable variable = {
-      StorageClass(inst.word(3)), decorations_.of(inst).get(Decoration::Location),
+      StorageClass(inst.word(3)),
+      decorations_.of(inst).get(Decoration::Location),
       untyped ? type_index(inst.word(4)) : program_.types[pointer.type].element,
-      static_cast<uint32_t>(program_.regions.size()), slot(inst.word(untyped ? 5 : 4))};
+      static_cast<uint32_t>(program_.regions.size()),
+      slot(inst.word(untyped ? 5 : 4)),
+      &decorations_.of(inst)};
   const bool is_local = variable.storage == StorageClass::Function;
   Region region = is_local ? local_region(Home::Invocation, program_.types[variable.type])
                            : global_region(inst, variable);
@@ -239,15 +253,18 @@ void Decoder::add_ports(const Type& type, uint64_t offset, Place& place) {
     const Key key = {place.is_input ? Space::InputBuiltIn : Space::OutputBuiltIn, place.built_in};
     program_.for_each_scalar(type, {}, 0, [&](uint64_t at, Format format) {
       program_.ports.push_back(
-          {offset + at, key, place.vertex * type.size + at, type.size, format});
+          {offset + at, key, place.vertex * type.size + at, type.size, format, place.member});
     });
   } else if (type.kind == Kind::Struct) {
+    const bool is_outermost = !place.member;
     for (uint32_t i = 0; i < type.length; ++i) {
       const Member& member = program_.member(type, i);
+      if (is_outermost) place.member = &decorations_.of(*type.inst, i);
       place.follow(decorations_.of(*type.inst, i));
       add_ports(program_.types[member.type], offset + member.offset, place);
     }
     place.built_in = kNone;
+    if (is_outermost) place.member = nullptr;
   } else if (type.kind == Kind::Array || type.kind == Kind::Matrix) {
     for (uint32_t i = 0; i < type.length; ++i) {
       add_ports(program_.types[type.element], offset + i * type.stride, place);
@@ -259,7 +276,7 @@ void Decoder::add_ports(const Type& type, uint64_t offset, Place& place) {
       const auto location = static_cast<uint32_t>(place.location + used / kLocationBytes);
       const Key key = {place.is_input ? Space::Input : Space::Output, location, place.index};
       const uint64_t address = place.vertex * kLocationBytes + used % kLocationBytes;
-      program_.ports.push_back({at, key, address, kLocationBytes, format});
+      program_.ports.push_back({at, key, address, kLocationBytes, format, place.member});
       used += std::max<uint64_t>(info(format).bytes, kComponentBytes);
     });
     place.location += static_cast<uint32_t>((used + kLocationBytes - 1) / kLocationBytes);

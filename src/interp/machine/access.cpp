@@ -12,6 +12,7 @@ using Home = Region::Home;
 
 /// What a new page or region counts as, so that the step limit bounds memory too.
 constexpr uint64_t kAllocationSteps = 32;
+constexpr size_t kMaxTracedReads = 1 << 12;
 constexpr uint8_t kValueFlags = kInherited | kAnyNan;
 
 bool fits(const Execution& e, const Key& key, const Buffer& buffer, uint64_t offset,
@@ -84,8 +85,39 @@ Machine::Target Machine::resolve_port(const Execution& e, const Port& port) cons
   return {nullptr, key, port.address + vertex * port.vertex_stride};
 }
 
+void Machine::find_race(const Execution& e, const Target& target, bool writes) {
+  using Storage = RaceFinder::Storage;
+  const Invocation& invocation = e.invocation();
+  Storage storage = Storage::Workgroup;
+  uint64_t place = 0;
+  if (target.bytes) {
+    const auto offset = uint64_t(uintptr_t(target.bytes) - uintptr_t(workgroup_bytes_.data()));
+    if (offset >= workgroup_bytes_.size()) return;
+    place = mix(workgroup_, offset);
+  } else if (target.key && !invocation.helper) {
+    const Space space = target.key->space;
+    const bool is_resource = space == Space::Binding || space == Space::Device ||
+                             space == Space::Heap || space == Space::Argument;
+    const bool is_shared =
+        program_->has_workgroups && (target.key->is_output() || space == Space::Payload);
+    if (!is_resource && !is_shared) return;
+    if (space != Space::Payload) storage = is_resource ? Storage::Resource : Storage::Output;
+    place = mix(target.key->hash(), target.offset);
+  } else {
+    return;
+  }
+  const auto plain = writes ? RaceFinder::Kind::Write : RaceFinder::Kind::Read;
+  const Race race = race_finder_.access(
+      place, storage, is_atomic(e.step.op) ? RaceFinder::Kind::Atomic : plain,
+      {invocation.number, invocation.position / inputs_->subgroup_size, workgroup_});
+  if (race == Race::No) return;
+  Race& worst = (*outcome_.races)[{target.key, target.offset}];
+  worst = std::max(worst, race);
+}
+
 Cell Machine::read(const Execution& e, const View& pointer, uint64_t offset, Format format) {
   const Target target = resolve(e, pointer, offset, format);
+  if (finds_races_ && format != Format::Handle) find_race(e, target, false);
   Cell cell;
   if (target.bytes) {
     cell = gather(target.bytes, format);
@@ -122,6 +154,8 @@ Cell Machine::fetch(const Execution& e, const Key& key, uint64_t offset, Format 
     e.charge((buffer.page_count() - pages) * kAllocationSteps);
     cell = buffer.read(offset, format);
   }
+  if (trace_ && trace_->reads.size() < kMaxTracedReads && !(cell.flags & kWritten))
+    trace_->reads.push_back({key, offset, {format, cell}});
   cell.flags &= kValueFlags;
   return cell;
 }
@@ -129,11 +163,15 @@ Cell Machine::fetch(const Execution& e, const Key& key, uint64_t offset, Format 
 void Machine::write(const Execution& e, const View& pointer, uint64_t offset, Format format,
                     Cell cell) {
   const Target target = resolve(e, pointer, offset, format);
+  if (finds_races_) find_race(e, target, true);
+  if (shared_mark_ && (!target.bytes || region(pointer[0].bits >> 32).home != Home::Invocation))
+    cell.flags |= shared_mark_;
   if (target.bytes) return scatter(target.bytes, format, cell);
   if (!target.key || e.invocation().helper) return;
   if (format > Format::Address) return e.unsupported("logical pointers and handles in buffers");
   // An optimizer takes different members and elements to be apart.
-  if (pointer.format == Format::Pointer && region(pointer[0].bits >> 32).overlaps) {
+  if (pointer.format == Format::Pointer ? region(pointer[0].bits >> 32).overlaps
+                                        : program_->physical_overlaps) {
     return e.unsupported("stores to a buffer whose members or elements overlap");
   }
   Buffer& buffer = outcome_.memory[*target.key];

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "interp/machine/execution.hpp"
+#include "interp/machine/machine.hpp"
 
 namespace spry::interp {
 namespace {
@@ -227,7 +227,7 @@ Rule float_rule(Op op) {
     case Op::VectorTimesScalar: return [](In x) { return (x.real(0) * x.real(1)).cell(); };
     case Op::MatrixTimesScalar:  // a cooperative matrix may hold integers
       return [](In x) { return is_float(x.result) ? (x.real(0) * x.real(1)).cell() : multiply(x); };
-    case Op::FDiv: return [](In x) { return x.number(x.f(0) / x.f(1)); };
+    case Op::FDiv: return [](In x) { return (x.real(0) / x.real(1)).cell(); };
     case Op::FRem: return [](In x) { return x.number(std::fmod(x.f(0), x.f(1)), x.f(1) == 0); };
     case Op::FMod: return float_modulo;
     case Op::FmaKHR: return rule_of(GlslOp::Fma);
@@ -301,7 +301,12 @@ void componentwise(Execution& e) {
       x.operands[k] = {operand.format, operand.spread(i)};
       x.flags |= x.operands[k].cell.flags & kInherited;
     }
-    e.set(i, e.step.rule(x));
+    const Cell result = e.step.rule(x);
+    e.set(i, result);
+    const bool compares =
+        e.format() == Format::Bool && count == 2 && x.operands[0].format != Format::Bool;
+    if (compares && result.defined() && e.has_machine())
+      e.machine().trace_comparison(e, i, {x.u(0), x.u(1)}, result.bits);
   }
 }
 

@@ -23,10 +23,11 @@ void undefine(Execution& e) {
       e.type(), {}, 0, [&](uint64_t, Format format) { e.set(index++, e.program.unset(format)); });
 }
 
-/// Any value would do; zero is the one that an optimizer may choose.
+/// Any value would do; zero is the one that an optimizer most likely chooses.
 void freeze(Execution& e) {
   const View value = e.arg(0);
-  for (uint32_t i = 0; i < e.size(); ++i) e.set(i, value[i].defined() ? value[i] : known(0));
+  for (uint32_t i = 0; i < e.size(); ++i)
+    e.set(i, value[i].defined() ? value[i] : Cell{0, kFrozen});
 }
 
 void construct(Execution& e) {

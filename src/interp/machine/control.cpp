@@ -32,6 +32,7 @@ void branch_switch(Execution& e) {
   for (size_t target = 2; target < e.step.arg_count; ++target) {
     const size_t at = 2 + (target - 2) * case_words;
     const uint64_t value = (uint64_t{e.word(at + 1)} << 32 | e.word(at)) & mask_of(selector.format);
+    e.machine().trace_comparison(e, target, {selector[0].bits, value}, value == selector[0].bits);
     if (value == selector[0].bits) return jump(e, target);
   }
   jump(e, 1);

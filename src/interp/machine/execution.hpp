@@ -44,6 +44,7 @@ class Execution {
   const Program& program;
   const Step& step;
 
+  bool has_machine() const { return machine_ != nullptr; }
   Machine& machine() const { return *machine_; }
   Invocation& invocation() const { return *invocation_; }
 
@@ -63,7 +64,8 @@ class Execution {
   Real real(Format format, Cell cell) const {
     const uint8_t licence = step.decorated->has(Decoration::NoContraction) ? 0 : kRewritable;
     return {decode_float(format, cell.bits), format,
-            static_cast<uint8_t>((cell.flags & kInherited) | licence), program.float_mode(format)};
+            static_cast<uint8_t>((cell.flags & kInherited) | licence), program.float_mode(format),
+            cell.slack};
   }
   Real real(const View& value, uint64_t i) const { return real(value.format, value[i]); }
 
@@ -97,7 +99,7 @@ class Execution {
 
   /// For a value that picks a branch or an address. Undefined behaviour if it is undefined.
   bool steers(Cell cell, std::string_view why_undefined) const {
-    if (cell.flags & kRewritable) outcome_.steered_by_floats = true;
+    outcome_.steered_by |= cell.flags;
     if (!cell.defined()) undefined_behaviour(why_undefined, cell);
     return cell.defined();
   }
@@ -137,7 +139,13 @@ class Components {
   Cell signed_integer(int64_t value) const { return integer(static_cast<uint64_t>(value)); }
   /// Rounds to the result's format.
   Cell number(double value, bool is_poison = false) const {
-    return execution.real(result, integer(0, is_poison)).with(value).cell();
+    Real real = execution.real(result, integer(0, is_poison));
+    for (const Scalar& operand : operands) real.slack = real.slack | operand.cell.slack;
+    return real.with(value).cell();
+  }
+  /// The same, for a power of the first operand.
+  Cell power(double value, bool is_poison) const {
+    return real(0).raised(value, flags).poison_if(is_poison).cell();
   }
 };
 
@@ -161,6 +169,10 @@ bool bind_image(Step& step);
 bool bind_group(Step& step, const Program& program);
 bool bind_stage(Step& step);
 bool bind_cooperative_matrix(Step& step);
+
+/// Whether it is a stage operation that a run records.
+bool is_event(Op op);
+inline bool is_atomic(Op op) { return grammar::find(op)->op_class == grammar::OpClass::Atomic; }
 
 inline bool bind(Step& step, Handler handler, Waits waits = Waits::Never) {
   step.handler = handler;

@@ -20,13 +20,18 @@ double least_number(double x, double y) { return std::isnan(x) ? y : least(x, y)
 double greatest_number(double x, double y) { return std::isnan(x) ? y : greatest(x, y); }
 bool unordered(In x) { return std::isunordered(x.f(0), x.f(1)); }
 
-Cell fused_multiply_add(In x) {
+double fused(In x) {
   if (x.real(0).mode.truncates) {
-    if (x.result == Format::F64) x.execution.unsupported("64-bit Fma that rounds toward zero");
-    return x.number(detail::truncated_sum(x.f(0) * x.f(1), x.f(2)));  // the product is exact
+    if (x.result == Format::F64) return detail::truncated_fma(x.f(0), x.f(1), x.f(2));
+    return detail::truncated_sum(x.f(0) * x.f(1), x.f(2));  // the product is exact
   }
-  if (x.result != Format::F32) return x.number(std::fma(x.f(0), x.f(1), x.f(2)));
-  return x.number(std::fma(float(x.f(0)), float(x.f(1)), float(x.f(2))));
+  if (x.result != Format::F32) return std::fma(x.f(0), x.f(1), x.f(2));
+  return std::fma(float(x.f(0)), float(x.f(1)), float(x.f(2)));
+}
+
+Cell fused_multiply_add(In x) {
+  const Real apart = x.real(0) * x.real(1) + x.real(2);
+  return apart.rounded(fused(x), 0, apart.slack).cell();
 }
 
 Cell smooth_step(In x) {
@@ -132,15 +137,15 @@ Rule approximate_rule(GlslOp op) {
       return [](In x) { return x.number(std::atan2(x.f(0), x.f(1)), x.f(0) == 0 && x.f(1) == 0); };
     case GlslOp::Pow:
       return [](In x) {
-        return x.number(std::pow(x.f(0), x.f(1)), x.f(0) < 0 || (x.f(0) == 0 && x.f(1) <= 0));
+        return x.power(std::pow(x.f(0), x.f(1)), x.f(0) < 0 || (x.f(0) == 0 && x.f(1) <= 0));
       };
     case GlslOp::Exp: return [](In x) { return x.number(std::exp(x.f(0))); };
     case GlslOp::Exp2: return [](In x) { return x.number(std::exp2(x.f(0))); };
     case GlslOp::Log: return [](In x) { return x.number(std::log(x.f(0)), x.f(0) <= 0); };
     case GlslOp::Log2: return [](In x) { return x.number(std::log2(x.f(0)), x.f(0) <= 0); };
-    case GlslOp::Sqrt: return [](In x) { return x.number(std::sqrt(x.f(0)), x.f(0) < 0); };
+    case GlslOp::Sqrt: return [](In x) { return x.power(std::sqrt(x.f(0)), x.f(0) < 0); };
     case GlslOp::InverseSqrt:
-      return [](In x) { return x.number(1 / std::sqrt(x.f(0)), x.f(0) <= 0); };
+      return [](In x) { return x.power(1 / std::sqrt(x.f(0)), x.f(0) <= 0); };
     case GlslOp::FMix:
       return [](In x) {
         const Real a = x.real(2);
@@ -153,7 +158,7 @@ Rule approximate_rule(GlslOp op) {
 
 // Geometry.
 
-Real root(Real x) { return x.with(std::sqrt(x.value)); }
+Real root(Real x) { return x.raised(std::sqrt(x.value)); }
 Real dot_of(Execution& e, size_t a, size_t b) { return dot(e, e.arg(a), e.arg(b), e.arg(a).size); }
 
 template <class Component>

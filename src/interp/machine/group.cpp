@@ -200,7 +200,8 @@ bool bind_group(Step& step, const Program& program) {
   switch (step.op) {
     case Op::ControlBarrier:
       return bind(
-          step, [](Execution&) {}, barrier_scope(step, program));
+          step, [](Execution& e) { e.machine().pass_subgroup_barrier(e); },
+          barrier_scope(step, program));
     case Op::GroupNonUniformElect:
       return bind(
           step, [](Execution& e) { e.set(0, known(own_lane(e) == first_lane(e))); }, kWaits);

@@ -13,6 +13,7 @@ constexpr uint64_t kMaxWorkgroups = 1 << 19;
 constexpr uint64_t kSetUpPerStep = 256;
 /// So does searching this many of a phi's operands.
 constexpr uint64_t kOperandsPerStep = 16;
+constexpr size_t kMaxTracedComparisons = 1 << 12;
 
 /// Stops counting at kUnbounded.
 uint64_t volume(const std::array<uint32_t, 3>& size) {
@@ -33,7 +34,9 @@ void Execution::unsupported(std::string_view what) const {
   stop(Status::Unsupported, concat("the interpreter lacks ", what));
 }
 
-Outcome Machine::run(const Program& program, const Inputs& inputs) {
+Outcome Machine::run(const Program& program, const Inputs& inputs, Trace* trace) {
+  trace_ = trace;
+  shared_mark_ = 0;
   program_ = &program;
   inputs_ = &inputs;
   outcome_ = {.memory = inputs.memory, .blocks = std::vector<bool>(program.blocks.size())};
@@ -41,7 +44,14 @@ Outcome Machine::run(const Program& program, const Inputs& inputs) {
     return {Status::Unsupported, allocated.error()};
   }
   const uint64_t count = volume(inputs.workgroups);
-  for (workgroup_ = 0; workgroup_ < count && running(); ++workgroup_) run_workgroup();
+  outcome_.workgroup_size = program.workgroup_size;
+  if (inputs.finds_races) outcome_.races.emplace();
+  race_finder_.start_run();
+  for (uint64_t turn = 0; turn < count && running(); ++turn) {
+    workgroup_ = in_turn(turn, count);
+    run_workgroup();
+  }
+  if (race_finder_.is_full()) outcome_.races.reset();
   std::stable_sort(outcome_.events.begin(), outcome_.events.end(),
                    [](const Event& a, const Event& b) { return a.invocation < b.invocation; });
   return std::move(outcome_);
@@ -60,6 +70,8 @@ Result<void> Machine::allocate() {
     return Error{
         concat("there may be at most ", kMaxWorkgroups, " workgroups"), {}, ErrorCode::Limit};
   }
+  if (program.derivative_quads && (program.workgroup_size[0] % 2 || program.workgroup_size[1] % 2))
+    return Error{"quads of derivatives need a workgroup of even width and height"};
   const uint64_t alive = program.waits ? size : 1;
   if (std::max({alive * program.cell_count, alive * program.invocation_bytes,
                 program.workgroup_bytes}) > kMaxState) {
@@ -84,23 +96,38 @@ Result<void> Machine::allocate() {
 void Machine::run_workgroup() {
   workgroup_bytes_.assign(program_->workgroup_bytes, {});
   outcome_.steps += program_->workgroup_bytes / kSetUpPerStep;
-  for (uint32_t i = 0; i < invocations_per_workgroup_ && running(); ++i) {
-    Invocation& invocation = invocations_[program_->waits ? i : 0];
-    start(invocation, i);
+  const uint32_t size = invocations_per_workgroup_, width = inputs_->subgroup_size;
+  const uint32_t subgroups = (size + width - 1) / width;
+  race_finder_.start_workgroup(subgroups);
+  for (uint32_t turn = 0; turn < size && running(); ++turn) {
+    Invocation& invocation = invocations_[program_->waits ? in_turn(turn, size) : 0];
+    finds_races_ = false;  // initializers come before everything
+    start(invocation, turn);
+    finds_races_ = inputs_->finds_races && (size > 1 || volume(inputs_->workgroups) > 1);
     resume(invocation);
   }
   if (!program_->waits) return;
   do {
-    for (size_t first = 0; first < invocations_.size(); first += inputs_->subgroup_size) {
-      const size_t count = std::min<size_t>(inputs_->subgroup_size, invocations_.size() - first);
-      run_subgroup(std::span(invocations_).subspan(first, count));
+    for (uint32_t turn = 0; turn < subgroups; ++turn) {
+      const uint32_t first = in_turn(turn, subgroups) * width;
+      run_subgroup(std::span(invocations_).subspan(first, std::min(width, size - first)));
     }
   } while (running() && pass_barrier());
 }
 
-void Machine::start(Invocation& invocation, uint32_t local_index) {
-  invocation.number = workgroup_ * invocations_per_workgroup_ + local_index;
-  invocation.local_index = local_index;
+/// Under DerivativeGroupQuadsKHR, four lanes are a square of two by two invocations.
+uint32_t Machine::local_index_at(uint32_t position) const {
+  if (!program_->derivative_quads) return position;
+  const uint32_t width = program_->workgroup_size[0], quad = position / 4;
+  const uint32_t x = quad % (width / 2) * 2 + position % 2;
+  const uint32_t y = quad / (width / 2) * 2 + position / 2 % 2;
+  return y * width + x;
+}
+
+void Machine::start(Invocation& invocation, uint32_t turn) {
+  invocation.position = in_turn(turn, invocations_per_workgroup_);
+  invocation.local_index = local_index_at(invocation.position);
+  invocation.number = workgroup_ * invocations_per_workgroup_ + invocation.local_index;
   invocation.frames.clear();
   invocation.done = invocation.helper = false;
   invocation.emitted_vertices = invocation.event_count = 0;
@@ -112,7 +139,7 @@ void Machine::start(Invocation& invocation, uint32_t local_index) {
   for (const Variable& variable : program_->globals) {
     if (!variable.initializer.supported) continue;
     const bool shared = variable.storage != StorageClass::Private && program_->has_workgroups;
-    if (shared && local_index > 0) continue;
+    if (shared && turn > 0) continue;
     const Cell pointer = known(uint64_t{variable.region} << 32);
     const View value = e.view(variable.initializer, invocation.cells);
     store(e, {&pointer, 1, Format::Pointer}, *value.type, value);
@@ -149,10 +176,18 @@ void Machine::execute(Invocation& invocation) {
   Execution e = execution(invocation, step);
   ++outcome_.instructions;
   outcome_.steps += step.cost;
-  if (outcome_.steps > inputs_->step_limit) {
-    return e.stop(Status::StepLimit, concat("still running after ", inputs_->step_limit, " steps"));
-  }
+  if (outcome_.steps > inputs_->step_limit) return stop_at_limit(invocation);
   step.handler(e);
+}
+
+void Machine::stop_at_limit(Invocation& invocation) {
+  if (!running()) return;
+  const Execution e = execution(invocation, program_->steps[--invocation.next]);
+  outcome_.never_ends = inputs_->proves_endless && never_ends(invocation);
+  outcome_.status = Status::Finished;  // whatever the proof ran into
+  e.stop(Status::StepLimit, outcome_.never_ends
+                                ? "a loop never ends"
+                                : concat("still running after ", inputs_->step_limit, " steps"));
 }
 
 /// Orders invocations by the dynamic instance of their next step, which is equal only if they are
@@ -192,8 +227,9 @@ void Machine::run_subgroup(std::span<Invocation> subgroup) {
     for (uint64_t rest = tangle_; rest && running(); rest &= rest - 1) {
       execute(subgroup[size_t(std::countr_zero(rest))]);
     }
-    for (uint64_t rest = tangle_; rest; rest &= rest - 1) {
-      resume(subgroup[size_t(std::countr_zero(rest))]);
+    for (size_t turn = 0; turn < subgroup.size(); ++turn) {
+      const uint32_t lane = in_turn(turn, subgroup.size());
+      if (tangle_ >> lane & 1) resume(subgroup[lane]);
     }
   }
 }
@@ -210,11 +246,41 @@ bool Machine::pass_barrier() {
         .undefined_behaviour(concat("invocation ", other.number, " does not reach this barrier"));
     return false;
   }
-  for (Invocation& invocation : invocations_) {
+  pass_memory_barrier(execution(*waiting, program_->steps[waiting->next]).arg(2)[0].bits);
+  race_finder_.workgroup_barrier();
+  for (size_t turn = 0; turn < invocations_.size(); ++turn) {
+    Invocation& invocation = invocations_[in_turn(turn, invocations_.size())];
     execute(invocation);
     resume(invocation);
   }
   return true;
+}
+
+void Machine::pass_subgroup_barrier(const Execution& e) {
+  if (e.step.waits == Waits::Subgroup)
+    race_finder_.subgroup_barrier(e.invocation().position / inputs_->subgroup_size);
+}
+
+void Machine::trace_comparison(const Execution& e, uint64_t part, std::array<uint64_t, 2> operands,
+                               bool result) {
+  const Format format = e.slot(0).format;
+  if (!trace_ || !(is_integer(format) || is_float(format))) return;
+  const uint64_t id = uint64_t(e.step.inst->data - program_->words.data()) << 16 | part;
+  auto found = trace_->comparisons.find(id);
+  if (found == trace_->comparisons.end()) {
+    if (trace_->comparisons.size() == kMaxTracedComparisons) return;
+    // A switch's second operand is a label, which has no cells, and so stands for a constant.
+    const auto constant_cell = [&](const Slot& slot) {
+      const bool is_constant = slot.at < program_->constants.size();
+      return is_constant ? (slot.size == 1 ? slot.at : kNone - 1) : kNone;
+    };
+    const Comparison comparison = {format,
+                                   operands,
+                                   {constant_cell(e.slot(0)), constant_cell(e.slot(1))},
+                                   trace_->reads.size()};
+    found = trace_->comparisons.emplace(id, comparison).first;
+  }
+  found->second.results |= result ? 2 : 1;
 }
 
 void Machine::enter(Invocation& invocation, uint32_t block) {
@@ -314,7 +380,7 @@ std::optional<uint64_t> Machine::built_in(const Invocation& invocation, BuiltIn 
     case BuiltIn::HelperInvocation: return invocation.helper;
     case BuiltIn::SubgroupSize: return width;
     case BuiltIn::NumSubgroups: return (invocations_per_workgroup_ + width - 1) / width;
-    case BuiltIn::SubgroupId: return local / width;
+    case BuiltIn::SubgroupId: return invocation.position / width;
     case BuiltIn::SubgroupLocalInvocationId: return lane;
     case BuiltIn::SubgroupEqMask: return mask(uint64_t{1} << lane);
     case BuiltIn::SubgroupLtMask: return mask(low_bits(lane));

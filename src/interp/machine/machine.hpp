@@ -6,6 +6,7 @@
 #pragma once
 
 #include "interp/machine/execution.hpp"
+#include "interp/machine/races.hpp"
 
 namespace spry::interp {
 
@@ -21,6 +22,7 @@ struct Frame {
 struct Invocation {
   uint32_t number = 0;       // in the whole run
   uint32_t local_index = 0;  // in its workgroup
+  uint32_t position = 0;     // in the row of its workgroup's subgroups
   uint32_t block = 0;
   uint32_t next = 0;  // a step
   std::vector<Frame> frames;
@@ -35,7 +37,7 @@ struct Invocation {
 class Machine {
  public:
   /// `inputs` has a valid subgroup size, and `program` was decoded for them.
-  Outcome run(const Program& program, const Inputs& inputs);
+  Outcome run(const Program& program, const Inputs& inputs, Trace* trace);
 
   const Inputs& inputs() const { return *inputs_; }
 
@@ -44,10 +46,15 @@ class Machine {
   /// Evaluates the phis of the block just entered from `predecessor`.
   void take_phis(const Execution& e, uint32_t predecessor);
   void record_event(const Execution& e, Op op, std::vector<Scalar> operands);
+  /// `part` is a component, or a switch's case.
+  void trace_comparison(const Execution& e, uint64_t part, std::array<uint64_t, 2> operands,
+                        bool result);
+  void pass_memory_barrier(uint64_t semantics) { race_finder_.memory_barrier(semantics); }
+  void pass_subgroup_barrier(const Execution& e);
 
   // The tangle: the invocations of a subgroup that have arrived together at a step that waits.
   uint32_t lane_of(const Invocation& invocation) const {
-    return invocation.local_index % inputs_->subgroup_size;
+    return invocation.position % inputs_->subgroup_size;
   }
   uint64_t tangle() const { return tangle_; }
   /// An operand as another lane has it; empty, and so poison, if that lane is not there.
@@ -95,12 +102,20 @@ class Machine {
  private:
   Result<void> allocate();
   void run_workgroup();
-  void start(Invocation& invocation, uint32_t local_index);
+  /// Whose turn is the one with this number.
+  uint32_t in_turn(uint64_t turn, uint64_t count) const {
+    return static_cast<uint32_t>(inputs_->reversed ? count - 1 - turn : turn);
+  }
+  uint32_t local_index_at(uint32_t position) const;
+  void start(Invocation& invocation, uint32_t turn);
   void pass_kernel_arguments(const Execution& e);
   void resume(Invocation& invocation);
   void execute(Invocation& invocation);
   void run_subgroup(std::span<Invocation> subgroup);
   bool pass_barrier();
+  void stop_at_limit(Invocation& invocation);
+  bool never_ends(Invocation& invocation);
+  bool finish_iteration(Invocation& invocation, size_t depth, uint64_t step_limit);
   Execution execution(Invocation& invocation, const Step& step) {
     return {*program_, step, invocation.cells, outcome_, this, &invocation};
   }
@@ -113,12 +128,17 @@ class Machine {
   static bool can_access(const Execution& e, const Type& type);
   Target resolve(const Execution& e, const View& pointer, uint64_t offset, Format format);
   Target resolve_port(const Execution& e, const Port& port) const;
+  void find_race(const Execution& e, const Target& target, bool writes);
   std::optional<uint64_t> built_in(const Invocation& invocation, BuiltIn which,
                                    uint64_t component) const;
 
   const Program* program_ = nullptr;
   const Inputs* inputs_ = nullptr;
   Outcome outcome_;
+  Trace* trace_ = nullptr;
+  RaceFinder race_finder_;
+  bool finds_races_ = false;  // at this moment
+  uint8_t shared_mark_ = 0;   // flags for what is written outside an invocation's own variables
 
   uint32_t workgroup_ = 0;
   uint32_t invocations_per_workgroup_ = 0;

@@ -8,9 +8,6 @@ namespace {
 
 using Kind = Type::Kind;
 
-/// The fewest elements of a runtime array whose length is asked for but was not given.
-constexpr uint64_t kDrawnArrayLength = 64;
-
 const Type& pointee(const Execution& e, const View& pointer) {
   return e.program.types[pointer.type->element];
 }
@@ -151,8 +148,9 @@ void array_length(Execution& e) {
   const Member& array = e.program.member(block, index);
   const uint64_t start = (pointer.bits & low_bits(32)) + array.offset;
   const uint64_t stride = std::max<uint64_t>(e.program.types[array.type].stride, 1);
-  const uint64_t wanted =
-      kDrawnArrayLength + mix(e.machine().inputs().seed, region.key.hash()) % kDrawnArrayLength;
+  const Inputs& inputs = e.machine().inputs();
+  const uint64_t least = std::max(inputs.array_length, 1u);
+  const uint64_t wanted = least + mix(inputs.seed, region.key.hash()) % least;
   const uint64_t size = e.machine().size_of(region.key, start + wanted * stride);
   e.set(0, known((size - std::min(size, start)) / stride & mask_of(e.format())));
 }
@@ -250,6 +248,7 @@ bool bind_memory(Step& step) {
     case Op::AtomicCompareExchange:
     case Op::AtomicCompareExchangeWeak: return bind(step, compare_exchange);
     case Op::MemoryBarrier:
+      return bind(step, [](Execution& e) { e.machine().pass_memory_barrier(e.arg(1)[0].bits); });
     case Op::LifetimeStart:
     case Op::LifetimeStop: return bind(step, [](Execution&) {});
     default: return bind(step, atomic_rule(step.op), atomic_update);

@@ -163,6 +163,12 @@ void acceleration_structure_at(Execution& e) {
 
 }  // namespace
 
+bool is_event(Op op) {
+  Step step = {.op = op};
+  return bind_stage(step) && step.handler != ask_query &&
+         step.handler != acceleration_structure_at && op != Op::IsHelperInvocationEXT;
+}
+
 bool bind_stage(Step& step) {
   switch (step.op) {
     case Op::Kill:

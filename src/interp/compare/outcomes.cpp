@@ -1,4 +1,4 @@
-#include "interp/compare.hpp"
+#include "interp/compare/outcomes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,12 +20,14 @@ bool refines(Format format, Cell before, Cell after, bool strict_float) {
     return !strict_float || (before.flags | after.flags) & kAnyNan;
   if (strict_float || !std::isfinite(a) || !std::isfinite(b)) return false;
   const double tolerance = info(format).bits == 16 ? kTolerance16 : kTolerance;
-  return std::fabs(a - b) <= tolerance * std::max({1.0, std::fabs(a), std::fabs(b)});
+  const uint8_t slack = (before.slack | after.slack).biased;
+  return std::fabs(a - b) <= std::max(tolerance * std::max(std::fabs(a), std::fabs(b)),
+                                      slack ? std::ldexp(1, slack - Slack::kBias) : 0);
 }
 
 /// Not writing an output leaves it unset, which is as good as writing an unset value.
-bool leaves_zero_out(Cell before, Cell after, Comparison comparison) {
-  return comparison.zero_unset && before.bits == 0 && (after.flags & kAbsent);
+bool leaves_zero_out(Cell before, Cell after, Rules rules) {
+  return rules.zero_unset && before.bits == 0 && (after.flags & kAbsent);
 }
 
 std::string describe(Format format, Cell cell) {
@@ -35,17 +37,18 @@ std::string describe(Format format, Cell cell) {
 Difference differ(const std::string& place, Format format, Cell before, Cell after) {
   return {concat(place, " (", info(format).name, ") is ", describe(format, before),
                  " in BEFORE and ", describe(format, after), " in AFTER"),
-          ((before.flags | after.flags) & kRewritable) != 0};
+          uint8_t(((before.flags | after.flags) & kRewritable) |
+                  (after.defined() ? before.flags & kFrozen : 0))};
 }
 
 std::optional<Difference> compare_buffers(const Key& key, const Buffer& before, const Buffer& after,
-                                          Comparison comparison) {
+                                          Rules rules) {
   if (before == after) return std::nullopt;
   const auto place = [&](uint64_t offset) { return concat(to_string(key), " at byte ", offset); };
   for (const auto& [offset, scalar] : before.entries()) {
     const Cell other = after.read(offset, scalar.format);
-    if (key.is_output() && leaves_zero_out(scalar.cell, other, comparison)) continue;
-    if (!refines(scalar.format, scalar.cell, other, comparison.strict_float)) {
+    if (key.is_output() && leaves_zero_out(scalar.cell, other, rules)) continue;
+    if (!refines(scalar.format, scalar.cell, other, rules.strict_float)) {
       return differ(place(offset), scalar.format, scalar.cell, other);
     }
   }
@@ -61,7 +64,7 @@ std::optional<Difference> compare_buffers(const Key& key, const Buffer& before, 
 }
 
 std::optional<Difference> compare_events(const std::vector<Event>& before,
-                                         const std::vector<Event>& after, Comparison comparison) {
+                                         const std::vector<Event>& after, Rules rules) {
   const auto name = [](const std::vector<Event>& events, size_t i) -> std::string {
     if (i >= events.size()) return "missing";
     return concat(grammar::name(events[i].op), " of invocation ", events[i].invocation);
@@ -76,8 +79,8 @@ std::optional<Difference> compare_events(const std::vector<Event>& before,
       const auto [format, cell] = before[i].operands[k];
       const Cell other =
           k < after[i].operands.size() ? after[i].operands[k].cell : Cell{0, kUndefined | kAbsent};
-      if (leaves_zero_out(cell, other, comparison)) continue;
-      if (refines(format, cell, other, comparison.strict_float)) continue;
+      if (leaves_zero_out(cell, other, rules)) continue;
+      if (refines(format, cell, other, rules.strict_float)) continue;
       return differ(concat("operand ", k, " of ", name(before, i)), format, cell, other);
     }
   }
@@ -87,19 +90,37 @@ std::optional<Difference> compare_events(const std::vector<Event>& before,
 }  // namespace
 
 std::optional<Difference> first_difference(const Outcome& before, const Outcome& after,
-                                           Comparison comparison) {
-  if (auto difference = compare_events(before.events, after.events, comparison)) {
+                                           Rules rules) {
+  if (before.workgroup_size != after.workgroup_size) {
+    const auto size = [](const Outcome& outcome) {
+      const auto [x, y, z] = outcome.workgroup_size;
+      return concat(x, 'x', y, 'x', z);
+    };
+    return Difference{
+        concat("the local size is ", size(before), " in BEFORE and ", size(after), " in AFTER")};
+  }
+  if (auto difference = compare_events(before.events, after.events, rules)) {
     return difference;
   }
   const Buffer empty;
   for (const auto& [key, buffer] : before.memory) {
     const auto found = after.memory.find(key);
     const Buffer& other = found == after.memory.end() ? empty : found->second;
-    if (auto difference = compare_buffers(key, buffer, other, comparison)) return difference;
+    if (auto difference = compare_buffers(key, buffer, other, rules)) return difference;
   }
   for (const auto& [key, buffer] : after.memory) {
     if (before.memory.contains(key)) continue;
-    if (auto difference = compare_buffers(key, empty, buffer, comparison)) return difference;
+    if (auto difference = compare_buffers(key, empty, buffer, rules)) return difference;
+  }
+  return std::nullopt;
+}
+
+std::optional<Difference> first_new_race(const Outcome& before, const Outcome& after) {
+  if (!before.races || !after.races) return std::nullopt;
+  for (const auto& race : *after.races) {
+    const auto known = before.races->find(race.first);
+    if (known == before.races->end() || known->second < race.second)
+      return Difference{"only AFTER has a " + to_string(race)};
   }
   return std::nullopt;
 }

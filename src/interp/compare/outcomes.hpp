@@ -7,17 +7,19 @@ namespace spry::interp {
 
 struct Difference {
   std::string text;
-  bool rewritable = false;  // the value depends on float arithmetic
+  uint8_t flags = 0;  // kRewritable and kFrozen, if they could explain it
 };
 
-struct Comparison {
+struct Rules {
   bool strict_float = false;
   bool zero_unset = false;  // as both runs had it; an output that is not written is then zero
 };
 
 /// The first thing that `after` does otherwise. It may define what `before` leaves undefined.
 std::optional<Difference> first_difference(const Outcome& before, const Outcome& after,
-                                           Comparison comparison);
+                                           Rules rules);
+/// One that `before` lacks, or has in a milder form.
+std::optional<Difference> first_new_race(const Outcome& before, const Outcome& after);
 
 /// How much a run shows.
 struct Evidence {
