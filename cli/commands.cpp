@@ -20,7 +20,7 @@ struct Tool {
 };
 
 constexpr Tool kTools[] = {{"spirv-opt", spirv_opt_command, 1},
-                           {"spirv-val", val_command, 1},
+                           {"spirv-val", spirv_val_command, 1},
                            {"spirv-as", as_command, 251},
                            {"spirv-dis", dis_command, 252}};
 

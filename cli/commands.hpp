@@ -22,6 +22,8 @@ SPRY_COMMANDS(SPRY_DECLARE)
 
 /// `spry opt` with spirv-opt's defaults.
 Command spirv_opt_command();
+/// `spry val --lenient`.
+Command spirv_val_command();
 
 /// With all commands or, to start sooner, with only the one that is `wanted`, if it exists.
 Program spry_program(std::string_view wanted = {});

@@ -32,7 +32,8 @@ Result<std::vector<uint32_t>> load_runnable(const std::string& path,
   if (!words) return words;
   if (!arguments.skip_validation) {
     // The interpreter needs neither an API's layout rules nor a legalized module.
-    Validator validator({.skip_block_layout = true, .before_hlsl_legalization = true});
+    Validator validator(
+        {.skip_block_layout = true, .before_hlsl_legalization = true, .lenient = true});
     if (const Result<void> valid = check_module(validator, path, *words); !valid)
       return valid.error();
   }

@@ -13,7 +13,7 @@ namespace spry::cli {
 
 struct OptSettings {
   OptimizerOptions optimizer = {.passes = {}};
-  ValidatorOptions rules;
+  ValidatorOptions rules = {.lenient = true};
   bool is_spirv_opt = false;  // which writes a binary, whatever the output's name
   bool skip_validation = false;
   bool verify = false;

@@ -18,7 +18,7 @@ struct SpecializeArguments {
   std::vector<std::string> settings;
   std::vector<std::string> known;
   SpecializerOptions options;
-  ValidatorOptions rules;
+  ValidatorOptions rules = {.lenient = true};
   bool list = false;
   bool skip_validation = false;
 };

@@ -102,10 +102,9 @@ ExitStatus run(const ValArguments& arguments) {
   return session.finish();
 }
 
-}  // namespace
-
-Command val_command() {
+Command make_command(bool lenient) {
   const auto arguments = std::make_shared<ValArguments>();
+  arguments->options.lenient = lenient;
   Command command = {"val",
                      "Check that modules are valid",
                      {"spry val shader.spv --target-env vulkan1.3", "spry val shaders/ --json"},
@@ -116,5 +115,10 @@ Command val_command() {
   command.add(flags_of(arguments->options));
   return command;
 }
+
+}  // namespace
+
+Command val_command() { return make_command(false); }
+Command spirv_val_command() { return make_command(true); }
 
 }  // namespace spry::cli

@@ -26,7 +26,7 @@ Result<void> check_module(Validator& validator, const std::string& path,
   const Validation validation = validator.run(words);
   print_warnings(path, validation);
   if (validation) return {};
-  return Error{render(path, validation)};
+  return Error{render(path, validation), {}, validation.error().code};
 }
 
 Result<std::vector<uint32_t>> load_checked(const std::string& path, const Environment& environment,
@@ -35,6 +35,7 @@ Result<std::vector<uint32_t>> load_checked(const std::string& path, const Enviro
   if (!words || !validator) return words;
   const Result<void> valid = check_module(*validator, path, *words);
   if (valid) return words;
+  if (valid.error().code != ErrorCode::Unknown) return valid.error();
   return Error{valid.error().message +
                "\n(--skip-validation takes a module that is newer than the validator)"};
 }

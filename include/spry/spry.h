@@ -50,6 +50,7 @@ typedef struct spry_error {
   size_t word_offset;  /* from the start of the module */
   uint32_t line;       /* in a text, from 1; otherwise zero */
   uint32_t column;
+  int strict; /* the validator rejects what spirv-val accepts; see --lenient */
 } spry_error;
 
 /* Owns results and messages, and keeps its memory between calls, so reuse it. One thread may use it
@@ -81,7 +82,7 @@ SPRY_API void spry_context_destroy(spry_context* context);
 SPRY_API const char* spry_context_error(const spry_context* context);
 /* The same for a program to act on, or null if the last call did not fail. */
 SPRY_API const spry_error* spry_context_error_details(const spry_context* context);
-/* What the last call left unchecked, a line each, or an empty string. It lasts as long. */
+/* What the last call tolerated or left unchecked, or an empty string. It lasts as long. */
 SPRY_API const char* spry_context_warnings(const spry_context* context);
 /* Frees the memory that the context keeps to make later calls quick. Its results and its error
  * stay. Takes null too. */

@@ -21,7 +21,11 @@ spry_status spry_context::fail(const spry::Error& error, spry_status status, std
   reason = error.message;
   static_assert(int(spry::ErrorCode::Stopped) == SPRY_ERROR_STOPPED);
   details = {status == SPRY_BAD_ARGUMENT ? SPRY_ERROR_ARGUMENT : spry_error_code(error.code),
-             reason.c_str(), error.word_offset.value_or(SPRY_NO_OFFSET), error.line, error.column};
+             reason.c_str(),
+             error.word_offset.value_or(SPRY_NO_OFFSET),
+             error.line,
+             error.column,
+             0};
   return status;
 }
 

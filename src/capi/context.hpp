@@ -86,7 +86,7 @@ spry_status guard(spry_context* context, bool complete, Work work) noexcept {
   } catch (...) {
     context->tools = {};  // one of them stopped half way
     context->message.clear();
-    context->details = {SPRY_ERROR_LIMIT, "out of memory", SPRY_NO_OFFSET, 0, 0};
+    context->details = {SPRY_ERROR_LIMIT, "out of memory", SPRY_NO_OFFSET, 0, 0, 0};
     return SPRY_OUT_OF_MEMORY;
   }
 }

@@ -16,7 +16,9 @@ spry_status spry_validate(spry_context* context, const char* flags, spry_words i
     const spry::Validation validation = validator.run({input.data, input.count});
     for (const std::string& warning : validation.warnings) context->warnings += warning + '\n';
     if (validation) return SPRY_SUCCESS;
-    return context->fail(validation.error(), SPRY_BAD_INPUT, validation.to_string());
+    context->fail(validation.error(), SPRY_BAD_INPUT, validation.to_string());
+    context->details->strict = validation.error().strict;
+    return SPRY_BAD_INPUT;
   });
 }
 

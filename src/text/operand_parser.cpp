@@ -313,6 +313,11 @@ bool OperandParser::extended_instruction() {
 }
 
 bool OperandParser::spec_constant_operation() {
+  if (token().kind == Token::Opcode) {
+    const std::string_view word = take().text;
+    return fail(word,
+                concat("an operation has no 'Op' in front: write ", in_quotes(word.substr(2))));
+  }
   if (token().kind != Token::Word) return missing(OperandKind::LiteralSpecConstantOpInteger);
   const grammar::InstructionInfo* info = grammar::find(concat("Op", token().text));
   if (!info) return unknown_name("operation", grammar::core().names, 2);

@@ -63,7 +63,11 @@ enum Holds : uint32_t {
   kHoldsNoNull = 1 << 14,  // something that has no null value
   kHoldsLayout = 1 << 15,  // an Offset, an ArrayStride or a MatrixStride
   kHoldsInvariant = 1 << 16,
-  kHoldsCooperativeVector = 1 << 24,
+  kHoldsLocation = 1 << 17,    // on a member
+  kHoldsSpecArray = 1 << 18,   // whose length is a specialization constant
+  kHoldsSpecVector = 1 << 19,  // likewise
+  kHoldsSampledImage = 1 << 20,
+  kHoldsCooperativeVector = 1 << 21,
 };
 
 /// Execution models as bits, and then what else an instruction may hold against an entry point.
@@ -121,6 +125,8 @@ struct Decorations {
   uint32_t component = 0;
   uint32_t index = 0;
   uint32_t stream = 0;
+  uint32_t xfb_buffer = 0;
+  uint32_t xfb_stride = 0;
   uint32_t other = 0;  // takes the operands that no rule asks for
   BuiltIn built_in = {};
   LinkageType linkage = {};
@@ -138,7 +144,8 @@ struct Decorations {
                                              Decoration::ExplicitInterpAMD,
                                              Decoration::WeightTextureQCOM,
                                              Decoration::BlockMatchTextureQCOM,
-                                             Decoration::BlockMatchSamplerQCOM};
+                                             Decoration::BlockMatchSamplerQCOM,
+                                             Decoration::ViewportRelativeNV};
   static constexpr uint64_t bit(Decoration decoration) {
     if (usually(uint32_t(decoration) < 48)) return uint64_t{1} << uint32_t(decoration);
     uint64_t next = uint64_t{1} << 48;
@@ -237,7 +244,8 @@ struct Node {
   mutable uint8_t use_flags = kAllUseFlags;
   mutable bool broken = false;  // it, or a type that it names, has an error
   mutable bool forward_pointer = false;
-  mutable bool into_matrix = false;  // it points to a column or a component of a matrix
+  mutable bool into_matrix : 1 = false;  // it points to a column or a component of a matrix
+  mutable bool row_major : 1 = false;    // it points to or into a physical RowMajor member
 
   binary::Words words() const { return {data, size}; }
   /// Word `i`, counting the opcode's as 0. Zero past the end, which is never an id.

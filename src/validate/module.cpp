@@ -19,6 +19,19 @@ void append_stages(std::string& out, uint32_t stages) {
   }
 }
 
+void append_member(std::string& out, const Module& m, uint32_t structure, uint32_t member) {
+  append(out, "member ", member);
+  for (const Node& n : m.instructions()) {
+    if (n.op != Op::MemberName || n.word(1) != structure || n.word(2) != member) continue;
+    const std::string_view name = binary::read_string(n.words().subspan(3));
+    const auto is_odd = [](unsigned char c) { return c <= ' ' || c == '%' || c >= 0x7f; };
+    if (!name.empty() && std::none_of(name.begin(), name.end(), is_odd))
+      append(out, " (", name.substr(0, 80), ")");
+    break;
+  }
+  append(out, " of %", structure);
+}
+
 }  // namespace
 
 constinit const Node kNoNode = {};
@@ -61,14 +74,13 @@ void Module::reset() {
   buffers.clear();
   laid_out.clear();
   variable_pointers.clear();
-  matrix_pointer_sources.clear();
   mesh_counts.clear();
   references.clear();
   crossings.clear();
   restrictions.clear();
   if (rarely(!findings.empty())) {
     findings.clear();
-    reported_at_.clear();
+    remarked_.clear();
   }
 }
 
@@ -104,14 +116,18 @@ void Module::report(Severity severity, const Node& given, std::initializer_list<
   const Node& node = given.result ? def(given.result) : given;
   // An error about the module as a whole has no instruction.
   const bool has_instruction = node.data != nullptr;
+  for (const Part& part : parts) {
+    if (part.tag == Part::Tag::Strict && part.number) severity = Severity::Strict;
+  }
   if (has_instruction && severity == Severity::Error && std::exchange(node.broken, true)) return;
-  if (severity != Severity::Error && reported_at_.contains({&node, severity})) return;
+  if (severity == Severity::Strict && !remarked_.insert(&node).second) return;
+  if (severity == Severity::Warning && !remarked_.insert(parts.begin()->text).second) return;
   if (reported[size_t(severity)] == options.max_errors) {
     truncated |= severity == Severity::Error || (severity == Severity::Strict && !options.lenient);
     return;
   }
   ++reported[size_t(severity)];
-  reported_at_.insert({&node, severity});
+
   Finding& finding = findings.emplace_back(Finding{has_instruction ? &node : nullptr, severity});
   std::string& out = finding.message;
   for (const Part& part : parts) {
@@ -121,6 +137,11 @@ void Module::report(Severity severity, const Node& given, std::initializer_list<
       case Part::Tag::Id: out += part.number ? concat("%", part.number) : "none"; break;
       case Part::Tag::Enumerant: out += grammar::name(part.kind, uint32_t(part.number)); break;
       case Part::Tag::Stages: append_stages(out, uint32_t(part.number)); break;
+      case Part::Tag::Member:
+        append_member(out, *this, uint32_t(part.number), uint32_t(part.number >> 32));
+        break;
+      case Part::Tag::Strict: break;
+      case Part::Tag::Code: finding.code = ErrorCode(part.number); break;
       case Part::Tag::Vuid:
         if (!vulkan || !part.text) break;
         finding.vuid = std::string_view(part.text).starts_with("VUID-")

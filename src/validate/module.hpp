@@ -23,6 +23,17 @@ struct Vuid {
   const char* text = nullptr;
 };
 
+/// Makes an error a strict one in the cases that spirv-val accepts. See Module::strict.
+struct StrictIf {
+  bool condition;
+};
+
+/// "member 1 (normal) of %Vertex"
+struct Member {
+  const Type& structure;
+  uint32_t index;
+};
+
 /// A set of Stage bits, to be named in a message.
 struct Stages {
   uint32_t bits;
@@ -30,7 +41,7 @@ struct Stages {
 
 /// One piece of a message. It is cheap to make, and becomes text only if the error is kept.
 struct Part {
-  enum class Tag : uint8_t { Text, Number, Id, Enumerant, Stages, Vuid };
+  enum class Tag : uint8_t { Text, Number, Id, Enumerant, Stages, Member, Vuid, Strict, Code };
   Tag tag = Tag::Text;
   OperandKind kind = {};
   const char* text = nullptr;
@@ -44,6 +55,10 @@ struct Part {
   Part(const Node& node) : tag(Tag::Id), number(node.result) {}
   Part(const Type& type) : Part(*type.node) {}
   Part(Vuid vuid) : tag(Tag::Vuid), text(vuid.text) {}
+  Part(StrictIf strict) : tag(Tag::Strict), number(strict.condition) {}
+  Part(ErrorCode code) : tag(Tag::Code), number(uint64_t(code)) {}
+  Part(Member member)
+      : tag(Tag::Member), number(uint64_t{member.index} << 32 | member.structure.node->result) {}
   Part(Stages stages) : tag(Tag::Stages), number(stages.bits) {}
   Part(OperandKind of, uint32_t value) : tag(Tag::Enumerant), kind(of), number(value) {}
   Part(Op op) : Part(grammar::name(op)) {}
@@ -66,6 +81,14 @@ struct Finding {
   Severity severity;
   std::string message = {};
   std::string vuid = {};
+  ErrorCode code = ErrorCode::Invalid;
+};
+
+/// A type that an instruction lays over memory, through an untyped or a physical pointer.
+struct LaidOut {
+  const Type* type;
+  StorageClass storage;
+  bool strict = false;  // spirv-val does not look at it
 };
 
 /// What is reset for each run.
@@ -81,11 +104,13 @@ struct Summary {
   uint32_t storage_only = 0;
   uint32_t local_variables = 0;  // of the current function
   uint64_t shared_steps = 0;
-  Range annotations;  // in `nodes`
+  Range annotations;      // in `nodes`
+  bool was_read = false;  // the sections are in order, and the rules have run
   /// False once an id or a type is wrong. Rules about the whole module then have nothing to go on.
   bool sound = true;
   bool has_workgroup_blocks = false;
-  bool has_debug_source = false;  // with its text
+  bool has_debug_source = false;           // with its text
+  const Node* workgroup_matrix = nullptr;  // the first cooperative matrix type of that scope
   bool has_logical_classes = false;
   bool truncated = false;
   /// Each Severity has its own allowance, so that a lesser finding never crowds out a greater.
@@ -124,11 +149,8 @@ class Module : public Summary {
   List<const Node*> modes;    // sorted by entry point
   List<const Node*> buffers;  // the variables in Uniform, StorageBuffer, PushConstant or Workgroup
   List<const Node*> variables;  // the global ones
-  /// Types that instructions lay over memory through an untyped or a physical pointer.
-  List<std::pair<const Type*, StorageClass>> laid_out;
+  List<LaidOut> laid_out;
   List<const Node*> variable_pointers;
-  /// The variables that hold, and the functions that return, a logical pointer into a matrix.
-  List<const Node*> matrix_pointer_sources;
   List<const Node*> mesh_counts;  // each OpSetMeshOutputsEXT
   List<const Node*> references;
   List<Crossing> crossings;  // of the current function
@@ -247,10 +269,11 @@ class Module : public Summary {
     of_failures_ = outer;
     return true;
   }
-  /// Like `strict`, for a rule that front ends break so often that it is never an error.
+  /// Like `strict`, for a rule that front ends break, which is never an error. A module gets one
+  /// warning for each `rule`, at the first place.
   template <class... Parts>
-  [[gnu::always_inline]] bool warn(const Node& node, const Parts&... parts) {
-    report(Severity::Warning, node, {Part(parts)...});
+  [[gnu::always_inline]] bool warn(const Node& node, const char* rule, const Parts&... parts) {
+    report(Severity::Warning, node, {rule, Part(parts)...});
     return true;
   }
 
@@ -272,7 +295,8 @@ class Module : public Summary {
   static constexpr uint64_t kStepsPerInstruction = 64;
 
   Severity of_failures_ = Severity::Error;
-  std::set<std::pair<const Node*, Severity>> reported_at_;
+  /// The nodes that have a strict error, and the rules that have given a warning.
+  std::set<const void*> remarked_;
 
   [[gnu::cold, gnu::pure]] const Node& sparse_def(uint32_t id) const;
   const Node* find_mode(const EntryPoint& entry, ExecutionMode wanted) const;

@@ -207,12 +207,13 @@ bool fail_result_type(Module& m, const Node& n) {
   return false;
 }
 
-void note_decorated_value(Module& m, const Node& n) {
-  const Decorations& own = m.decorations_of(n);
-  if (own.has(Decoration::FPRoundingMode)) n.use_flags |= kRestricted;
-  if (own.has(Decoration::NoContraction)) {
-    m.forbid(n, kHasFastMathDefault, "NoContraction does not go with the mode FPFastMathDefault");
+void check_carried_descriptor(Module& m, const Node& n, const Node& def) {
+  if (def.op != Op::Load || describes(n) || m.options.before_hlsl_legalization ||
+      m.has(Capability::BindlessTextureNV) || !m.is_shader() ||
+      !is_any(def.result_type().op, Op::TypeImage, Op::TypeSampler, Op::TypeSampledImage)) {
+    return;
   }
+  m.warn(n, "an image or sampler should be loaded in the block that uses it, but ", def, " is not");
 }
 
 }  // namespace spry::validation

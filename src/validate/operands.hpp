@@ -13,10 +13,11 @@ bool check_use(Module& m, const Node& n, size_t word, uint32_t use_flags = ~0u);
 /// The operands of an instruction that is not plain, and whether it is enabled.
 bool check_decoded_operands(Module& m, const Node& n);
 [[gnu::cold]] bool fail_result_type(Module& m, const Node& n);
-void note_decorated_value(Module& m, const Node& n);
+[[gnu::cold]] void check_carried_descriptor(Module& m, const Node& n, const Node& def);
 
 /// `def` is in the function of `n`, but not in its block.
 inline void note_crossing(Module& m, const Node& n, const Node& def) {
+  if (def.result_type().contains(kHoldsDescriptor)) check_carried_descriptor(m, n, def);
   // The first block dominates all, and a phi's operands are used in its predecessors.
   if (def.block > m.functions[n.function].blocks.begin && n.op != Op::Phi) {
     m.crossings.push_back({&n, &def});
@@ -50,9 +51,7 @@ inline bool check_result_type(Module& m, const Node& n) {
   if (type.node->use_flags & kNoDataType) return fail_result_type(m, n);
   n.use_flags |= type.use_flags;
   n.base = &n;
-  if (m.decorations_of(n).has(Decoration::FPRoundingMode, Decoration::NoContraction)) {
-    note_decorated_value(m, n);
-  }
+  if (m.decorations_of(n).has(Decoration::FPRoundingMode)) n.use_flags |= kRestricted;
   return true;
 }
 

@@ -116,6 +116,7 @@ Validation describe_findings(const Module& m, binary::Words words) {
     ValidationError error;
     error.message = with_names(finding.message, printer);
     error.vuid = finding.vuid;
+    error.code = finding.code;
     error.strict = finding.severity == Severity::Strict;
     if (finding.node) {
       // An instruction gets one error at most.

@@ -54,6 +54,7 @@ bool check_pointer_result(Module& m, const Node& n);
 bool check_pointer_use(Module& m, const Node& n, const Node& pointer);
 bool check_return(Module& m, const Node& n);
 bool check_source(Module& m, const Node& n);
+bool check_source_continued(Module& m, const Node& n);
 bool check_special(Module& m, const Node& n);
 bool check_store(Module& m, const Node& n);
 bool check_tensor(Module& m, const Node& n);
@@ -80,6 +81,7 @@ inline bool check_memory_operands(Module& m, const Node& n, size_t word, const T
 }
 bool same_shape(const Module& m, const Type& a, const Type& b, bool ignore_use = false);
 bool is_access_chain(Op op);
+bool is_uniform_block(const Module& m, const Node& variable);
 bool is_logical(const Module& m, const Type& pointer);
 /// Whether the capabilities allow variable pointers of this type.
 bool may_vary(const Module& m, const Type& pointer);
@@ -109,6 +111,11 @@ void check_graphs(Module& m);
 void check_image_processing(Module& m);
 void check_mesh_counts(Module& m);
 void check_tile_shading(Module& m);
+void check_transform_feedback(Module& m);
+/// After the walks from the entry points, which tell each function what reaches it.
+void check_reached_code(Module& m);
+/// Whether an invocation repack instruction can change this built-in, in these stages.
+bool is_volatile(BuiltIn built_in, uint32_t stages);
 /// The built-ins that one entry point has.
 struct BuiltInSet {
   std::bitset<128> inputs, outputs;

@@ -76,6 +76,12 @@ class SectionReader {
   bool outside_functions(Node& n, const OpcodeRow& row) {
     if (rarely(last_of_graphs_ != Op::Nop)) return among_graphs(n);
     Section section = row.section;
+    // These stand among the annotations that name them, or among the declarations.
+    if (rarely(is_any(n.op, Op::AliasDomainDeclINTEL, Op::AliasScopeDeclINTEL,
+                      Op::AliasScopeListDeclINTEL)) &&
+        has_memory_model_ && section_ <= Section::Annotations) {
+      return true;
+    }
     if (rarely((section == Section::Functions) & (n.op != Op::Function))) {
       if (n.op_class() == OpClass::Graph && n.op != Op::GraphConstantARM) return among_graphs(n);
       if (!may_be_global(n)) return m.fail(n, n.op, " must be in a block of a function");
@@ -156,8 +162,11 @@ class SectionReader {
 
   bool in_function(Node& n, Section section) {
     if (section != Section::Functions) {
-      return m.fail(n, n.op, " belongs with the ", kSectionNames[size_t(section)],
-                    ", outside of functions");
+      // spirv-val takes OpConstantPipeStorage in a function, and only there.
+      const bool strict = n.op == Op::ConstantPipeStorage;
+      m.fail(n, StrictIf{strict}, n.op, " belongs with the ", kSectionNames[size_t(section)],
+             ", outside of functions");
+      if (!strict) return false;
     }
     if (rarely(grammar::is_debug_info(n.ext_set)) && !is_local_debug_info(n)) {
       return m.fail(n, "this debug instruction belongs with the global declarations");

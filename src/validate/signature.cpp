@@ -73,6 +73,19 @@ inline bool surely_matches(const Pattern& pattern, const Type& type, const Type&
   return (further == 0) & (of_kind | (pattern.kinds == 0)) & ((pattern.ties & ~ties) == 0);
 }
 
+/// Whether spirv-val lets the types of this instruction pass.
+[[gnu::cold]] StrictIf only_spry_checks(const Node& n) {
+  using enum Op;
+  if (n.op_class() == OpClass::DeviceSideEnqueue) return {true};
+  if (n.op_class() == OpClass::Arithmetic && n.result_type().contains(kHoldsEncodedFloat)) {
+    return {is_any(n.op, FmaKHR, Dot, VectorTimesScalar)};
+  }
+  return {is_any(n.op, UntypedPrefetchKHR, GenericPtrMemSemantics, SizeOf,
+                 GroupNonUniformQuadAllKHR, GroupNonUniformQuadAnyKHR, GroupNonUniformPartitionEXT,
+                 SubgroupAllKHR, SubgroupAnyKHR, SubgroupAllEqualKHR, SubgroupBallotKHR,
+                 SubgroupFirstInvocationKHR, SubgroupReadInvocationKHR)};
+}
+
 bool fits(const Module& m, const Pattern& pattern, const Node& value, const Type& anchor) {
   return matches(m, pattern, value.summary, anchor) &&
          (!pattern.is_constant || value.is_constant());
@@ -111,7 +124,8 @@ bool matches(const Module& m, const Pattern& pattern, const Type* type, const Ty
 
 bool expect_result(Module& m, const Node& n, Pattern pattern) {
   return matches(m, pattern, n.summary, kNoType) ||
-         m.fail(n, "the result must be ", describe(pattern, kNoType), ", not ", n.result_type());
+         m.fail(n, only_spry_checks(n), "the result must be ", describe(pattern, kNoType), ", not ",
+                n.result_type());
 }
 
 bool expect(Module& m, const Node& n, size_t word, Pattern pattern, const char* name) {
@@ -137,8 +151,8 @@ bool check_signature(Module& m, const Node& n, const Signature& signature) {
     const Type& anchor = *types[pattern.anchor];
     if (usually(surely_matches(pattern, value.result_type(), anchor))) continue;
     if (fits(m, pattern, value, anchor)) continue;
-    return m.fail(n, "operand ", done, " must be ", describe(pattern, anchor), ", but ", value,
-                  " has type ", value.result_type());
+    return m.fail(n, only_spry_checks(n), "operand ", done, " must be ", describe(pattern, anchor),
+                  ", but ", value, " has type ", value.result_type());
   }
   return true;
 }

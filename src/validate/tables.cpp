@@ -84,6 +84,7 @@ constexpr std::pair<Op, Rule> kOwnRules[] = {
     {Op::MemoryModel, check_memory_model},
     {Op::Source, check_source},
     {Op::Line, check_source},
+    {Op::SourceContinued, check_source_continued},
     {Op::MemberName, check_member_name},
     {Op::TypeForwardPointer, check_forward_pointer},
     {Op::Constant, check_number},
@@ -148,6 +149,7 @@ constexpr void add_rule(OpcodeRow& row, Op op, std::string_view name) {
   // The grammar has some types in other classes, and in this one something that is no type.
   OpClass family = row.op_class == OpClass::TypeDeclaration ? OpClass::Exclude : row.op_class;
   if (row.role == Role::Type) family = OpClass::TypeDeclaration;
+  if (op == Op::ConstantFunctionPointerINTEL) family = OpClass::ConstantCreation;
   for (const auto& each : kFamilyRules) {
     ++position;
     if (each.first == family) row.rule = position;

@@ -1,6 +1,9 @@
 // Runs the rules in order: the sections, one sweep over the instructions, then the whole module.
 #include "spry/validator.hpp"
 
+#include <functional>
+
+#include "support/strings.hpp"
 #include "validate/operands.hpp"
 #include "validate/rules.hpp"
 #include "validate/rules/block_layout.hpp"
@@ -12,6 +15,31 @@ namespace validation {
 namespace {
 
 [[gnu::cold]] Validation refusal(const Error& error) { return {{{error}}}; }
+
+/// An option that allows more, and the Vulkan feature that it stands for.
+struct Relaxation {
+  bool ValidatorOptions::*option;
+  const char* flag;
+  const char* feature = nullptr;
+};
+
+/// Where several would do, the one that asks least of a device comes first.
+constexpr Relaxation kRelaxations[] = {
+    {&ValidatorOptions::relax_block_layout, "--relax-block-layout", "VK_KHR_relaxed_block_layout"},
+    {&ValidatorOptions::uniform_buffer_standard_layout, "--uniform-buffer-standard-layout",
+     "uniformBufferStandardLayout"},
+    {&ValidatorOptions::scalar_block_layout, "--scalar-block-layout", "scalarBlockLayout"},
+    {&ValidatorOptions::workgroup_scalar_block_layout, "--workgroup-scalar-block-layout",
+     "workgroupMemoryExplicitLayoutScalarBlockLayout"},
+    {&ValidatorOptions::allow_localsizeid, "--allow-localsizeid", "maintenance4"},
+    {&ValidatorOptions::allow_offset_texture_operand, "--allow-offset-texture-operand",
+     "maintenance8"},
+    {&ValidatorOptions::allow_vulkan_32_bit_bitwise, "--allow-vulkan-32-bit-bitwise",
+     "maintenance9"},
+    {&ValidatorOptions::relax_struct_store, "--relax-struct-store"},
+    {&ValidatorOptions::relax_logical_pointer, "--relax-logical-pointer"},
+    {&ValidatorOptions::before_hlsl_legalization, "--before-hlsl-legalization"},
+};
 
 class Checker {
  public:
@@ -25,13 +53,8 @@ class Checker {
       return refusal(environment().usable().error());
     const Result<binary::Header> header = binary::read_header(words, swapped_);
     if (!header) return refusal(header.error());
-    m.reset();
-    if (check_header(*header) && usually(read_sections(m, words))) {
-      index_decorations(m);
-      prepare_types(m);
-      sweep();
-      if (usually(m.sound)) check_whole();
-    }
+    check(*header, words);
+    if (rarely(m.reported[size_t(Severity::Error)])) suggest_options(*header, words);
     Validation result = m.findings.empty() ? Validation{} : describe_findings(m, words);
     if (rarely(!m.spend(0))) {
       result.warnings.emplace_back(
@@ -43,6 +66,48 @@ class Checker {
   }
 
  private:
+  void check(const binary::Header& header, binary::Words words) {
+    m.reset();
+    if (rarely(!check_header(header) || !read_sections(m, words))) return;
+    index_decorations(m);
+    prepare_types(m);
+    sweep();
+    if (usually(m.sound)) check_whole();
+    m.was_read = true;
+  }
+
+  /// Tells each error which option lifts it, by trying them. So the advice is always true.
+  [[gnu::cold]] void suggest_options(const binary::Header& header, binary::Words words) {
+    if (!m.was_read) return;
+    std::vector<Finding*> open;
+    for (Finding& finding : m.findings) {
+      if (finding.node && finding.severity == Severity::Error) open.push_back(&finding);
+    }
+    Checker trial(m.options);
+    const auto try_with = [&](std::span<const Relaxation> relaxations) {
+      trial.m.options = m.options;
+      for (const Relaxation& each : relaxations) trial.m.options.*each.option = true;
+      trial.m.options.relax_logical_pointer |= trial.m.options.before_hlsl_legalization;
+      trial.check(header, words);
+    };
+    const auto is_lifted = [&](const Finding* finding) {
+      return trial.m.sound >= m.sound && !trial.m.nodes[m.index(*finding->node)].broken;
+    };
+    try_with(kRelaxations);
+    std::erase_if(open, std::not_fn(is_lifted));
+    for (const Relaxation& each : kRelaxations) {
+      if (open.empty() || m.options.*each.option) continue;
+      try_with({&each, 1});
+      std::erase_if(open, [&](Finding* finding) {
+        if (!is_lifted(finding)) return false;
+        append(finding->message, "; ", each.flag, " allows this");
+        if (each.feature && m.vulkan)
+          append(finding->message, ", for a device with ", each.feature);
+        return true;
+      });
+    }
+  }
+
   bool check_header(const binary::Header& header) {
     m.version = header.version;
     m.bound = header.bound;
@@ -52,7 +117,7 @@ class Checker {
                     environment().spirv_version() >> 8 & 0xff);
     }
     return header.bound <= m.options.limits.id_bound ||
-           m.fail(kNoNode, "the id bound ", header.bound, " exceeds the limit ",
+           m.fail(kNoNode, ErrorCode::Limit, "the id bound ", header.bound, " exceeds the limit ",
                   m.options.limits.id_bound);
   }
 
@@ -85,6 +150,7 @@ class Checker {
     if (rarely(!m.variable_pointers.empty())) check_variable_pointers(m);
     layouts_.check();
     entry_points_.check();
+    check_reached_code(m);
     check_extensions();
   }
 
@@ -99,6 +165,7 @@ class Checker {
               TextureBlockMatch2QCOM)) {
       check_image_processing(m);
     }
+    if (m.has(TransformFeedback) && m.vulkan) check_transform_feedback(m);
   }
 
   Module m;

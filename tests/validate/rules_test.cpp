@@ -135,7 +135,7 @@ struct Case {
   std::string place;
   std::string message;
   std::string pieces;
-  bool peer_differs;
+  char mark;  // see the README
 };
 
 std::vector<Case> all_cases() {
@@ -157,10 +157,11 @@ std::vector<Case> all_cases() {
         cases.emplace_back();  // so that indented lines go to `shared`
         continue;
       }
-      const size_t split = line.find(" ::"), start = line[0] == '~';
+      const size_t split = line.find(" ::"),
+                   start = std::string_view("~?>").find(line[0]) != line.npos;
       cases.push_back({path.substr(path.rfind('/') + 1) + ":" + std::to_string(number),
                        line.substr(start, split - start), shared + ";" + line.substr(split + 3),
-                       start != 0});
+                       start ? line[0] : ' '});
     }
   }
   return cases;
@@ -187,14 +188,21 @@ void for_each_module(Check check) {
 TEST(Rules, EachRejectsItsCaseAndAcceptsTheNeighbour) {
   for_each_module([](const Case& each, bool rejected, const Target& target, peer::Words words) {
     const Validation verdict = validate(words, target.options());
-    const bool named = std::any_of(
-        verdict.errors.begin(), verdict.errors.end(), [&](const ValidationError& error) {
-          return (error.message + error.vuid).find(each.message) != std::string::npos;
-        });
-    if (rejected ? named : bool(verdict)) return;
-    ADD_FAILURE() << each.place
-                  << (rejected ? ": no such error in: " : ": the neighbour is rejected: ")
-                  << verdict.to_string();
+    ValidatorOptions options = target.options();
+    options.lenient = true;
+    const bool blocks = !validate(words, options);
+    std::string said;
+    for (const std::string& warning : verdict.warnings) said += warning;
+    if (each.mark != '?') said = "";
+    for (const ValidationError& error : verdict.errors) said += error.message + error.vuid + "\n";
+    if (!rejected) {
+      EXPECT_EQ(said, "") << each.place << ": the neighbour is rejected";
+    } else if (said.find(each.message) == said.npos) {
+      ADD_FAILURE() << each.place << ": no such message in: " << said;
+    } else {
+      EXPECT_EQ(bool(verdict), each.mark == '?') << each.place << ": " << said;
+      EXPECT_EQ(blocks, each.mark != '?' && each.mark != '~') << each.place << ": " << said;
+    }
   });
 }
 
@@ -203,7 +211,7 @@ TEST(Rules, ThePeerAgreesUnlessMarked) {
   for_each_module([](const Case& each, bool rejected, const Target& target, peer::Words words) {
     if (target.environment == "webgpu") return;
     const Result<void> verdict = peer::validate(words, target.environment, target.flags);
-    if (bool(verdict) == (!rejected || each.peer_differs)) return;
+    if (bool(verdict) == (each.mark != '>' && (!rejected || each.mark != ' '))) return;
     ADD_FAILURE() << each.place << ": spirv-val "
                   << (verdict    ? "accepts it"
                       : rejected ? "rejects it: "

@@ -67,6 +67,51 @@ TEST(Validator, StopsAtTheLimitOfErrors) {
   EXPECT_TRUE(verdict.truncated);
 }
 
+TEST(Validator, AStrictErrorNeitherHidesNorCrowdsOutAnother) {
+  const std::string strict = "%i8 = OpTypeInt 8 2 %i64 = OpTypeInt 64 2\n";
+  const auto with = [&](const std::string& more) {
+    return assembled(
+        "OpCapability Shader OpCapability Linkage OpCapability Int8 OpCapability Int64\n"
+        "OpMemoryModel Logical GLSL450\n" +
+        strict + more);
+  };
+  const Validation marked = validate(with(""));
+  ASSERT_EQ(marked.errors.size(), 2u);
+  EXPECT_TRUE(marked.error().strict);
+  const Validation lenient = validate(with(""), {.lenient = true});
+  EXPECT_TRUE(lenient);
+  EXPECT_EQ(lenient.warnings.size(), 2u);
+  for (const bool is_lenient : {false, true}) {
+    const Validation verdict =
+        validate(with("%v = OpTypeVector %i8 1"), {.lenient = is_lenient, .max_errors = 1});
+    ASSERT_EQ(verdict.errors.size(), 1u);
+    EXPECT_FALSE(verdict.error().strict);
+  }
+}
+
+TEST(Validator, ErrorsHaveCodes) {
+  const auto code = [](const Words& words, const ValidatorOptions& options = {}) {
+    return validate(words, options).errors.at(0).code;
+  };
+  EXPECT_EQ(code(module_with("%t = OpTypeVector %void 2")), ErrorCode::Invalid);
+  EXPECT_EQ(code(module_with("%t = OpTypeStruct %uint %uint"), {.limits = {.struct_members = 1}}),
+            ErrorCode::Limit);
+  EXPECT_EQ(code(module_with("!0x0001fff0")), ErrorCode::Unknown);
+  EXPECT_EQ(code({1, 2, 3}), ErrorCode::Malformed);
+}
+
+TEST(Validator, SuggestsOnlyAnOptionThatHelps) {
+  const auto message = [](const char* body) {
+    return validate(module_with(
+                        "%s = OpTypeStruct %uint %t = OpTypeStruct %uint %c = OpConstantNull %t\n"
+                        "%p = OpTypePointer Private %s %v = OpVariable %p Private",
+                        body))
+        .to_string();
+  };
+  EXPECT_TRUE(has(message("OpStore %v %c"), "; --relax-struct-store allows this"));
+  EXPECT_TRUE(has(message("OpStore %v %u1"), "has type %uint\n"));
+}
+
 TEST(Validator, ABrokenTypeIsOneError) {
   EXPECT_EQ(validate(module_with("%t = OpTypeVector %void 2 %a = OpTypeArray %t %u1",
                                  "%r = OpUndef %a %x = OpCompositeExtract %uint %r 0 0"))
@@ -295,6 +340,34 @@ TEST(Command, GivesStatusAndMessages) {
   EXPECT_EQ(outcome.status, 1);
   EXPECT_EQ(outcome.out, "");
   EXPECT_TRUE(has(outcome.err, "at a.comp:2: float sum")) << outcome.err;
+}
+
+TEST(Command, OnlyValIsStoppedByAStrictError) {
+  const TemporaryFolder folder;
+  const std::string path = folder / "strict.spv";
+  write_words(path, assembled("OpCapability Shader OpCapability Linkage OpMemoryModel Logical "
+                              "GLSL450 OpSourceContinued \"a\""));
+  const Outcome val = run_spry({"val", path});
+  EXPECT_EQ(val.status, 1);
+  EXPECT_TRUE(has(val.err, "[strict]")) << val.err;
+  std::filesystem::create_symlink(build_path("spry"), folder / "spirv-val");
+  for (const Outcome& outcome : {run_spry({"opt", path, "-o", folder / "out.spv"}),
+                                 run_spry({"specialize", path, "-o", folder / "out.spv"}),
+                                 run_program({folder / "spirv-val", path})}) {
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_TRUE(has(outcome.err, "warning: ") && has(outcome.err, "OpSource")) << outcome.err;
+  }
+}
+
+TEST(Command, HintsAtSkippingOnlyForWhatTheGrammarLacks) {
+  const TemporaryFolder folder;
+  for (const auto& [globals, hints] :
+       {std::pair("!0x0001fff0", true), {"%t = OpTypeVector %void 2", false}}) {
+    write_words(folder / "in.spv", module_with(globals));
+    const Outcome outcome = run_spry({"opt", folder / "in.spv", "-o", folder / "out.spv"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(has(outcome.err, "--skip-validation"), hints) << outcome.err;
+  }
 }
 
 TEST(Command, TakesFoldersAndPrintsJson) {

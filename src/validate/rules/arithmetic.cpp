@@ -39,8 +39,11 @@ bool check_select(Module& m, const Node& n) {
   if (a.form == kScalar) {
     const bool accumulates = n.op >= Op::SDotAccSat;
     const bool packed = n.size == (accumulates ? 7 : 6);
-    return (packed && a.width == 32) ||
-           m.fail(n, "scalar operands must have 32 bits, and a packed vector format");
+    if (!packed || a.width != 32)
+      return m.fail(n, "scalar operands must have 32 bits, and a packed vector format");
+    if (n.result_type().width < 8) return m.fail(n, "the result must have at least 8 bits");
+    return m.has(Capability::DotProductInput4x8BitPacked) ||
+           m.fail(n, "scalar operands need the capability DotProductInput4x8BitPacked");
   }
   if (!m.has(Capability::DotProductInputAll) &&
       !(a.width == 8 && a.count == 4 && m.has(Capability::DotProductInput4x8Bit))) {
@@ -55,8 +58,18 @@ bool check_select(Module& m, const Node& n) {
          m.fail(n, "the result must be at least as wide as the components");
 }
 
+[[gnu::cold]] bool check_mixed_dot(Module& m, const Node& n) {
+  using enum Capability;
+  const Capability wanted = m.type_of(n, 3).kind == kBFloat  ? DotProductBFloat16AccVALVE
+                            : n.op == Op::FDot2MixAcc32VALVE ? DotProductFloat16AccFloat32VALVE
+                                                             : DotProductFloat16AccFloat16VALVE;
+  return m.has(wanted) || m.fail(n, "these operands need the capability ", wanted);
+}
+
 /// The conversions between pointers and integers need a pointer that has an address.
 bool check_address(Module& m, const Node& n, const Type& pointer, const Type& integer) {
+  if (m.addressing == AddressingModel::Logical)
+    return m.fail(n, "a logical pointer has no address");
   const bool gathered = pointer.form == kVector && m.has(Capability::MaskedGatherScatterINTEL);
   if (gathered)
     return (integer.is(kInt, kVector) && integer.count == pointer.count) ||
@@ -65,9 +78,7 @@ bool check_address(Module& m, const Node& n, const Type& pointer, const Type& in
   if (!integer.is(n.op == Op::ConvertPtrToU ? kUnsigned : kInt)) {
     return m.fail(n, integer, " must be an unsigned integer scalar");
   }
-  if (m.addressing == AddressingModel::Logical) {
-    return m.fail(n, "a logical pointer has no address");
-  }
+
   if (m.addressing != AddressingModel::PhysicalStorageBuffer64) return true;
   if (pointer.storage != StorageClass::PhysicalStorageBuffer) {
     return m.fail(n, "the pointer must be into PhysicalStorageBuffer");
@@ -83,7 +94,7 @@ bool check_address(Module& m, const Node& n, const Type& pointer, const Type& in
   const Type& generic = n.op == Op::PtrCastToGeneric ? result : operand;
   const Type& specific = n.op == Op::PtrCastToGeneric ? operand : result;
   if (generic.storage != Generic) return m.fail(n, generic, " must point into Generic");
-  if (!is_any(specific.storage, Workgroup, CrossWorkgroup, Function)) {
+  if (!is_any(specific.storage, Workgroup, CrossWorkgroup, Function, CodeSectionINTEL)) {
     return m.fail(n, specific, " must point into Workgroup, CrossWorkgroup or Function");
   }
   if (n.op == Op::GenericCastToPtrExplicit && result.storage != StorageClass(n.word(4))) {
@@ -101,7 +112,7 @@ bool check_bitcast(Module& m, const Node& n) {
   }
   if (result.is_pointer() && operand.is_pointer()) {
     return result.storage == operand.storage ||
-           m.fail(n, "both pointers must have the same storage class");
+           m.strict(n, "both pointers must have the same storage class");
   }
   if (result.is_pointer() || operand.is_pointer()) {
     const Type& other = result.is_pointer() ? operand : result;
@@ -132,6 +143,15 @@ bool check_arithmetic(Module& m, const Node& n) {
   };
   switch (n.op) {
     case Op::Select: return check_select(m, n);
+    case Op::FMul:
+    case Op::IMul:
+      return usually(result.op != Op::TypeCooperativeMatrixNV) ||
+             m.fail(n, "an OpTypeCooperativeMatrixNV cannot be multiplied by elements");
+    case Op::MatrixTimesScalar:
+      return !result.contains(kHoldsEncodedFloat) ||
+             m.strict(n, "floats with an encoding cannot be multiplied");
+    case Op::FDot2MixAcc32VALVE:
+    case Op::FDot2MixAcc16VALVE: return check_mixed_dot(m, n);
     case Op::VectorTimesMatrix:
       return dimensions(operand(0).count == rows(operand(1)) && result.count == operand(1).count);
     case Op::MatrixTimesVector:

@@ -149,7 +149,7 @@ uint32_t version_of_set(const Node& import) {
 
 bool check_import(Module& m, const Node& n) {
   if (n.ext_set == grammar::ExtSet::Unknown) {
-    return m.fail(n, "the extended instruction set is unknown");
+    return m.fail(n, ErrorCode::Unknown, "the extended instruction set is unknown");
   }
   if (rarely(n.ext_set == grammar::ExtSet::ShaderDebugInfo) && version_of_set(n) < 100) {
     return m.fail(n, "the name must end with a version of at least 100");
@@ -163,6 +163,11 @@ bool check_memory_model(Module& m, const Node& n) {
   if (m.has(Capability::VulkanMemoryModel) && m.memory_model != MemoryModel::Vulkan) {
     return m.fail(n, "the VulkanMemoryModel capability needs the Vulkan memory model");
   }
+  if (m.has(Capability::CooperativeMatrixKHR) && m.is_shader() &&
+      !m.has(Capability::VulkanMemoryModel)) {
+    return m.fail(n, StrictIf{m.version < 0x10300},
+                  "in a shader, CooperativeMatrixKHR needs the capability VulkanMemoryModel");
+  }
   if (usually(m.vulkan) &&
       !is_any(m.addressing, AddressingModel::Logical, AddressingModel::PhysicalStorageBuffer64)) {
     return m.fail(n, Vuid{"None-04635"},
@@ -174,7 +179,12 @@ bool check_memory_model(Module& m, const Node& n) {
 bool check_source(Module& m, const Node& n) {
   const size_t file = n.op == Op::Line ? 1 : 3;
   return usually(n.size <= file) || m.def(n, file).op == Op::String ||
-         m.fail(n, "the file must be an OpString");
+         m.fail(n, StrictIf{n.op == Op::Source}, "the file must be an OpString");
+}
+
+bool check_source_continued(Module& m, const Node& n) {
+  return is_any((&n - 1)->op, Op::Source, Op::SourceContinued) ||
+         m.strict(n, "this must follow an OpSource or another OpSourceContinued");
 }
 
 bool check_member_name(Module& m, const Node& n) {

@@ -27,7 +27,7 @@ uint16_t straddles_at(uint64_t size) {
 
 }  // namespace
 
-void LayoutChecker::require(const Type& type, StorageClass storage) {
+void LayoutChecker::require(const Type& type, StorageClass storage, bool strict) {
   const ValidatorOptions& options = m.options;
   const bool uniform = storage == Uniform && m.decorations_of(type).has(Decoration::Block);
   Rules rules = uniform && !options.uniform_buffer_standard_layout ? kExtended : kBase;
@@ -39,7 +39,7 @@ void LayoutChecker::require(const Type& type, StorageClass storage) {
   if (rarely(!type)) return;
   if (!last_root_) required_.assign(m.types.size(), 0);
   last_root_ = std::max(last_root_, m.index(type));
-  required_[m.index(type)] |= uint8_t(0x11 << rules);  // the high bits mark a root
+  required_[m.index(type)] |= uint16_t(0x11 << rules | (strict ? 0 : kFirm));
 }
 
 /// A structure that is no block may hold blocks, each of which becomes a descriptor when it is
@@ -53,7 +53,7 @@ void LayoutChecker::require_held_blocks(StorageClass storage) {
     if (!held[i]) continue;
     const Type& type = *m.types[i].innermost;
     if (m.is_block(type)) {
-      require(type, storage);
+      require(type, storage, true);
     } else if (type.is_struct()) {
       for (uint32_t k = 0; k < type.count; ++k) held[m.index(m.member(type, k))] = true;
     }
@@ -68,7 +68,9 @@ void LayoutChecker::find_roots() {
       continue;
     const Type& data = m.data_type(*variable);
     if (usually(m.is_block(data))) {
-      require(*data.innermost, storage);
+      require(*data.innermost, storage,
+              storage == StorageBuffer &&
+                  m.decorations_of(*data.innermost).has(Decoration::BufferBlock));
     } else {
       holds_blocks |= data.contains(kHoldsBlock);
     }
@@ -84,7 +86,7 @@ void LayoutChecker::find_roots() {
     }
   }
   if (usually(m.laid_out.empty())) return;
-  for (const auto& [type, storage] : m.laid_out) require(*type, storage);
+  for (const auto& [type, storage, strict] : m.laid_out) require(*type, storage, strict);
 }
 
 void LayoutChecker::check() {
@@ -94,7 +96,7 @@ void LayoutChecker::check() {
   if (!last_root_) return;
   for (uint32_t i = last_root_; i > 0; --i) {
     const Type& type = m.types[i];
-    const auto inherited = uint8_t(required_[i] & 0xf);
+    const auto inherited = uint16_t(required_[i] & (0xf | kFirm));
     if ((inherited == 0) | !(type.is_array() || type.is_struct())) continue;
     aggregates_.push_back(i);
     if (type.is_array()) required_[m.index(*type.element)] |= inherited;
@@ -120,9 +122,39 @@ void LayoutChecker::check_root(const Type& type, Rules rules) {
   if (rarely(type.is_array()) && type.innermost->form != kMatrix &&
       !measure_member(type, 0, rules, unused))
     return;
-  if (measure(type, rules).straddles & 1)
-    m.fail(*type.node, Vuid{"None-10684"}, "a vector inside ", type,
-           " improperly straddles a 16-byte boundary");
+  if (rarely(measure(type, rules).straddles & 1)) report_straddle(type, rules);
+}
+
+/// Goes down from the root to the vector, by the parts whose measures have the fault.
+void LayoutChecker::report_straddle(const Type& root, Rules rules) {
+  uint64_t at = 0;
+  const auto straddles = [&](const Type& part, uint64_t offset) {
+    const uint16_t where = part.form == kVector
+                               ? straddles_at(uint64_t{part.width} / 8 * part.count)
+                           : part.is_array() || part.is_struct() ? measure(part, rules).straddles
+                                                                 : uint16_t{0};
+    return (where >> (at + offset) % 16 & 1) != 0;
+  };
+  for (const Type* type = &root; m.spend(type->is_struct() ? type->count : 1);) {
+    const auto part = [&](uint32_t i) -> const Type& {
+      return type->is_struct() ? m.member(*type, i) : *type->element;
+    };
+    const auto offset = [&](uint32_t i) -> uint64_t {
+      return type->is_struct() ? m.decorations_of(*type, i).offset
+                               : uint64_t{i} * m.decorations_of(*type).array_stride;
+    };
+    const uint32_t last = (type->is_struct() ? type->count : std::clamp(type->count, 1u, 16u)) - 1;
+    uint32_t i = 0;
+    while (i < last && !straddles(part(i), offset(i))) ++i;
+    at += offset(i);
+    if (!part(i).is_array() && !part(i).is_struct()) {
+      fail(*type, "under ", kRuleNames[rules], ", ", Member{*type, i}, " at offset ", offset(i),
+           " improperly straddles a 16-byte boundary: it lies at byte ", at, " of ", root);
+      return;
+    }
+    type = &part(i);
+  }
+  fail(root, "a vector inside ", root, " improperly straddles a 16-byte boundary");
 }
 
 bool LayoutChecker::measure_array(const Type& type, Rules rules) {
@@ -133,8 +165,8 @@ bool LayoutChecker::measure_array(const Type& type, Rules rules) {
     return true;
   }
   if (!own.has(Decoration::ArrayStride) || (!own.array_stride && rules != kExplicit)) {
-    return m.fail(*type.node, Vuid{"None-10684"}, "an array with an explicit layout needs an",
-                  " ArrayStride that is not zero");
+    return fail(type, StrictIf{!m.vulkan && !type.count}, "the array ", type,
+                " has an explicit layout, so it needs an ArrayStride that is not zero");
   }
   const uint32_t stride = own.array_stride;
   Measure inner = {0, int64_t(kHuge), 0};
@@ -175,22 +207,25 @@ LayoutChecker::Measure LayoutChecker::measure_element(const Type& type, const De
 bool LayoutChecker::measure_member(const Type& whole, uint32_t i, Rules rules, Measure& out) {
   const Type& type = usually(whole.is_struct()) ? m.member(whole, i) : whole;
   const Decorations& own = m.decorations_of(whole, i);
-  const auto fail = [&](const auto&... parts) {
-    return m.fail(*whole.node, Vuid{"None-10684"}, "under ", kRuleNames[rules],
-                  whole.is_struct() ? ", member " : ", the array ",
-                  whole.is_struct() ? Part(i) : Part(whole), parts...);
+  const auto refuse = [&](const auto&... parts) {
+    if (!whole.is_struct())
+      return fail(whole, "under ", kRuleNames[rules], ", the array ", whole, parts...);
+    return fail(whole, "under ", kRuleNames[rules], ", ", Member{whole, i}, " at offset ",
+                own.offset, parts...);
   };
   out = measure_element(*type.innermost, own, rules);
   if (type.innermost->form == kMatrix && own.matrix_stride % out.alignment) {
-    return fail(" needs a MatrixStride that is a multiple of ", out.alignment);
+    return refuse(" needs a MatrixStride that is a multiple of ", out.alignment, ", not ",
+                  own.matrix_stride);
   }
   if (type.is_array()) {
     const Measure& array = measure(type, rules);
     if (rules == kExtended) out.alignment = std::max(out.alignment, 16u);
     if (array.alignment % out.alignment) {
-      return fail(" needs an ArrayStride that is a multiple of ", out.alignment);
+      return refuse(" needs an ArrayStride that is a multiple of ", out.alignment);
     }
-    if (int64_t(out.size) > array.room) return fail(" has an ArrayStride below its element's size");
+    if (int64_t(out.size) > array.room)
+      return refuse(" has an ArrayStride below its element's size, ", out.size);
     out.size = type.count ? out.size + array.size : 0;
     out.straddles = array.straddles;
   }
@@ -198,7 +233,7 @@ bool LayoutChecker::measure_member(const Type& whole, uint32_t i, Rules rules, M
       type.form == kVector && rules != kScalarRules && m.options.relax_block_layout;
   const uint32_t alignment = relaxed ? std::max(type.width / 8, 1u) : out.alignment;
   if (own.offset % alignment) {
-    return fail(" at offset ", own.offset, " must be aligned to ", alignment);
+    return refuse(" must be aligned to ", alignment);
   }
   if (relaxed && out.size) out.straddles = straddles_at(out.size);
   return true;
@@ -216,8 +251,8 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
                           : matrix && !own.has(RowMajor, ColMajor) ? "RowMajor or ColMajor"
                                                                    : nullptr;
     if (missing) {
-      return m.fail(*type.node, Vuid{"None-10684"},
-                    "the structure has an explicit layout, so member ", i, " needs ", missing);
+      return fail(type, "the structure has an explicit layout, so ", Member{type, i}, " needs ",
+                  missing);
     }
     by_id |= own.has(OffsetIdEXT);
   }
@@ -240,9 +275,8 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
     Measure part;
     if (!measure_member(type, i, rules, part)) return false;
     if (offset(i) < next) {
-      return m.fail(*type.node, Vuid{"None-10684"}, "under ", kRuleNames[rules], ", member ", i,
-                    " at offset ", offset(i), " overlaps the member before it, which ends at ",
-                    next);
+      return fail(type, "under ", kRuleNames[rules], ", ", Member{type, i}, " at offset ",
+                  offset(i), " overlaps the member before it, which ends at ", next);
     }
     const Type& member = m.member(type, i);
     if (rarely(member.op == Op::TypeRuntimeArray) && i != order_.back()) {

@@ -203,29 +203,42 @@ bool has_shape(const Type* type, const Shape& shape) {
          (type->width == 32 || &shape == &kBoolean || &shape == &kAnyInt);
 }
 
+bool has_type(const Type& type, const Usage& rule, bool member) {
+  return usually(has_shape(&type, rule.shape)) ||
+         (rule.repeat != kOnce && !member && type.is_array() &&
+          has_shape(type.element, rule.shape));
+}
+
 bool check_declaration(Module& m, const Applied& a) {
   const Node& n = *a.source;
   const Node& target = *a.target;
   const auto built_in = BuiltIn(a.value);
+  const bool member = a.member != Applied::kWhole;
   if (rarely(target.is_constant() != (built_in == WorkgroupSize)) &&
       (target.is_constant() || m.is_shader())) {
-    return fail(m, n, WorkgroupSize, 4426, " is the one built-in that is a constant");
+    return fail(m, n, WorkgroupSize, 4426, StrictIf{member},
+                " is the one built-in that is a constant");
   }
   if (rarely(built_in == WorkgroupSize) && target.op == Op::ConstantComposite &&
       (m.integer(target, 3) == 0u || m.integer(target, 4) == 0u || m.integer(target, 5) == 0u)) {
     return m.fail(n, "a workgroup's size must not be zero");
   }
   if (rarely(!m.vulkan)) return true;
-  if (built_in == VertexId) return m.fail(n, Vuid{"BuiltIn-04668"}, "Vulkan has no ", built_in);
+  if (rarely(is_any(built_in, VertexId, SecondaryPositionNV, SecondaryViewportMaskNV)))
+    return m.fail(n, StrictIf{built_in != VertexId}, Vuid{"BuiltIn-04668"}, "Vulkan has no ",
+                  built_in);
   if (rarely(is_any(built_in, ResourceHeapEXT, SamplerHeapEXT))) {
     return (target.is_variable() &&
             target.result_type().storage == StorageClass::UniformConstant) ||
-           fail(m, n, built_in, built_in == SamplerHeapEXT ? 11239 : 11241,
+           fail(m, n, built_in, built_in == SamplerHeapEXT ? 11239 : 11241, StrictIf{!member},
                 " must be a variable in UniformConstant");
   }
   const Usage* rule = find_rule(built_in);
   if (rarely(!rule)) return true;
-  const bool member = a.member != Applied::kWhole;
+  if (member &&
+      rarely(is_any(built_in, NumSubgroups, SubgroupId, SubgroupSize, SubgroupLocalInvocationId) ||
+             (built_in >= SubgroupEqMask && built_in <= SubgroupLtMask)))
+    return m.fail(n, built_in, " must be a variable of its own");
   if (rarely(is_any(built_in, TessLevelInner, TessLevelOuter)) && !member &&
       !m.decorations_of(target).has(Decoration::Patch)) {
     return m.fail(n, Vuid{"TessLevelInner-10880"}, built_in, " must also be decorated Patch");
@@ -233,52 +246,56 @@ bool check_declaration(Module& m, const Applied& a) {
   const Type& type = member                 ? m.member(*target.summary, a.member)
                      : target.is_variable() ? m.data_type(target)
                                             : target.result_type();
-  return usually(has_shape(&type, rule->shape)) ||
-         (rule->repeat != kOnce && !member && type.is_array() &&
-          has_shape(type.element, rule->shape)) ||
-         fail(m, n, built_in, rule->type_vuid, " must be ", rule->shape.name, ", not ", type);
+  // spirv-val looks at some only where they are used, as `check_stage` does too.
+  const bool strict = rule->repeat == kPerVertex ||
+                      (rule->repeat == kPerPrimitive && m.has(Capability::MeshShadingEXT));
+  return has_type(type, *rule, member) || fail(m, n, built_in, rule->type_vuid, StrictIf{strict},
+                                               " must be ", rule->shape.name, ", not ", type);
 }
 
-/// Calls `visit` with the rule and the decorations of each built-in that a variable is or holds.
+/// Calls `visit` with the rule, decorations and type of each built-in that a variable is or holds.
 template <class Visit>
 void for_each_built_in(const Module& m, const Node& variable, Visit visit) {
-  const auto offer = [&](const Decorations& own) {
+  const auto offer = [&](const Decorations& own, const Type& type) {
     if (!own.has(Decoration::BuiltIn)) return false;
-    if (const Usage* rule = find_rule(own.built_in)) visit(*rule, own);
+    if (const Usage* rule = find_rule(own.built_in)) visit(*rule, own, type);
     return true;
   };
-  if (offer(m.decorations_of(variable))) return;
+  if (offer(m.decorations_of(variable), m.data_type(variable))) return;
   const Type& block = *m.data_type(variable).innermost;
   for (uint32_t i = 0; block.first_member && i < block.count; ++i) {
-    if (!offer(m.decorations_of(block, i))) return;
+    if (!offer(m.decorations_of(block, i), m.member(block, i))) return;
   }
 }
 
 [[gnu::cold]] void check_mesh_output(Module& m, const EntryPoint& entry, const Node& variable,
-                                     const Usage& rule, const Decorations& own) {
+                                     const Usage& rule, const Decorations& own, bool used) {
+  const StrictIf strict = {!used};
   constexpr ExecutionMode kTopologies[] = {ExecutionMode::OutputPoints,
                                            ExecutionMode::OutputLinesEXT,
                                            ExecutionMode::OutputTrianglesEXT};
   const bool indices =
       rule.built_in >= PrimitivePointIndicesEXT && rule.built_in <= PrimitiveTriangleIndicesEXT;
   if (indices && !m.mode(entry, kTopologies[rule.shape.components - 1])) {
-    fail(m, variable, rule.built_in, rule.stage_vuid + 1u, " needs the mode ",
+    fail(m, variable, rule.built_in, rule.stage_vuid + 1u, strict, " needs the mode ",
          kTopologies[rule.shape.components - 1]);
   }
   if (rule.repeat == kPerPrimitive && !own.has(Decoration::PerPrimitiveEXT) &&
       !m.decorations_of(variable).has(Decoration::PerPrimitiveEXT)) {
-    m.fail(variable, "in MeshEXT, ", rule.built_in, " must also be decorated PerPrimitiveEXT");
+    m.fail(variable, strict, "in MeshEXT, ", rule.built_in,
+           " must also be decorated PerPrimitiveEXT");
   }
   const Node* primitives = m.mode(entry, ExecutionMode::OutputPrimitivesEXT);
   const Type& array = m.data_type(variable);
   if ((indices || rule.repeat == kPerPrimitive) && primitives &&
       !(array.is_array() && array.may_count(primitives->word(3)))) {
-    m.fail(variable, rule.built_in, " must be in an array of OutputPrimitivesEXT, or ",
+    m.fail(variable, strict, rule.built_in, " must be in an array of OutputPrimitivesEXT, or ",
            primitives->word(3), ", elements");
   }
 }
 
-bool check_stage(Module& m, const EntryPoint& entry, const Node& variable, const Usage& rule) {
+bool check_stage(Module& m, const EntryPoint& entry, const Node& variable, const Usage& rule,
+                 const Decorations& own, const Type& type) {
   const StorageClass storage = variable.result_type().storage;
   const BuiltIn built_in = rule.built_in;
   if (!((rule.inputs | rule.outputs) & entry.stage)) {
@@ -290,11 +307,18 @@ bool check_stage(Module& m, const EntryPoint& entry, const Node& variable, const
     return fail(m, variable, built_in, rule.storage_vuid, " cannot be an ", storage, " of ",
                 Stages{entry.stage});
   }
-  if ((entry.stage & (kVertex | kFragment)) &&
-      m.decorations_of(variable).has(Decoration::BuiltIn) &&
-      !has_shape(&m.data_type(variable), rule.shape)) {
-    return fail(m, variable, built_in, rule.type_vuid, " must be ", rule.shape.name, " in ",
-                Stages{entry.stage});
+  const bool is_single =
+      (entry.stage & (kVertex | kFragment)) || &own != &m.decorations_of(variable);
+  if (!has_type(type, rule, is_single)) {
+    fail(m, variable, built_in, rule.type_vuid,
+         StrictIf{rule.repeat == kPerPrimitive && has_type(type, rule, false)}, " must be ",
+         rule.shape.name, " in ", Stages{entry.stage});
+  }
+  if (rarely(entry.stage & kRayStages) && is_volatile(built_in, entry.stage) &&
+      !m.has(Capability::VulkanMemoryModel) && !own.has(Decoration::Volatile) &&
+      !m.decorations_of(variable).has(Decoration::Volatile)) {
+    m.strict(variable, Vuid{"VulkanMemoryModel-04678"}, "in ", Stages{entry.stage}, ", ", built_in,
+             " must be decorated Volatile");
   }
   if (rarely(built_in == PrimitiveId) && entry.stage == kFragment &&
       !m.has(Capability::Geometry, Capability::Tessellation, Capability::MeshShadingEXT,
@@ -325,7 +349,7 @@ void check_built_ins(Module& m) {
   if (rarely(!m.vulkan)) return;
   for (const Node* variable : m.variables) {
     const StorageClass storage = variable->result_type().storage;
-    for_each_built_in(m, *variable, [&](const Usage& rule, const Decorations&) {
+    for_each_built_in(m, *variable, [&](const Usage& rule, const Decorations&, const Type&) {
       if (storage == StorageClass::Input ? rule.inputs
                                          : storage == StorageClass::Output && rule.outputs)
         return;
@@ -337,15 +361,19 @@ void check_built_ins(Module& m) {
 void check_built_in_uses(Module& m, const EntryPoint& entry, const Node& variable, bool used,
                          BuiltInSet& seen) {
   const bool is_input = variable.result_type().storage == StorageClass::Input;
-  for_each_built_in(m, variable, [&](const Usage& rule, const Decorations& own) {
+  for_each_built_in(m, variable, [&](const Usage& rule, const Decorations& own, const Type& type) {
     auto listed = (is_input ? seen.inputs : seen.outputs)[size_t(&rule - kRules)];
     if (listed) {
-      m.fail(variable, Vuid{is_input ? "OpEntryPoint-09658" : "OpEntryPoint-09659"},
-             "the entry point ", *entry.function, " has ", rule.built_in, " twice");
+      m.fail(variable,
+             StrictIf{m.data_type(variable).is_array() &&
+                      m.data_type(variable).innermost->is_struct()},
+             Vuid{is_input ? "OpEntryPoint-09658" : "OpEntryPoint-09659"}, "the entry point ",
+             *entry.function, " has ", rule.built_in, " twice");
     }
     listed = true;
-    if (used) check_stage(m, entry, variable, rule);
-    if (entry.stage == kMeshExt && !is_input) check_mesh_output(m, entry, variable, rule, own);
+    if (used) check_stage(m, entry, variable, rule, own, type);
+    if (entry.stage == kMeshExt && !is_input)
+      check_mesh_output(m, entry, variable, rule, own, used);
   });
 }
 

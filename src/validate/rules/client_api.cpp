@@ -31,8 +31,8 @@ bool vulkan_allows(const Module& m, uint32_t value) {
 bool opencl_allows(const Module& m, uint32_t value) {
   const uint32_t version = m.options.environment.api_version();
   if (Capability(value) == Int64) return m.options.environment.api() == Api::OpenCl;
-  return among(value, {Addresses, Float16Buffer, Int16, Int8, Kernel, Linkage, Vector16, ImageBasic,
-                       Float64}) ||
+  return among(value, {Addresses, Float16Buffer, Float16, Int16, Int8, Kernel, Linkage, Vector16,
+                       ImageBasic, Float64}) ||
          (m.has(ImageBasic) &&
           among(value, {LiteralSampler, Sampled1D, Image1D, SampledBuffer, ImageBuffer})) ||
          (version >= 20 && (among(value, {DeviceEnqueue, GenericPointer, Groups, Pipes}) ||

@@ -16,7 +16,8 @@ bool check_whole(Module& m, const Node& n) {
 /// The type that the literal indices from `word` on select, or null after an error.
 const Type* follow_indices(Module& m, const Node& n, size_t word, const Type* type) {
   if (n.size - word > m.options.limits.access_chain_indexes || n.size == word) {
-    m.fail(n, n.op, " has between 1 and ", m.options.limits.access_chain_indexes, " indices");
+    m.fail(n, n.size == word ? ErrorCode::Invalid : ErrorCode::Limit, n.op, " has between 1 and ",
+           m.options.limits.access_chain_indexes, " indices");
     return nullptr;
   }
   for (; word < n.size; ++word) {
@@ -119,6 +120,8 @@ bool check_constant_type(Module& m, const Node& n) {
   const Type& array = n.result_type();
   if (array.op != Op::TypeArray || !array.element->is(kInt))
     return m.fail(n, "the result must be an array of integers");
+  if (m.decorations_of(array).has(Decoration::ArrayStride))
+    m.strict(n, "the array must not have an ArrayStride");
   const uint64_t words = (uint64_t{array.count} * array.element->width + 31) / 32;
   return (array.count ? n.size - 3u == words : n.size > 3) ||
          m.fail(n, "the data must fill the array exactly");
@@ -241,6 +244,10 @@ bool check_constant(Module& m, const Node& n) {
                     Op::TypeAccelerationStructureKHR, Op::TypeTensorARM) ||
              m.fail(n, m.def(n, 3), " must be a descriptor type");
     case Op::SpecConstantOp: return check_spec_operation(m, n);
+    case Op::ConstantFunctionPointerINTEL:
+      return (result.is_pointer() && m.def(n, 3).role == Role::Function &&
+              *result.element == m.type(m.def(n, 3), 4)) ||
+             m.fail(n, "the result must point to the type of the function ", m.def(n, 3));
     default: return true;
   }
 }

@@ -18,6 +18,20 @@ bool agree(const Module& m, const Node& x, Word of_x, const Node& y, Word of_y,
   return !a || !b || *a == *b / factor;
 }
 
+/// The layouts of SPV_ARM_cooperative_matrix_layouts have blocks of 4 rows of 16 bytes.
+bool check_interleaved(Module& m, const Node& n, size_t stride_word, bool by_rows) {
+  const uint64_t stride = m.integer(n, stride_word).value_or(1);
+  if (!m.def(n, stride_word).is_constant() || !is_any(stride, 1u, 2u, 4u)) {
+    return m.fail(n, "this layout needs a stride that is the constant 1, 2 or 4");
+  }
+  const Type& matrix = n.has_type ? n.result_type() : m.type_of(n, 2);
+  const uint64_t rows = 4 * (by_rows ? 1 : stride);
+  const uint64_t columns = std::max(128 / matrix.width, 1u) * (by_rows ? stride : 1);
+  return (m.integer(*matrix.node, kRows).value_or(0) % rows == 0 &&
+          m.integer(*matrix.node, kColumns).value_or(0) % columns == 0) ||
+         m.fail(n, "this layout needs a multiple of ", rows, " rows and of ", columns, " columns");
+}
+
 bool check_matrix_access(Module& m, const Node& n) {
   const bool load = n.has_type;
   const Type& pointer = m.type_of(n, load ? 3 : 1);
@@ -33,6 +47,12 @@ bool check_matrix_access(Module& m, const Node& n) {
   const size_t layout = load ? 4 : 3;
   if (khr && n.size <= layout + 1 && m.integer(n, layout).value_or(2) < 2) {
     return m.fail(n, "the layouts RowMajor and ColumnMajor need a stride");
+  }
+  using enum CooperativeMatrixLayout;
+  const auto order = CooperativeMatrixLayout(m.integer(n, layout).value_or(0));
+  if (khr && is_any(order, RowBlockedInterleavedARM, ColumnBlockedInterleavedARM) &&
+      !check_interleaved(m, n, layout + 1, order == RowBlockedInterleavedARM)) {
+    return false;
   }
   return check_memory_operands(m, n, layout + 2, pointer, load ? kRead : kWrite);
 }
@@ -76,6 +96,10 @@ bool check_reduce(Module& m, const Node& n) {
   const bool quarters = has_bit(n.word(4), CooperativeMatrixReduce2x2);
   if (quarters && how != CooperativeMatrixReduce2x2)
     return m.fail(n, "2x2 excludes Row and Column");
+  if (!n.word(4)) m.strict(n, "a reduction is by Row, by Column, by both, or 2x2");
+  if (quarters &&
+      (m.integer(matrix, kRows).value_or(0) | m.integer(matrix, kColumns).value_or(0)) % 2)
+    m.strict(n, "2x2 needs an even number of rows and columns");
   if (((quarters || how == Row) && !agree(m, result, kRows, matrix, kRows, quarters ? 2 : 1)) ||
       ((quarters || how == Column) &&
        !agree(m, result, kColumns, matrix, kColumns, quarters ? 2 : 1))) {
@@ -86,6 +110,18 @@ bool check_reduce(Module& m, const Node& n) {
     return m.fail(n, "both matrices must be accumulators of the same scope");
   }
   return check_callback(m, n, 5, *n.result_type().scalar, {kSame, kSame});
+}
+
+bool check_per_element(Module& m, const Node& n) {
+  if (!check_callback(m, n, 4, *n.result_type().scalar, {kI32, kI32, kSame})) return false;
+  // Each further operand is a further parameter; a matrix gives its elements.
+  const Node& type = *m.type(m.def(n, 4), 4).node;
+  bool fits = type.size == n.size + 1;
+  for (size_t word = 5; word < n.size; ++word) {
+    const Type& operand = m.type_of(n, word);
+    fits &= m.type(type, word + 1) == (operand == n.result_type() ? *operand.scalar : operand);
+  }
+  return fits || m.strict(n, "the function's further parameters must match the further operands");
 }
 
 bool check_tensor_access(Module& m, const Node& n) {
@@ -165,8 +201,7 @@ bool check_cooperative(Module& m, const Node& n) {
       return m.type(n, 3).form == kCooperativeMatrix ||
              m.fail(n, m.def(n, 3), " must be a cooperative matrix type");
     case CooperativeMatrixReduceNV: return check_reduce(m, n);
-    case CooperativeMatrixPerElementOpNV:
-      return check_callback(m, n, 4, *result.scalar, {kI32, kI32, kSame});
+    case CooperativeMatrixPerElementOpNV: return check_per_element(m, n);
     case CooperativeMatrixConvertNV:
       return same_shape(m, result, matrix, true) ||
              m.fail(n, "the matrices must have the same shape");

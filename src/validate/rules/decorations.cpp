@@ -32,6 +32,7 @@ constexpr uint32_t targets_of(Decoration decoration) {
     case GLSLPacked:
     case CPacked: return kStructure;
     case ArrayStride:
+    case UTFEncodedKHR:
     case ArrayStrideIdEXT: return kStrided;
     case RowMajor:
     case ColMajor:
@@ -51,6 +52,8 @@ constexpr uint32_t targets_of(Decoration decoration) {
     case XfbBuffer:
     case XfbStride:
     case Component:
+    case PerPrimitiveEXT:
+    case PerVertexKHR:
     case Stream: return kObject | kMember;
     case Aliased:
     case RestrictPointer:
@@ -131,7 +134,9 @@ constexpr std::pair<Decoration, uint32_t Decorations::*> kFields[] = {
     {Location, &Decorations::location},
     {Component, &Decorations::component},
     {Index, &Decorations::index},
-    {Stream, &Decorations::stream}};
+    {Stream, &Decorations::stream},
+    {XfbBuffer, &Decorations::xfb_buffer},
+    {XfbStride, &Decorations::xfb_stride}};
 
 /// What the tables above say of one decoration.
 struct Row {
@@ -272,19 +277,22 @@ class Indexer {
   const size_t first = a.member == kWhole ? 2 : 3;
   const bool takes_ids = m.is_id(n, first + 1);
   if (takes_ids != is_any(n.op, Op::DecorateId, Op::MemberDecorateIdEXT)) {
-    return m.fail(n, "OpDecorateId is for the decorations whose operands are ids, which need it");
+    return m.fail(n, StrictIf{a.decoration == OffsetIdEXT},
+                  "OpDecorateId is for the decorations whose operands are ids, which need it");
   }
   if (is_any(n.op, Op::DecorateString, Op::MemberDecorateString) &&
       (n.operand_count <= first || m.operands(n)[first].kind != OperandKind::LiteralString)) {
-    return m.fail(n, n.op, " is for the decorations whose operands are strings");
+    m.strict(n, n.op, " is for the decorations whose operands are strings");
   }
+  if (n.op == Op::DecorateId && a.target->op == Op::DecorationGroup)
+    return m.fail(n, "OpDecorateId cannot decorate a group");
   for (size_t word = first + 1; takes_ids && word < n.size; ++word) {
     const Node& operand = m.def(n, word);
     if (is_any(a.decoration, ArrayStrideIdEXT, OffsetIdEXT) &&
         (!operand.is_constant() || !operand.result_type().is(kInt))) {
       return m.fail(n, operand, " must be an integer constant");
     }
-    if (&operand >= a.target && a.target->op != Op::DecorationGroup) {
+    if (&operand >= a.target && !is_any(a.decoration, AliasScopeINTEL, NoAliasINTEL)) {
       return m.fail(n, operand, " must be defined before the target");
     }
   }
@@ -329,7 +337,8 @@ bool check_vulkan_storage(Module& m, const Applied& a, StorageClass storage) {
   const Node& n = *a.source;
   const Type& whole = *a.target->summary;
   if (a.member == kWhole && !is_any(whole.storage, StorageClass::Input, StorageClass::Output)) {
-    return m.fail(n, "Component is for Input and Output variables");
+    return m.fail(n, StrictIf{!a.target->is_variable()},
+                  "Component is for Input and Output variables");
   }
   if (!m.vulkan) return true;
   const Type& data = a.member == kWhole ? *whole.element : m.member(whole, a.member);
@@ -411,8 +420,12 @@ bool check_meaning(Module& m, const Applied& a) {
       if (m.vulkan && a.value > uint32_t(spry::FPRoundingMode::RTZ)) {
         return m.fail(n, Vuid{"FPRoundingMode-04675"}, "the rounding mode must be RTE or RTZ");
       }
-      return target.op == Op::FConvert || !m.is_shader() ||
-             m.fail(n, "in a shader, FPRoundingMode is for OpFConvert");
+      if (m.is_shader())
+        return target.op == Op::FConvert ||
+               m.fail(n, "in a shader, FPRoundingMode is for OpFConvert");
+      return is_any(target.op, Op::ConvertFToU, Op::ConvertFToS, Op::ConvertSToF, Op::ConvertUToF,
+                    Op::FConvert) ||
+             m.fail(n, "FPRoundingMode is for a conversion to or from floats");
     default: return true;
   }
 }
@@ -444,7 +457,13 @@ bool check_applied(Module& m, const Applied& a) {
   const Target sort = whole ? target_of(target) : kMember;
   const auto number = uint32_t(a.decoration);
   const Row row = usually(number < kCoreRows.size()) ? kCoreRows[number] : row_of(a.decoration);
-  if (!(row.targets & sort)) return m.fail(n, a.decoration, " goes on ", describe(row.targets));
+  if (rarely(!(row.targets & sort))) {
+    const bool grouped = is_any(n.op, Op::GroupDecorate, Op::GroupMemberDecorate);
+    const bool strict =
+        (grouped && !is_any(a.decoration, Block, BufferBlock)) ||
+        (whole && is_any(a.decoration, LinkageAttributes, OffsetIdEXT, UTFEncodedKHR));
+    return m.fail(n, StrictIf{strict}, a.decoration, " goes on ", describe(row.targets));
+  }
   const Decorations& all =
       whole ? m.decorations_of(target) : m.decorations_of(*target.summary, a.member);
   if (all.present & row.excludes) return fail_exclusion(m, a);

@@ -51,7 +51,8 @@ uint32_t traits_of(const Module& m, const EntryPoint& entry) {
   const Type& data = m.data_type(variable);
   if (own.has(PerVertexKHR)) {
     if (entry.stage != kFragment) {
-      return m.fail(variable, Vuid{"PerVertexKHR-06777"}, "PerVertexKHR is for Fragment inputs");
+      return m.fail(variable, StrictIf{entry.stage > kFragment}, Vuid{"PerVertexKHR-06777"},
+                    "PerVertexKHR is for Fragment inputs");
     }
     if (!data.is_array()) return m.fail(variable, Vuid{"Input-06778"}, "this must be an array");
   }
@@ -59,7 +60,8 @@ uint32_t traits_of(const Module& m, const EntryPoint& entry) {
   const bool needs_flat =
       data.is(kInt, kScalarOrVector) || (data.is(kFloat, kScalarOrVector) && data.width == 64);
   return !needs_flat || own.has(Flat) ||
-         m.fail(variable, Vuid{"Flat-04744"}, "an integer or 64-bit Fragment input must be Flat");
+         m.fail(variable, StrictIf{data.is(kFloat, kVector)}, Vuid{"Flat-04744"},
+                "an integer or 64-bit Fragment input must be Flat");
 }
 
 bool may_interpolate_wrongly(const Module& m, const EntryPoint& entry, const Node& variable) {
@@ -75,15 +77,16 @@ bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variab
   const Type& data = m.data_type(variable);
   if (m.decorations_of(*data.innermost, 0).has(Decoration::BuiltIn) &&
       !m.decorations_of(*data.innermost).has(Decoration::Block)) {
-    return m.fail(variable, Vuid{"Location-04919"}, *data.innermost,
+    return m.fail(variable, StrictIf{data.is_array()}, Vuid{"Location-04919"}, *data.innermost,
                   " holds built-ins, so it must be decorated Block");
   }
   const bool output = variable.result_type().storage == Output;
   if (rarely(entry.stage == kMeshExt) && output && !data.is_array())
-    return m.fail(variable, "a MeshEXT output must be an array");
+    return m.fail(variable, StrictIf{!m.vulkan}, "a MeshEXT output must be an array");
   return !m.decorations_of(variable).has(Decoration::PerPrimitiveEXT) ||
          entry.stage != (output ? kFragment : kMeshExt) ||
-         m.fail(variable, "PerPrimitiveEXT is for mesh outputs and Fragment inputs");
+         m.fail(variable, StrictIf{!m.vulkan && output},
+                "PerPrimitiveEXT is for mesh outputs and Fragment inputs");
 }
 
 /// `seen` has a bit for each of these storage classes that has had its variable.
@@ -102,13 +105,39 @@ bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variab
   }
 }
 
+[[gnu::cold]] void check_viewports(Module& m, const EntryPoint& entry,
+                                   std::span<const Node* const> interface) {
+  bool index = false, mask = false;
+  const Node* relative = nullptr;
+  for (const Node* variable : interface) {
+    const Decorations& own = m.decorations_of(*variable);
+    const BuiltIn built_in = own.has(Decoration::BuiltIn) ? own.built_in : BuiltIn::Position;
+    index |= built_in == BuiltIn::ViewportIndex;
+    mask |= built_in == BuiltIn::ViewportMaskNV;
+    if (!own.has(Decoration::ViewportRelativeNV)) continue;
+    relative = variable;
+    if (built_in == BuiltIn::Layer && (entry.stage & (kVertex | kTessEvaluation | kGeometry)))
+      continue;
+    m.strict(*variable, Vuid{"ViewportRelativeNV-04672"},
+             "ViewportRelativeNV is for Layer, in Vertex, TessellationEvaluation or Geometry");
+  }
+  if (relative && !index && !mask)
+    m.strict(*relative, Vuid{"ViewportRelativeNV-04673"},
+             "ViewportRelativeNV needs ViewportIndex or ViewportMaskNV");
+  if (index && mask)
+    m.strict(*entry.node, Vuid{"ViewportMaskNV-04674"},
+             "ViewportIndex and ViewportMaskNV exclude each other");
+}
+
 /// With explicit layout, Workgroup blocks overlay each other.
 [[gnu::cold]] void check_workgroup_blocks(Module& m, const EntryPoint& entry,
                                           std::span<const Node* const> interface) {
   uint32_t plain = 0, blocks = 0, aliased = 0;
   for (const Node* variable : interface) {
-    if (variable->op != Op::Variable || variable->result_type().storage != Workgroup) continue;
+    if (variable->result_type().storage != Workgroup) continue;
     const bool block = m.decorations_of(m.data_type(*variable)).has(Decoration::Block);
+    if (variable->op != Op::Variable && m.has(Capability::WorkgroupMemoryExplicitLayoutKHR))
+      continue;
     ++(block ? blocks : plain);
     aliased += block && m.decorations_of(*variable).has(Decoration::Aliased);
   }
@@ -158,7 +187,7 @@ void EntryPointChecker::check_names() {
     if (names_[i].model != names_[i - 1].model || names_[i].text != names_[i - 1].text) continue;
     m.fail(*names_[i].node, "another entry point has this name and execution model");
   }
-  if (m.vulkan && (stages & (kMeshNv | kTaskNv)) && (stages & (kMeshExt | kTaskExt))) {
+  if ((stages & (kMeshNv | kTaskNv)) && (stages & (kMeshExt | kTaskExt))) {
     m.fail(kNoNode, Vuid{"MeshEXT-07102"}, "the NV and EXT mesh stages cannot share a module");
   }
 }
@@ -201,7 +230,7 @@ bool EntryPointChecker::check_function(const EntryPoint& entry) {
 void EntryPointChecker::check_interface(const EntryPoint& entry) {
   const Node& n = *entry.node;
   variables_.clear();
-  uint32_t payloads = 0;
+  uint32_t payloads = 0, blocks[2] = {};  // of built-ins: inputs and outputs
   for (const uint32_t id : entry.interface) {
     const Node& variable = m.def(id);
     const StorageClass storage = variable.result_type().storage;
@@ -213,11 +242,16 @@ void EntryPointChecker::check_interface(const EntryPoint& entry) {
     } else if (usually(std::exchange(marks(variable).listed, number_) != number_)) {
       variables_.push_back(&variable);
       payloads += storage == TaskPayloadWorkgroupEXT;
-      if (is_any(storage, Input, Output)) check_stage_variable(m, entry, variable);
+      if (!is_any(storage, Input, Output)) continue;
+      check_stage_variable(m, entry, variable);
+      blocks[storage == Output] +=
+          m.decorations_of(m.data_type(variable), 0).has(Decoration::BuiltIn);
     } else if (m.version >= 0x10400) {
       m.fail(n, variable, " is in the interface twice");
     }
   }
+  if (blocks[0] > 1 || blocks[1] > 1)
+    m.fail(n, "an entry point has at most one input and one output block of built-ins");
   if (payloads > 1) m.fail(n, "an entry point has at most one task payload");
 }
 
@@ -315,9 +349,11 @@ void EntryPointChecker::check_vulkan_interface(const EntryPoint& entry) {
       if (usually(marks(*variable).listed == number_)) locations_.add_variable(entry, *variable);
     } else if (rarely((storage == PushConstant) | (storage > StorageBuffer))) {
       check_single(m, entry, storage, singles);
+      if (storage == TileImageEXT) locations_.add_tile_image(*variable);
     }
   }
   locations_.finish();
+  if (m.has(Capability::ShaderViewportMaskNV)) check_viewports(m, entry, variables_);
 }
 
 }  // namespace spry::validation

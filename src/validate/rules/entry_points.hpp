@@ -16,6 +16,7 @@ class LocationChecker {
     may_overlap_ = false;
   }
   bool add_variable(const EntryPoint& entry, const Node& variable);
+  [[gnu::cold]] void add_tile_image(const Node& variable);
   void finish() {
     if (rarely(may_overlap_)) find_overlaps();
   }
@@ -27,7 +28,10 @@ class LocationChecker {
     uint64_t begin, end;
     uint32_t components;  // as bits
     const Node* variable;
+    uint64_t interpolation = 0;  // as in Decorations::present, of a Fragment input
   };
+
+  static constexpr uint32_t kTileImages = ~0u;  // a space
 
   void add(const Node& variable, const Type& type, const Decorations& place);
 
@@ -38,6 +42,7 @@ class LocationChecker {
   // Most interfaces take a few whole locations: a bit for each of 32 inputs and 32 outputs.
   uint64_t taken_ = 0;
   bool may_overlap_ = false;
+  uint32_t stage_ = 0;
 };
 
 class EntryPointChecker {

@@ -38,8 +38,8 @@ constexpr Signature kRows[] = {
     {{Length, Distance}, kReal, {kFloats.tied(kComponent), same_as(1)}},
     {{Cross}, kReal.vector(3), {kSame, kSame}},
     {{Refract}, kFloats, {kSame, kSame, kReal}},
-    {{InterpolateAtCentroid, InterpolateAtSample}, kFloats.bits(32), {kAny, kI32}, kFragment},
-    {{InterpolateAtOffset}, kFloats.bits(32), {kAny, kF32.vector(2)}, kFragment},
+    {{InterpolateAtCentroid, InterpolateAtSample}, kFloats.bits(16 | 32), {kAny, kI32}, kFragment},
+    {{InterpolateAtOffset}, kFloats.bits(16 | 32), {kAny, kReal.bits(16 | 32).vector(2)}, kFragment},
 };
 // clang-format on
 constexpr SignatureIndex<82> kIndex(kRows);
@@ -47,6 +47,12 @@ constexpr SignatureIndex<82> kIndex(kRows);
 [[gnu::cold]] bool check_interpolant(Module& m, const Node& n) {
   if (!m.has(Capability::InterpolationFunction)) {
     return m.fail(n, "this needs the capability InterpolationFunction");
+  }
+  const bool has_halves = n.result_type().width == 16 ||
+                          (GlslOp(n.word(4)) == InterpolateAtOffset && m.type_of(n, 6).width == 16);
+  if (has_halves && !m.has_extension("SPV_AMD_gpu_shader_half_float")) {
+    return m.fail(
+        n, "interpolating with 16-bit floats needs the extension SPV_AMD_gpu_shader_half_float");
   }
   // Before legalization, DXC passes the loaded value.
   const bool loaded = m.options.before_hlsl_legalization && m.def(n, 5).op == Op::Load;
@@ -209,9 +215,20 @@ bool check_pointer(Module& m, const Node& n, size_t word, Access access) {
 }
 
 }  // namespace opencl
+
+[[gnu::cold]] bool check_forward_references(Module& m, const Node& n) {
+  if (n.role != Role::NonSemantic) return m.fail(n, n.op, " is for non-semantic sets");
+  for (size_t word = 5; word < n.size; ++word) {
+    if (m.def(n, word).result && &m.def(n, word) >= &n) return true;
+  }
+  return m.fail(n, n.op, " needs an operand that is defined later; without one, use OpExtInst");
+}
+
 }  // namespace
 
 bool check_extended(Module& m, const Node& n) {
+  if (rarely(n.op == Op::ExtInstWithForwardRefsKHR) && !check_forward_references(m, n))
+    return false;
   const Signature* signature = nullptr;
   switch (n.ext_set) {
     case grammar::ExtSet::Glsl:

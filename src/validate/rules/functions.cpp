@@ -44,6 +44,7 @@ bool check_pointer_argument(Module& m, const Node& n, const Node& argument) {
     const Type& wanted = m.type(*type.node, 3 + i);
     if (given != wanted &&
         !(m.options.before_hlsl_legalization && given.is_pointer() && wanted.is_pointer() &&
+          is_any(m.decorations_of(wanted).array_stride, 0u, m.decorations_of(given).array_stride) &&
           logically_match(m, *given.element, *wanted.element))) {
       return m.fail(n, "argument ", i, " must have type ", wanted, ", not ", given);
     }
@@ -97,7 +98,8 @@ bool check_function(Module& m, const Node& n) {
     }
   }
   if (count != type.count) {
-    return m.fail(n, "the function has ", count, " parameters, but its type has ", type.count);
+    m.fail(n, StrictIf{count < type.count}, "the function has ", count,
+           " parameters, but its type has ", type.count);
   }
   const bool defined = m.functions[n.function].blocks.size() != 0;
   return defined != m.decorations_of(n).imported() ||
@@ -122,6 +124,7 @@ bool check_flow(Module& m, const Node& n) {
   switch (n.op) {
     case Op::FunctionCall: return check_call(m, n);
     case Op::Phi: return check_phi(m, n);
+    case Op::CooperativeMatrixPerElementOpNV: return check_cooperative(m, n);
     case Op::LoopMerge: return check_loop_merge(m, n);
     case Op::BranchConditional:
       if (!is_any(n.size, 4, 6)) return m.fail(n, "there are either two branch weights or none");
@@ -129,9 +132,12 @@ bool check_flow(Module& m, const Node& n) {
              m.fail(n, "from SPIR-V 1.6, the two labels must differ");
     case Op::Switch:
       return n.operand_count / 2u - 1 <= m.options.limits.switch_branches ||
-             m.fail(n, "a switch has at most ", m.options.limits.switch_branches, " cases");
+             m.fail(n, ErrorCode::Limit, "a switch has at most ", m.options.limits.switch_branches,
+                    " cases");
     case Op::LifetimeStart:
     case Op::LifetimeStop:
+      if (n.word(2) && !m.has(Capability::Addresses))
+        return m.fail(n, "a size needs the capability Addresses");
       return m.type_of(n, 1).storage == StorageClass::Function ||
              m.fail(n, "the pointer must be into Function");
     case Op::AbortKHR:

@@ -96,9 +96,7 @@ bool check_image_type(Module& m, const Node& n) {
   if (type.op != Op::TypeVoid && !type.is(kNumber)) {
     return m.fail(n, "the sampled type must be void or a numerical scalar");
   }
-  if (type.is(kInt) && type.width == 64 && !m.has(Capability::Int64ImageEXT)) {
-    return m.fail(n, "a 64-bit sampled type needs the capability Int64ImageEXT");
-  }
+
   if (n.word(4) > 2 || image.arrayed > 1 || image.multisampled > 1 || image.sampled > 2) {
     return m.fail(n, "Depth and Sampled are 0, 1 or 2; Arrayed and MS are 0 or 1");
   }
@@ -225,11 +223,20 @@ class TexelAccess {
     if (is(kExplicit) && !is(kDref | kProj) && m.has(Capability::Kernel)) kinds |= kInt;
     if (is(kReadTexel | kWriteTexel) && !m.vulkan) kinds |= kFloat;
     if (!expect(m, n, word, several(kinds).bits(32), "the coordinate")) return false;
+    if (rarely(image_.dim == Dim::SubpassData) && m.vulkan && !is_zero(m.def(n, word))) {
+      return m.fail(n, Vuid{"SubpassData-04660"}, "the coordinate must be the constant (0, 0)");
+    }
     // A cube's texel is addressed by its face, which includes the layer.
     const bool by_face = image_.dim == Dim::Cube && is(kReadTexel | kWriteTexel);
     const uint32_t wanted = by_face ? 3 : image_.plane_size() + image_.arrayed + is(kProj);
     return m.type_of(n, word).count >= wanted ||
            m.fail(n, "the coordinate needs at least ", wanted, " components");
+  }
+
+  bool is_zero(const Node& vector) const {
+    return vector.op == Op::ConstantNull ||
+           (vector.op == Op::ConstantComposite && !m.def(vector, 3).word(3) &&
+            !m.def(vector, 4).word(3));
   }
 
   bool check_extra() {
@@ -248,6 +255,10 @@ class TexelAccess {
     }
     if (std::popcount(mask & uint32_t(Offset | ConstOffset | ConstOffsets | Offsets)) > 1) {
       return m.fail(n, "there is at most one of Offset, ConstOffset, ConstOffsets and Offsets");
+    }
+    if (has_bit(mask, Offset | ConstOffset | ConstOffsets) && rarely(image_.sampled != 1) &&
+        m.vulkan) {
+      m.strict(n, Vuid{"Offset-04865"}, "an offset is for an image with Sampled 1");
     }
     if (has_bit(mask, Lod) && has_bit(mask, Grad))
       return m.fail(n, "Lod and Grad exclude each other");
@@ -292,7 +303,8 @@ class TexelAccess {
   bool check_extending(bool sign) {
     if (!texel_->is(sign ? kInt : kUnsigned, kScalarOrVector)) {
       return m.fail(
-          n, sign ? "SignExtend needs an integer texel" : "ZeroExtend needs an unsigned texel");
+          n, StrictIf{is(kWriteTexel)},
+          sign ? "SignExtend needs an integer texel" : "ZeroExtend needs an unsigned texel");
     }
     const bool signed_format =
         (image_.format >= ImageFormat::Rgba32i && image_.format < ImageFormat::Rgba32ui) ||
@@ -412,8 +424,7 @@ bool check_query(Module& m, const Node& n, const Image& image) {
     case Op::ImageQueryLod:
       needs_derivatives(m, n);
       return expect_result(m, n, kReal.vector(2)) &&
-             expect(m, n, 4, several(m.has(Capability::Kernel) ? kFloat | kInt : kFloat).bits(32),
-                    "the coordinate") &&
+             expect(m, n, 4, kFloats.bits(32), "the coordinate") &&
              (m.type_of(n, 4).count >= image.plane_size() ||
               m.fail(n, "the coordinate needs at least ", image.plane_size(), " components"));
     case Op::ImageQuerySamples:
@@ -429,6 +440,8 @@ bool check_query(Module& m, const Node& n, const Image& image) {
 
 void needs_derivatives(Module& m, const Node& n) {
   m.only_in(n, kFragment | kCompute | kMeshExt | kTaskExt, "a derivative");
+  // Under NVIDIA's older extension, which glslang then leaves undeclared, they give zero.
+  if (!m.has_extension("SPV_KHR_compute_shader_derivatives")) return;
   m.forbid(n, kLacksDerivativeGroup,
            "outside of Fragment, a derivative needs a DerivativeGroup execution mode");
 }

@@ -1,5 +1,7 @@
 // Loads, stores and copies.
 #include <bit>
+#include <set>
+#include <vector>
 
 #include "validate/rules.hpp"
 
@@ -8,13 +10,20 @@ namespace {
 
 using enum StorageClass;
 
-/// Whether two structures have the same members at the same offsets. It compares one level.
-[[gnu::cold]] bool same_layout(Module& m, const Type& a, const Type& b) {
-  if (!a.is_struct() || !logically_match(m, a, b)) return false;
-  for (uint32_t i = 0; i < a.count; ++i) {
-    const Decorations &x = m.decorations_of(a, i), &y = m.decorations_of(b, i);
-    if (x.has(Decoration::Offset) && y.has(Decoration::Offset) && x.offset != y.offset)
-      return false;
+/// Whether two structures have the same members at the same offsets.
+[[gnu::cold]] bool same_layout(Module& m, const Type& first, const Type& second) {
+  if (!first.is_struct() || !logically_match(m, first, second)) return false;
+  std::set<std::pair<const Type*, const Type*>> seen;
+  for (std::vector open = {std::pair(&first, &second)}; !open.empty();) {
+    const auto [a, b] = open.back();
+    open.pop_back();
+    if (a == b || !a->is_struct() || !seen.emplace(a, b).second || !m.spend(a->count)) continue;
+    for (uint32_t i = 0; i < a->count; ++i) {
+      const Decorations &x = m.decorations_of(*a, i), &y = m.decorations_of(*b, i);
+      if (x.has(Decoration::Offset) && y.has(Decoration::Offset) && x.offset != y.offset)
+        return false;
+      open.emplace_back(m.member(*a, i).innermost, m.member(*b, i).innermost);
+    }
   }
   return true;
 }
@@ -61,10 +70,8 @@ bool check_writable(Module& m, const Node& n, const Node& target) {
     m.forbid(n, kAnyHit | kClosestHit, "writing a hit attribute", Vuid{"HitAttributeKHR-04703"});
   }
   if (!m.vulkan || storage != Uniform) return true;
-  const Node& base = *target.base;
-  return !base.is_variable() ||
-         !m.decorations_of(*m.data_type(base).innermost).has(Decoration::Block) ||
-         m.fail(n, Vuid{"Uniform-06925"}, base, " is a uniform block, which is read-only");
+  return !is_uniform_block(m, *target.base) ||
+         m.fail(n, Vuid{"Uniform-06925"}, *target.base, " is a uniform block, which is read-only");
 }
 
 /// In bytes.
@@ -108,6 +115,22 @@ bool check_copy_size(Module& m, const Node& n) {
          check_memory_operands(m, n, second, source, kRead);
 }
 
+[[gnu::cold]] bool check_raw_chain(Module& m, const Node& n) {
+  using enum RawAccessChainOperands;
+  const Type& result = n.result_type();
+  if (result.op != Op::TypePointer ||
+      !is_any(result.storage, StorageBuffer, PhysicalStorageBuffer, Uniform) ||
+      is_any(result.element->op, Op::TypeArray, Op::TypeMatrix, Op::TypeStruct)) {
+    return m.fail(n, "the result must point to a scalar or a vector in a buffer");
+  }
+  const uint32_t robustness = n.word(7);
+  if (robustness && (result.storage == PhysicalStorageBuffer || !std::has_single_bit(robustness))) {
+    return m.fail(n, "a chain has at most one kind of robustness, and a physical one has none");
+  }
+  return !has_bit(robustness, RobustnessPerElementNV) || m.integer(n, 4) != 0u ||
+         m.fail(n, "robustness for each element needs a stride that is not zero");
+}
+
 [[gnu::cold]] bool check_array_length(Module& m, const Node& n) {
   const bool untyped = n.op == Op::UntypedArrayLengthKHR;
   const Type& pointer = m.type_of(n, untyped ? 4 : 3);
@@ -132,6 +155,11 @@ bool check_copy_size(Module& m, const Node& n) {
 
 }  // namespace
 
+bool is_uniform_block(const Module& m, const Node& variable) {
+  return variable.is_variable() && variable.result_type().storage == Uniform &&
+         m.decorations_of(*m.data_type(variable).innermost).has(Decoration::Block);
+}
+
 size_t memory_operand_words(uint32_t mask) {
   using enum MemoryAccess;
   return 1 +
@@ -149,7 +177,7 @@ bool check_memory_mask(Module& m, const Node& n, size_t word, const Type& pointe
     const Type& data = *pointer.element ? *pointer.element
                        : n.has_type     ? n.result_type()
                                         : m.type_of(n, 2);
-    if (physical && m.vulkan && n.op != Op::CopyMemorySized && alignment < data.largest_scalar) {
+    if (physical && n.op != Op::CopyMemorySized && alignment < data.largest_scalar) {
       return m.fail(n, Vuid{"PhysicalStorageBuffer64-06314"}, "the alignment must be at least ",
                     data.largest_scalar, ", the size of the largest scalar");
     }
@@ -214,9 +242,7 @@ bool check_store(Module& m, const Node& n) {
     return m.fail(n, Vuid{"OpTypeImage-06924"},
                   "images, samplers and acceleration structures cannot be stored");
   }
-  if (m.def(n, 2).into_matrix && is_logical(m, object)) {
-    m.matrix_pointer_sources.push_back(m.def(n, 1).base);
-  }
+
   return (pointer.op == Op::TypePointer || lay_out(m, n, object, pointer)) &&
          check_writable(m, n, m.def(n, 1)) && check_narrow_access(m, n, object) &&
          check_memory_operands(m, n, 3, pointer, kWrite);
@@ -229,6 +255,7 @@ bool check_memory(Module& m, const Node& n) {
     case Op::CopyMemorySized: return check_copy(m, n);
     case Op::ArrayLength:
     case Op::UntypedArrayLengthKHR: return check_array_length(m, n);
+    case Op::RawAccessChainNV: return check_raw_chain(m, n);
     case Op::PtrEqual:
     case Op::PtrNotEqual:
     case Op::PtrDiff: return check_comparison(m, n);
@@ -239,8 +266,9 @@ bool check_memory(Module& m, const Node& n) {
           base.is_variable() && !is_heap(m, base, BuiltIn::ResourceHeapEXT)) {
         return m.fail(n, "the buffer must be in the ResourceHeapEXT");
       }
+      if (m.vulkan) m.laid_out.push_back({n.result_type().element, n.result_type().storage, true});
       return is_any(n.result_type().storage, Uniform, StorageBuffer) ||
-             m.fail(n, "the result must point into Uniform or StorageBuffer");
+             m.fail(n, StrictIf{!m.vulkan}, "the result must point into Uniform or StorageBuffer");
     default: return is_access_chain(n.op) ? check_chain(m, n) : check_cooperative(m, n);
   }
 }

@@ -121,8 +121,9 @@ constexpr Choice kChoices[] = {
     list.append(list.empty() ? "" : ", ")
         .append(grammar::name(OperandKind::ExecutionMode, uint32_t(mode)));
   }
-  return m.fail(*entry.node, "a ", Stages{entry.stage}, " entry point has ",
-                choice.required ? "exactly" : "at most", " one of the modes ", list);
+  return m.fail(*entry.node, StrictIf{!m.vulkan && choice.stages == kCompute}, "a ",
+                Stages{entry.stage}, " entry point has ", choice.required ? "exactly" : "at most",
+                " one of the modes ", list);
 }
 
 void check_choices(Module& m, const EntryPoint& entry) {
@@ -175,7 +176,7 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
     return m.fail(n, value, " must be a constant");
   }
   if (rarely(mode == LocalSizeId) && !m.options.allow_localsizeid) {
-    return m.fail(n, "LocalSizeId needs Vulkan 1.3, or --allow-localsizeid");
+    return m.fail(n, "LocalSizeId needs Vulkan 1.3");
   }
   return usually(!is_any(mode, OriginLowerLeft, PixelCenterInteger)) || !m.vulkan ||
          m.fail(
@@ -184,19 +185,37 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
              "Vulkan has no ", mode);
 }
 
-[[gnu::noinline]] bool check_local_size(Module& m, const EntryPoint& entry, bool has_built_in) {
+/// The size of a cooperative matrix of Workgroup scope depends on that of the workgroup.
+[[gnu::cold]] bool check_workgroup_matrix(Module& m, const EntryPoint& entry, const Node* mode) {
+  if (!mode)
+    return m.fail(*m.workgroup_matrix, "Workgroup scope needs LocalSize or LocalSizeId on ",
+                  *entry.function);
+  for (size_t word = 3; mode->op == Op::ExecutionModeId && word < mode->size; ++word) {
+    if (m.def(*mode, word).result && &m.def(*mode, word) > m.workgroup_matrix)
+      return m.fail(*m.workgroup_matrix, "Workgroup scope must come after ", m.def(*mode, word),
+                    ", which LocalSizeId names");
+  }
+  return true;
+}
+
+/// `built_in` is the WorkgroupSize constant, which takes precedence over the modes, or null.
+[[gnu::noinline]] bool check_local_size(Module& m, const EntryPoint& entry, const Node* built_in) {
   const Node* n = m.mode(entry, LocalSize) ? m.mode(entry, LocalSize) : m.mode(entry, LocalSizeId);
+  if (rarely(m.workgroup_matrix)) check_workgroup_matrix(m, entry, n);
+  if (built_in) n = built_in;
   if (!n) {
-    return !m.vulkan || entry.stage == kKernel || has_built_in ||
-           m.mode(entry, TileShadingRateQCOM) ||
-           m.fail(*entry.node, Vuid{"None-10685"},
+    return !m.vulkan || entry.stage == kKernel || m.mode(entry, TileShadingRateQCOM) ||
+           m.fail(*entry.node, StrictIf{entry.node->op != Op::EntryPoint}, Vuid{"None-10685"},
                   "the entry point needs LocalSize, LocalSizeId or the WorkgroupSize built-in");
   }
-  const auto size = [&](size_t axis) {
-    return n->op == Op::ExecutionMode ? n->word(3 + axis) : m.integer(*n, 3 + axis).value_or(4);
+  if (built_in && n->op != Op::ConstantComposite) return true;
+  const auto known = [&](size_t axis) {
+    return n->op == Op::ExecutionMode ? n->word(3 + axis) : m.integer(*n, 3 + axis);
   };
-  if (has_built_in) return true;  // which takes precedence
-  if (!size(0) || !size(1) || !size(2)) return m.fail(*n, "a workgroup's size must not be zero");
+  const auto size = [&](size_t axis) { return known(axis).value_or(4); };
+  if (!size(0) || !size(1) || !size(2))
+    return m.fail(*n, StrictIf{!known(0) || !known(1) || !known(2)},
+                  "a workgroup's size must not be zero");
   if (m.mode(entry, DerivativeGroupQuadsKHR) && (size(0) | size(1)) % 2) {
     return m.fail(*n, Vuid{"DerivativeGroupQuadsKHR-10151"}, "quads need an even width and height");
   }
@@ -204,13 +223,15 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
          m.fail(*n, Vuid{"DerivativeGroupLinearKHR-10152"}, "the size must be a multiple of 4");
 }
 
-void check_entry_point(Module& m, const EntryPoint& entry, bool has_size_built_in) {
+void check_entry_point(Module& m, const EntryPoint& entry, const Node* size_built_in) {
   for (const Node* n : slice(m.modes, entry.modes)) {
     const auto mode = ExecutionMode(n->word(2));
     const bool is_core = size_t(mode) < kStagesOfCoreModes.size();
     const uint32_t stages = usually(is_core) ? kStagesOfCoreModes[size_t(mode)] : stages_of(mode);
     if (!(stages & entry.stage)) {
-      m.fail(*n, mode, " is for ", Stages{stages}, ", not ", Stages{entry.stage});
+      const bool tiles = is_any(mode, NonCoherentTileAttachmentReadQCOM, TileShadingRateQCOM);
+      m.fail(*n, StrictIf{tiles && !m.vulkan}, mode, " is for ", Stages{stages}, ", not ",
+             Stages{entry.stage});
     }
     if (rarely(entry.stage == kMeshExt) && m.vulkan &&
         is_any(mode, OutputVertices, OutputPrimitivesEXT) && !n->word(3)) {
@@ -223,8 +244,7 @@ void check_entry_point(Module& m, const EntryPoint& entry, bool has_size_built_i
     }
   }
   if (entry.stage != kVertex) check_choices(m, entry);
-  if (rarely(entry.stage & (kWorkgroupStages | kKernel)))
-    check_local_size(m, entry, has_size_built_in);
+  if (rarely(entry.stage & (kWorkgroupStages | kKernel))) check_local_size(m, entry, size_built_in);
 }
 
 }  // namespace
@@ -235,11 +255,12 @@ void check_modes(Module& m) {
     check_mode(m, *mode, *previous);
     previous = mode;
   }
-  bool has_size_built_in = false;
+  const Node* size_built_in = nullptr;
   for (const uint32_t position : m.built_ins) {
-    has_size_built_in |= BuiltIn(m.applied[position].value) == BuiltIn::WorkgroupSize;
+    if (BuiltIn(m.applied[position].value) == BuiltIn::WorkgroupSize)
+      size_built_in = m.applied[position].target;
   }
-  for (const EntryPoint& entry : m.entry_points) check_entry_point(m, entry, has_size_built_in);
+  for (const EntryPoint& entry : m.entry_points) check_entry_point(m, entry, size_built_in);
 }
 
 }  // namespace spry::validation

@@ -18,10 +18,10 @@ bool has_element(Op op) {
 }
 
 [[gnu::cold]] bool check_element_base(Module& m, const Node& n, const Type& base) {
-  if (m.is_shader() && !is_untyped_chain(n.op) &&
+  if (m.is_shader() && (!is_untyped_chain(n.op) || base.op == Op::TypePointer) &&
       (is_any(base.storage, Uniform, StorageBuffer, PhysicalStorageBuffer, PushConstant) ||
        (base.storage == Workgroup && m.has(Capability::WorkgroupMemoryExplicitLayoutKHR))) &&
-      !m.decorations_of(base).has(Decoration::ArrayStride)) {
+      !m.decorations_of(base).has(Decoration::ArrayStride, Decoration::ArrayStrideIdEXT)) {
     return m.fail(n, "the base's type ", base, " needs an ArrayStride");
   }
   if (!m.vulkan || base.storage == PhysicalStorageBuffer) return true;
@@ -39,8 +39,8 @@ bool has_element(Op op) {
     return m.fail(n, "the base type must be a type, and not a pointer");
   const auto is_block_array = [&](const Type& t) { return t.is_array() && m.is_block(t); };
   const Node& base = m.def(n, 4);
-  if (base.is_variable() && m.data_type(base) && type != m.data_type(base) &&
-      (is_block_array(type) || is_block_array(m.data_type(base)))) {
+  const Type& held = base.is_variable() ? m.data_type(base) : *base.result_type().element;
+  if (held && type != held && (is_block_array(type) || is_block_array(held))) {
     return m.fail(n, "an array of blocks cannot be reinterpreted");
   }
   if (has_element(n.op) && type.is_struct() && m.is_block(type) &&
@@ -50,32 +50,40 @@ bool has_element(Op op) {
   return lay_out(m, n, type, base.result_type());
 }
 
-/// `n` gives a logical pointer that is not known until it runs.
-[[gnu::cold]] bool check_variable_pointer(Module& m, const Node& n) {
-  const Type& pointee = *n.result_type().element;
-  if (pointee.contains(kHoldsMatrix))
-    return m.fail(n, "a variable pointer must not point to a matrix, or to what holds one");
-  if (pointee.is_array() && m.is_block(pointee))
-    return m.fail(n, "a variable pointer must not point to an array of blocks");
-  constexpr const char* kIntoMatrix = "a variable pointer must not point into a matrix";
-  if (is_any(n.op, Op::Load, Op::FunctionCall)) {
-    const List<const Node*>& sources = m.matrix_pointer_sources;
-    const Node* source = n.op == Op::Load ? m.def(n, 3).base : &m.def(n, 3);
-    return !std::binary_search(sources.begin(), sources.end(), source, std::less()) ||
-           m.fail(n, kIntoMatrix);
-  }
-  const Node* structure = nullptr;
-  const size_t step = n.op == Op::Phi ? 2 : 1;
-  for (size_t word = 3; word < n.size; word += step) {
-    const Node& source = m.def(n, word);
-    if (source.into_matrix) return m.fail(n, kIntoMatrix);
-    if (!source.base->is_variable() || m.has(Capability::VariablePointers)) continue;
-    if (structure && structure != source.base) {
-      return m.fail(n, "choosing between two buffers needs the capability VariablePointers");
+/// Vulkan has a capability for each kind of descriptor whose array takes a variable index.
+[[gnu::noinline]] void check_descriptor_index(Module& m, const Node& n, const Type& descriptor) {
+  using enum Capability;
+  const auto needs = [&](Capability capability, const char* vuid) {
+    if (!m.has(capability))
+      m.warn(n, "a variable index into this array should come with the capability ", capability,
+             Vuid{vuid});
+  };
+  // Front ends leave these capabilities out, and an author cannot add them.
+  if (!m.vulkan || m.options.lenient || m.has(DescriptorHeapEXT)) return;
+  const Node& image =
+      *(descriptor.op == Op::TypeSampledImage ? *descriptor.element : descriptor).node;
+  const bool storage = image.word(7) == 2;
+  if (descriptor.is_struct()) {
+    if (is_uniform_block(m, *n.base)) {
+      needs(UniformBufferArrayDynamicIndexing, "UniformBufferArrayDynamicIndexing-10127");
+    } else if (m.is_block(descriptor) &&
+               is_any(n.result_type().storage, StorageClass::Uniform, StorageBuffer)) {
+      needs(StorageBufferArrayDynamicIndexing, "StorageBufferArrayDynamicIndexing-10129");
     }
-    structure = source.base;
+  } else if (!is_any(image.op, Op::TypeImage, Op::TypeSampler) ||
+             n.result_type().storage != UniformConstant) {
+    return;
+  } else if (Dim(image.word(3)) == Dim::SubpassData) {
+    needs(InputAttachmentArrayDynamicIndexing, "InputAttachmentArrayDynamicIndexing-10131");
+  } else if (Dim(image.word(3)) == Dim::Buffer) {
+    if (storage)
+      needs(StorageTexelBufferArrayDynamicIndexing, "StorageTexelBufferArrayDynamicIndexing-10133");
+    if (!storage)
+      needs(UniformTexelBufferArrayDynamicIndexing, "UniformTexelBufferArrayDynamicIndexing-10132");
+  } else {
+    if (storage) needs(StorageImageArrayDynamicIndexing, "StorageImageArrayDynamicIndexing-10130");
+    if (!storage) needs(SampledImageArrayDynamicIndexing, "SampledImageArrayDynamicIndexing-10128");
   }
-  return true;
 }
 
 }  // namespace
@@ -99,7 +107,7 @@ bool may_vary(const Module& m, const Type& pointer) {
 bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer) {
   if (pointer.op != Op::TypeUntypedPointerKHR || !m.vulkan) return true;
   if (!is_any(pointer.storage, UniformConstant, Image))
-    m.laid_out.emplace_back(&type, pointer.storage);
+    m.laid_out.push_back({&type, pointer.storage});
   return check_layout_is_allowed(m, n, type, pointer.storage);
 }
 
@@ -118,6 +126,7 @@ bool check_chain(Module& m, const Node& n) {
   }
   n.base = m.def(n, word).base;
   n.into_matrix = m.def(n, word).into_matrix;
+  n.row_major = m.def(n, word).row_major;
   if (base.storage != result.storage) {
     return m.fail(n, "the result must point into ", base.storage, ", as the base does");
   }
@@ -131,8 +140,8 @@ bool check_chain(Module& m, const Node& n) {
     if (!check_element_base(m, n, base)) return false;
   }
   if (n.size - ++word > m.options.limits.access_chain_indexes) {
-    return m.fail(n, "an access chain has at most ", m.options.limits.access_chain_indexes,
-                  " indices");
+    return m.fail(n, ErrorCode::Limit, "an access chain has at most ",
+                  m.options.limits.access_chain_indexes, " indices");
   }
   for (; word < n.size; ++word) {
     const Node& index = m.def(n, word);
@@ -141,6 +150,8 @@ bool check_chain(Module& m, const Node& n) {
     if (type->is_struct()) {
       if (!value) return m.fail(n, "the index ", index, " into a structure must be an OpConstant");
       if (*value >= type->count) return m.fail(n, *type, " has no member ", index);
+      if (rarely(base.storage == PhysicalStorageBuffer))
+        n.row_major = m.decorations_of(*type, uint32_t(*value)).has(Decoration::RowMajor);
       type = &m.member(*type, uint32_t(*value));
     } else if ((type->form & ~kScalar) || type->is_array() ||
                type->op == Op::TypeNodePayloadArrayAMDX) {
@@ -148,10 +159,13 @@ bool check_chain(Module& m, const Node& n) {
           is_logical(m, base)) {
         return m.fail(n, "the index ", index, " into a logical pointer must not be negative");
       }
-      n.into_matrix |= type->form == kMatrix;
+      if (type->contains(kHoldsDescriptor | kHoldsBlock) && !index.is_constant())
+        check_descriptor_index(m, n, *type->innermost);
+      if (type->form == kMatrix) n.into_matrix = true;
       type = type->element;
     } else {
-      return m.fail(n, "there are too many indices: ", *type, " is not a composite");
+      return m.fail(n, StrictIf{m.def(n.result).op == Op::SpecConstantOp},
+                    "there are too many indices: ", *type, " is not a composite");
     }
   }
   return usually(*result.element == *type) || untyped ||
@@ -177,8 +191,10 @@ bool check_pointer_result(Module& m, const Node& n) {
   if (n.op == Op::CopyObject) n.base = m.def(n, 3).base;
   const Type& pointer = n.result_type();
   n.into_matrix = n.op == Op::CopyObject && m.def(n, 3).into_matrix;
-  if (pointer.storage == PhysicalStorageBuffer && pointer.element->innermost->is_struct())
-    m.laid_out.emplace_back(pointer.element, pointer.storage);
+  n.row_major = n.op == Op::CopyObject && m.def(n, 3).row_major;
+  if (pointer.storage == PhysicalStorageBuffer &&
+      (pointer.element->innermost->is_struct() || (pointer.element->is_array() && m.vulkan)))
+    m.laid_out.push_back({pointer.element, pointer.storage});
   if ((is_access_chain(n.op) && !has_element(n.op)) || n.is_variable() || !is_logical(m, pointer) ||
       m.options.relax_logical_pointer) {
     return true;
@@ -212,8 +228,10 @@ bool check_pointer_result(Module& m, const Node& n) {
 }
 
 bool check_pointer_use(Module& m, const Node& n, const Node& pointer) {
-  if (pointer.into_matrix && n.op == Op::ReturnValue) {
-    m.matrix_pointer_sources.push_back(m.functions[n.function].node);
+  if (rarely(pointer.row_major) && pointer.into_matrix && m.vulkan &&
+      !is_any(n.op, Op::Load, Op::Store) && !is_access_chain(n.op)) {
+    m.strict(n, Vuid{"PhysicalStorageBuffer64-04709"}, pointer,
+             " points into a RowMajor matrix, so it may only be loaded or stored");
   }
   // Everything else either takes pointers or has a signature that refuses them.
   if (!is_any(n.op, Op::CompositeConstruct, Op::CompositeInsert, Op::Bitcast, Op::ConstantComposite,
@@ -222,11 +240,6 @@ bool check_pointer_use(Module& m, const Node& n, const Node& pointer) {
   }
   return !is_logical(m, pointer.result_type()) || m.options.relax_logical_pointer ||
          m.fail(n, n.op, " cannot take the logical pointer ", pointer);
-}
-
-void check_variable_pointers(Module& m) {
-  sort_few(m.matrix_pointer_sources);
-  for (const Node* pointer : m.variable_pointers) check_variable_pointer(m, *pointer);
 }
 
 }  // namespace spry::validation

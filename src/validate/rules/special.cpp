@@ -47,6 +47,11 @@ bool check_special(Module& m, const Node& n) {
   switch (n.op) {
     case Undef:
       if (result.op == TypeVoid) return m.fail(n, "the result must not be void");
+      if (result.contains(kHoldsDescriptor) && !result.is_array() && !result.is_struct() &&
+          m.vulkan && !m.options.lenient && !m.options.before_hlsl_legalization) {
+        m.warn(n, "an image, a sampler or another descriptor should not be undefined",
+               Vuid{"OpUndef-12464"});
+      }
       return !result.contains(m.storage_only) ||
              m.fail(n, "an undefined ", result, " needs the capability Int8, Int16 or Float16");
     case BeginInvocationInterlockEXT:
@@ -54,6 +59,8 @@ bool check_special(Module& m, const Node& n) {
       m.forbid(n, kLacksInterlock, "this instruction needs an interlock execution mode");
       return true;
     case ReadClockKHR: return check_clock(m, n);
+    case FDot2MixAcc32VALVE:
+    case FDot2MixAcc16VALVE: return check_arithmetic(m, n);
     case TraceRayKHR: return check_payload(m, n, 11);
     case ExecuteCallableKHR:
       return check_shared_data(m, n, 2, CallableDataKHR, IncomingCallableDataKHR);

@@ -99,7 +99,7 @@ bool StructureChecker::place(uint32_t block) {
   }
   place.inner = place.outer;
   if (constructs_[place.outer].depth > m.options.limits.control_flow_nesting_depth) {
-    return m.fail(label(block), "control flow nests at most ",
+    return m.fail(label(block), ErrorCode::Limit, "control flow nests at most ",
                   m.options.limits.control_flow_nesting_depth, " deep");
   }
   if (place.merge == kNone) return true;
@@ -117,8 +117,9 @@ bool StructureChecker::check_header(uint32_t block) {
   const Node& merge = *(*blocks_)[block].merge;
   const auto dominated = [&](uint32_t target, const char* what) {
     return graph_.immediate_dominator(target) == block ||
-           m.fail(merge, "the header ", label(block), " must strictly dominate its ", what, " ",
-                  label(target), ", counting the edges that merge instructions name");
+           m.fail(merge, StrictIf{target == 0 && target != place.merge}, "the header ",
+                  label(block), " must strictly dominate its ", what, " ", label(target),
+                  ", counting the edges that merge instructions name");
   };
   if (!dominated(place.merge, "merge block")) return false;
   if (!is_any(place.continue_target, kNone, block)) {

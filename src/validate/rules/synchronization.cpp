@@ -29,9 +29,7 @@ bool check_vulkan_semantics(Module& m, const Node& n, uint32_t bits, size_t scop
   if (has_bit(bits, SequentiallyConsistent)) {
     return m.fail(n, Vuid{"MemorySemantics-10866"}, "Vulkan has no SequentiallyConsistent order");
   }
-  if (n.op == Op::MemoryBarrier && !ordered) {
-    return m.fail(n, Vuid{"MemorySemantics-10869"}, "a memory barrier must acquire or release");
-  }
+
   if (ordered != has_bit(bits, kVulkanStorage)) {
     return m.fail(n, Vuid{ordered ? "MemorySemantics-10870" : "MemorySemantics-10871"},
                   "the semantics name a storage class if they acquire or release, and only then");
@@ -65,6 +63,13 @@ bool check_semantics(Module& m, const Node& n, size_t word, size_t scope_word) {
   if (n.op == Op::AtomicLoad && has_bit(bits, kReleases)) {
     return m.fail(n, Vuid{"MemorySemantics-10868"}, "a load cannot release");
   }
+  if (is_any(n.op, Op::ControlBarrierArriveINTEL, Op::ControlBarrierWaitINTEL) && m.vulkan) {
+    const bool arrives = n.op == Op::ControlBarrierArriveINTEL;
+    if (has_bit(bits & ~uint32_t(arrives ? Release : Acquire), kOrders)) {
+      m.strict(n, Vuid{arrives ? "MemorySemantics-13556" : "MemorySemantics-13557"},
+               "a split barrier only releases as it arrives, and only acquires as it waits");
+    }
+  }
   if (has_bit(bits, MakeAvailable) && !has_bit(bits, kReleases)) {
     return m.fail(n, Vuid{"MemorySemantics-10872"},
                   "MakeAvailable needs Release or AcquireRelease");
@@ -74,6 +79,10 @@ bool check_semantics(Module& m, const Node& n, size_t word, size_t scope_word) {
   }
   if (has_bit(bits, Volatile) && n.op_class() != OpClass::Atomic) {
     return m.fail(n, Vuid{"MemorySemantics-13551"}, "only an atomic can be Volatile");
+  }
+  if (n.op == Op::MemoryBarrier && !has_bit(bits, kOrders) &&
+      (m.vulkan || m.memory_model == MemoryModel::Vulkan)) {
+    return m.fail(n, Vuid{"MemorySemantics-10869"}, "a memory barrier must acquire or release");
   }
   return !m.vulkan || check_vulkan_semantics(m, n, bits, scope_word);
 }
@@ -188,6 +197,8 @@ bool check_execution_scope(Module& m, const Node& n, size_t word) {
   if (scope != Scope::Workgroup && (m.vulkan || non_uniform)) {
     return m.fail(n, Vuid{"None-04636"}, "the execution scope must be Workgroup or Subgroup");
   }
+  if (non_uniform && n.op != Op::GroupNonUniformRotateKHR)
+    m.strict(n, "the scope must be Subgroup");
   if (m.vulkan) {
     m.only_in(n, kWorkgroupStages | kTessControl, "Workgroup execution scope",
               Vuid{n.op == Op::ControlBarrier ? "OpControlBarrier-04682" : "None-04637"});
@@ -239,6 +250,10 @@ bool check_atomic(Module& m, const Node& n) {
   } else if (pointer.op != Op::TypePointer) {
     return m.fail(n, "the pointer must be typed");
   }
+  if (n.op != Op::AtomicLoad && m.vulkan && is_uniform_block(m, *m.def(n, word).base)) {
+    m.strict(n, Vuid{"Uniform-06925"}, *m.def(n, word).base,
+             " is a uniform block, which is read-only");
+  }
   return check_atomic_storage(m, n, pointer.storage) && check_memory_scope(m, n, word + 1) &&
          check_semantics(m, n, word + 2, word + 1) &&
          (!is_any(n.op, Op::AtomicCompareExchange, Op::AtomicCompareExchangeWeak) ||
@@ -265,6 +280,9 @@ bool check_group(Module& m, const Node& n) {
     return false;
   }
   switch (n.op) {
+    case Op::GroupBroadcast:
+      return m.type_of(n, 5).is(kInt, kScalarOrVector) ||
+             m.strict(n, "the invocation must be made of integers");
     case Op::GroupAsyncCopy: return check_async_copy(m, n);
     case Op::GroupNonUniformBroadcast:
     case Op::GroupNonUniformQuadBroadcast:

@@ -49,8 +49,13 @@ bool check_int(Module& m, const Node& n, Type& type) {
               width == 8    ? kHoldsInt8
               : width == 16 ? kHoldsInt16
                             : Holds{});
-  if (n.word(3) > 1) return m.fail(n, "the signedness must be 0 or 1");
-  if (n.word(3) && m.has(Kernel)) return m.fail(n, "with Kernel, the signedness must be 0");
+  // spirv-val looks at the signedness of 32-bit integers only.
+  if (rarely(n.word(3) > !m.has(Kernel))) {
+    m.fail(
+        n, StrictIf{width != 32},
+        n.word(3) > 1 ? "the signedness must be 0 or 1" : "with Kernel, the signedness must be 0");
+    if (width == 32) return false;
+  }
   if (usually(width == 32)) return true;
   if (width && m.has(ArbitraryPrecisionIntegersALTERA)) return true;
   switch (width) {
@@ -101,6 +106,7 @@ bool check_vector(Module& m, const Node& n, Type& type) {
   if (usually((count - 2 <= 2) & !by_id)) return true;
   if (count > 4 || (by_id && !count)) type.holds |= kHoldsLongVector;
   if (by_id) {
+    if (!count) type.holds |= kHoldsSpecVector;
     if (!m.def(n, 3).is_constant() || !m.type_of(n, 3).is32(kInt) || m.integer(n, 3) == 0u) {
       return m.fail(n, "the component count must be a positive integer constant of 32 bits");
     }
@@ -141,8 +147,8 @@ bool check_matrix(Module& m, const Node& n, Type& type) {
     return m.fail(n, m.def(n, word), " must be an integer constant");
   }
   const auto scope = Scope(m.integer(n, 3).value_or(uint32_t(Scope::Subgroup)));
-  return !m.vulkan || n.op != Op::TypeCooperativeMatrixKHR ||
-         is_any(scope, Scope::Subgroup, Scope::Workgroup) ||
+  if (scope == Scope::Workgroup && !m.workgroup_matrix) m.workgroup_matrix = &n;
+  return is_any(scope, Scope::Subgroup, Scope::Workgroup) ||
          m.fail(n, Vuid{"Scope-12243"}, "the scope must be Workgroup or Subgroup");
 }
 
@@ -174,6 +180,7 @@ bool check_array(Module& m, const Node& n, Type& type) {
     return m.fail(n, "the length must be at least 1");
   }
   type.count = saturate(value.value_or(0));
+  type.holds |= value ? Holds{} : kHoldsSpecArray;
   type.locations = saturate(uint64_t{element.locations} * std::max(type.count, 1u));
   return true;
 }
@@ -200,8 +207,11 @@ bool check_member(Module& m, const Node& n, const Type& type, uint32_t i) {
   if (usually(!member.contains(kHoldsOpaque | kHoldsDescriptor))) return true;
   if (m.options.before_hlsl_legalization) return true;
   if (m.has(DescriptorHeapEXT, BindlessTextureNV)) {
+    constexpr Vuid kVuid = {"DescriptorHeapEXT-11482"};
+    if (member.contains(kHoldsSampledImage) && !m.has(BindlessTextureNV))
+      return m.fail(n, kVuid, "member ", i, " must not be a sampled image");
     return !member.contains(kHoldsOpaque) ||
-           m.fail(n, Vuid{"DescriptorHeapEXT-11482"}, "member ", i, " must not be opaque");
+           m.strict(n, kVuid, "member ", i, " must not be opaque");
   }
   return m.fail(n, Vuid{"None-04667"}, "member ", i, " must not be opaque");
 }
@@ -210,19 +220,21 @@ bool check_struct(Module& m, const Node& n, Type& type) {
   using enum Decoration;
   type.count = n.size - 2u;
   if (type.count > m.options.limits.struct_members) {
-    return m.fail(n, "a structure has at most ", m.options.limits.struct_members, " members");
+    return m.fail(n, ErrorCode::Limit, "a structure has at most ", m.options.limits.struct_members,
+                  " members");
   }
   for (uint32_t i = 0; i < type.count; ++i) {
     if (!check_member(m, n, type, i)) return false;
     contain(type, m.member(type, i));
     type.locations = saturate(uint64_t{type.locations} + m.member(type, i).locations);
     const Decorations& own = m.decorations_of(type, i);
-    type.holds |=
-        own.has(Offset, MatrixStride) * kHoldsLayout | own.has(Invariant) * kHoldsInvariant;
+    type.holds |= own.has(Offset, MatrixStride) * kHoldsLayout |
+                  own.has(Invariant) * kHoldsInvariant | own.has(Location) * kHoldsLocation;
   }
   if (m.decorations_of(n).has(Decoration::Block, BufferBlock)) type.holds |= kHoldsBlock;
   return ++type.depth <= m.options.limits.struct_depth ||
-         m.fail(n, "structures nest at most ", m.options.limits.struct_depth, " deep");
+         m.fail(n, ErrorCode::Limit, "structures nest at most ", m.options.limits.struct_depth,
+                " deep");
 }
 
 bool check_storage_class(Module& m, const Node& n, StorageClass storage) {
@@ -240,6 +252,8 @@ bool check_pointer(Module& m, const Node& n, Type& type) {
     if (type.storage == Workgroup && !m.has(WorkgroupMemoryExplicitLayoutKHR)) {
       return m.fail(n, "this needs the capability WorkgroupMemoryExplicitLayoutKHR");
     }
+    if (type.storage == Image && !m.has(DescriptorHeapEXT))
+      return m.fail(n, "this needs the capability DescriptorHeapEXT");
     return is_any(type.storage, Image, UniformConstant, Workgroup, StorageBuffer, Uniform,
                   PushConstant, PhysicalStorageBuffer) ||
            m.fail(n, Vuid{"OpTypeUntypedPointerKHR-11417"}, "an untyped pointer cannot be in ",
@@ -258,7 +272,8 @@ bool check_function_type(Module& m, const Node& n, Type& type) {
     return m.fail(n, "parameter ", word - 3, " must have a type other than void");
   }
   return type.count <= m.options.limits.function_args ||
-         m.fail(n, "a function has at most ", m.options.limits.function_args, " parameters");
+         m.fail(n, ErrorCode::Limit, "a function has at most ", m.options.limits.function_args,
+                " parameters");
 }
 
 bool summarize(Module& m, const Node& n, Type& type) {
@@ -284,7 +299,8 @@ bool summarize(Module& m, const Node& n, Type& type) {
     case Op::TypeImage:
     case Op::TypeSampledImage:
       type.element = &m.type(n, 2);
-      type.holds |= kHoldsDescriptor | kHoldsNoNull;
+      type.holds |=
+          kHoldsDescriptor | kHoldsNoNull | (n.op == Op::TypeImage ? Holds{} : kHoldsSampledImage);
       return check_image(m, n);
     case Op::TypeTensorARM: return summarize_tensor(m, n, type);
     case Op::TypeBufferEXT:

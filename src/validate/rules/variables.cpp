@@ -17,7 +17,7 @@ struct StageRule {
 constexpr StageRule kStageRules[] = {
     {Output, kAllStages & ~(kCompute | kRayStages), "an Output variable", "None-04644", true},
     {Workgroup, kWorkgroupStages, "a Workgroup variable", "None-04645", true},
-    {TileImageEXT, kFragment, "a tile image", "None-08720"},
+    {TileImageEXT, kFragment, "a tile image", "None-08720", true},
     {CallableDataKHR, kTracingStages | kCallable, "callable data", "CallableDataKHR-04704"},
     {IncomingCallableDataKHR, kCallable, "incoming callable data", "IncomingCallableDataKHR-04705"},
     {RayPayloadKHR, kTracingStages, "a ray payload", "RayPayloadKHR-04698"},
@@ -55,7 +55,7 @@ constexpr StageRule kStageRules[] = {
                                       const Type& data) {
   if (storage == Workgroup) {
     return !data.contains(kHoldsBlock) || !m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) ||
-           m.fail(n, "a Boolean has no size, so it cannot be in a Block");
+           m.strict(n, "a Boolean has no size, so it cannot be in a Block");
   }
   if (is_any(storage, CrossWorkgroup, Private, Function, UniformConstant, RayPayloadKHR,
              IncomingRayPayloadKHR, HitAttributeKHR, CallableDataKHR, IncomingCallableDataKHR,
@@ -141,10 +141,39 @@ bool check_resource(Module& m, const Node& n, StorageClass storage, const Type& 
   const Decorations& block = m.decorations_of(resource);
   if (storage == Uniform) {
     return block.has(Decoration::Block, Decoration::BufferBlock) ||
-           m.fail(n, Vuid{"Uniform-06676"}, resource, " must be decorated Block or BufferBlock");
+           m.fail(n, StrictIf{resource.contains(kHoldsBlock)}, Vuid{"Uniform-06676"}, resource,
+                  " must be decorated Block or BufferBlock");
   }
   return block.has(Decoration::Block) ||
          m.fail(n, Vuid{"PushConstant-06675"}, resource, " must be decorated Block");
+}
+
+/// A size that specialization decides must not move anything else.
+[[gnu::cold]] bool check_specialized_size(Module& m, const Node& n, StorageClass storage,
+                                          const Type& data) {
+  if (is_any(storage, Function, Private) || (storage == Workgroup && !data.contains(kHoldsBlock)))
+    return true;
+  // An input or output may have a further array, with an element for each vertex.
+  const Type& outer = is_any(storage, Input, Output) && data.is_array() ? *data.element : data;
+  const Type& inner = outer.is_struct() ? outer : *outer.element;
+  if (inner.contains(kHoldsSpecVector)) {
+    return m.fail(n, Vuid{"Function-12294"}, "a vector inside a variable in ", storage,
+                  " cannot be sized by a specialization constant");
+  }
+  return !inner.contains(kHoldsSpecArray) || m.options.lenient ||
+         m.warn(n,
+                "an array that is sized by a specialization "
+                "constant should not be inside a variable in ",
+                storage, Vuid{"Function-04681"});
+}
+
+[[gnu::cold]] void check_tile_image(Module& m, const Node& n, const Type& image) {
+  const Decorations& own = m.decorations_of(n);
+  if (image.op != Op::TypeImage || Dim(image.node->word(3)) != Dim::TileImageDataEXT) {
+    m.strict(n, Vuid{"None-08724"}, "a variable in TileImageEXT must be a tile image");
+  } else if (m.vulkan && (!own.has(Decoration::Location) || own.has(Decoration::Component))) {
+    m.strict(n, Vuid{"TileImageEXT-08723"}, "a tile image has a Location, and no Component");
+  }
 }
 
 bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const Type& data) {
@@ -167,6 +196,16 @@ bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const
                   "a resource needs a DescriptorSet and a Binding");
   }
   if (!check_layout_is_allowed(m, n, data, storage)) return false;
+  if (rarely(storage == UniformConstant) && data.contains(kHoldsLayout) &&
+      !own.has(Decoration::BuiltIn)) {
+    return m.fail(n, Vuid{"None-10684"}, "an array of descriptors has strides only in a heap");
+  }
+  if (storage == Workgroup && data.contains(kHoldsLayout) && !data.contains(kHoldsBlock)) {
+    m.strict(n, Vuid{"None-10684"}, "a type in Workgroup has offsets or strides only in a block");
+  }
+  if (data.contains(kHoldsSpecArray | kHoldsSpecVector) &&
+      !check_specialized_size(m, n, storage, data))
+    return false;
   if (is_any(storage, Input, Output)) {
     if (data.contains(kHoldsEncodedFloat)) {
       return m.fail(n, Vuid{data.innermost->width == 8 ? "OpTypeFloat-10823" : "OpTypeFloat-10370"},
@@ -194,8 +233,10 @@ bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const
   if (rarely(n.op != Op::Variable) && storage == Workgroup &&
       m.has(Capability::WorkgroupMemoryExplicitLayoutKHR) &&
       !(data.is_struct() && m.is_block(data))) {
-    return m.fail(n, "an untyped Workgroup variable must be a Block");
+    m.fail(n, StrictIf{!m.vulkan && m.has(Capability::DescriptorHeapEXT)},
+           "an untyped Workgroup variable must be a Block");
   }
+  if (rarely(storage == TileImageEXT)) check_tile_image(m, n, *data.innermost);
   if (data.contains(kHoldsCooperativeMatrix) && !is_any(storage, Function, Private)) {
     return m.fail(n, "a cooperative matrix must be in Function or Private");
   }
@@ -208,7 +249,8 @@ bool check_vulkan_variable(Module& m, const Node& n, StorageClass storage, const
 
 /// Whether it is no resource, and holds only numbers, so that `check_contents` has nothing to say.
 bool is_plain_variable(const Module& m, const Node& n, const Type& pointer) {
-  constexpr uint32_t kNumbers = kHoldsInt8 | kHoldsInt16 | kHoldsFloat16 | kHoldsMatrix;
+  constexpr uint32_t kNumbers =
+      kHoldsInt8 | kHoldsInt16 | kHoldsFloat16 | kHoldsMatrix | kHoldsLocation;
   const Type& data = *pointer.element;
   const bool holds_more = (data.op == Op::Nop) | ((data.holds & (~kNumbers | m.storage_only)) != 0);
   const bool is_usual = is_any(pointer.storage, Function, Private, Input, Output);
@@ -272,7 +314,8 @@ bool check_variable(Module& m, const Node& n) {
   const ValidatorLimits& limits = m.options.limits;
   if (n.function ? m.local_variables++ == limits.local_variables
                  : m.variables.size() == limits.global_variables) {
-    return m.fail(n, "the limit is ", n.function ? limits.local_variables : limits.global_variables,
+    return m.fail(n, ErrorCode::Limit, "the limit is ",
+                  n.function ? limits.local_variables : limits.global_variables,
                   n.function ? " local" : " global", " variables");
   }
   if (!n.function) m.variables.push_back(&n);
