@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "analysis/load.hpp"
-#include "opt/pipeline.hpp"
+#include "opt/pass_manager.hpp"
 
 namespace spry {
 namespace {

@@ -1,4 +1,4 @@
-// The table of passes, which is also the pipeline. A pass is what users name. A step is one sweep,
+// The table of passes, in the order that they run. A pass is what users name. A step is one sweep,
 // and does the work of one or more passes. A recipe is a pass that stands for several others.
 #pragma once
 

@@ -13,7 +13,7 @@
 #include "fold/emitter.hpp"
 #include "ir/debug.hpp"
 #include "ir/io.hpp"
-#include "opt/pipeline.hpp"
+#include "opt/pass_manager.hpp"
 #include "specialize/nodes.hpp"
 #include "support/strings.hpp"
 

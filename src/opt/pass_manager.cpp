@@ -1,5 +1,5 @@
 // The pass manager: runs the steps of pass_table.hpp that the passes need, and tells the observers.
-#include "opt/pipeline.hpp"
+#include "opt/pass_manager.hpp"
 
 #include <algorithm>
 #include <chrono>
