@@ -34,7 +34,7 @@ uint16_t flag_besides(Decoration kind, uint32_t parameter, const Facts& facts) {
     case Decoration::Coherent: return kCoherent;
     case Decoration::Block: return kBlock;
     case Decoration::BufferBlock: return kBufferBlock;
-    case Decoration::BuiltIn: return changes(BuiltIn(parameter), facts) ? kCoherent : 0;
+    case Decoration::BuiltIn: return changes(BuiltIn(parameter), facts) ? uint16_t{kCoherent} : 0;
     default: return 0;
   }
 }

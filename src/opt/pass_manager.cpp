@@ -30,7 +30,9 @@ constexpr bool kChecksIr = true;
 
 constexpr size_t kPassCount = [] {
   size_t count = 0;
-  for (const Step& step : kSteps) count += step.passes.size();
+  for (const Step& step : kSteps) {
+    for (const PassRow& row : step.passes) count += !row.flag.empty();
+  }
   return count;
 }();
 
@@ -50,6 +52,7 @@ constexpr Index kIndex = [] {
     if (kSteps[i].does && !index.rounds_begin) index.rounds_begin = i;
     if (kSteps[i].does) index.rounds_end = i + 1;
     for (const PassRow& row : kSteps[i].passes) {
+      if (row.flag.empty()) continue;
       index.passes[size_t(row.pass)] = {row.pass, row.flag, row.summary};
       index.serves[i].add(row.pass);
       for (size_t whole = 0; whole < kPassCount; ++whole) {
