@@ -1,6 +1,7 @@
 #include "commands.hpp"
 
 #include <filesystem>
+#include <system_error>
 #include <utility>
 
 #include "parser.hpp"

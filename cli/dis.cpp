@@ -1,15 +1,11 @@
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
 #include "commands.hpp"
 #include "files.hpp"
+#include "host.hpp"
 #include "modules.hpp"
 #include "strings.hpp"
 
@@ -30,7 +26,8 @@ struct DisArguments {
 bool terminal_wants_color() {
   const char* refusal = std::getenv("NO_COLOR");
   const char* terminal = std::getenv("TERM");
-  return isatty(1) && !(refusal && *refusal) && terminal && std::string_view(terminal) != "dumb";
+  return is_terminal(stdout) && !(refusal && *refusal) && terminal &&
+         std::string_view(terminal) != "dumb";
 }
 
 /// Completes the options from the other arguments.

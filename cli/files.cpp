@@ -10,6 +10,7 @@
 #include <new>
 #include <system_error>
 
+#include "host.hpp"
 #include "signals.hpp"
 #include "strings.hpp"
 
@@ -81,7 +82,7 @@ std::error_code replace(const fs::path& target, fs::file_status old, std::string
   std::FILE* file = nullptr;
   for (unsigned attempt = 0; !file; ++attempt) {
     temporary = concat(stem, ".tmp", attempt);
-    file = std::fopen(temporary.string().c_str(), "wbx");
+    file = create_new(temporary.string());
     if (!file && errno != EEXIST) return last_error();
   }
   std::error_code error, ignored;

@@ -1,5 +1,6 @@
 #include "interestingness.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <future>

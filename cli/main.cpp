@@ -4,6 +4,7 @@
 #include <new>
 
 #include "commands.hpp"
+#include "host.hpp"
 #include "signals.hpp"
 
 // A large module's time goes into page faults, so the command tunes its process as no library may.
@@ -33,6 +34,7 @@ static void keep_freed_memory() {}
 
 int main(int argc, char** argv) {
   keep_freed_memory();
+  spry::cli::use_binary_streams();
   spry::cli::handle_signals();
   return spry::cli::run_command_line(argc, argv);
 }

@@ -4,12 +4,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <unistd.h>
-#endif
-
+#include "host.hpp"
 #include "spry/instructions.hpp"
 #include "strings.hpp"
 
@@ -78,7 +73,7 @@ void add_sizes(Json& out, const Totals& totals) {
 
 }  // namespace
 
-Progress::Progress(size_t files) : files_(files), is_terminal_(isatty(2) != 0) {}
+Progress::Progress(size_t files) : files_(files), is_terminal_(is_terminal(stderr)) {}
 
 Progress::~Progress() {
   if (width_) std::fputs(concat('\r', std::string(width_, ' '), '\r').c_str(), stderr);

@@ -1,12 +1,12 @@
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <system_error>
 
 #include "commands.hpp"
 #include "files.hpp"
+#include "host.hpp"
 #include "interestingness.hpp"
 #include "modules.hpp"
 #include "signals.hpp"
@@ -70,7 +70,7 @@ class Tracker {
   std::vector<uint32_t> best_;
   uint64_t tests_ = 0;
   bool is_stream_ = false;
-  bool on_terminal_ = isatty(STDERR_FILENO);
+  bool on_terminal_ = is_terminal(stderr);
   Clock::time_point next_display_;
 };
 

@@ -1,6 +1,7 @@
 #include "interp/machine/machine.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "support/strings.hpp"
 

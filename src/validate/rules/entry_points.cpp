@@ -1,5 +1,6 @@
 #include "validate/rules/entry_points.hpp"
 
+#include <tuple>
 #include <utility>
 
 #include "validate/rules.hpp"
