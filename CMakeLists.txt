@@ -12,6 +12,7 @@ set(SPRY_TOOLS "${PROJECT_SOURCE_DIR}/.deps/tools" CACHE PATH
     "Prefix of SPIRV-Tools, glslang and lavapipe, for tests and benchmarks")
 
 include(cmake/Settings.cmake)
+include(cmake/Shaders.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/capi/[^/]*$")
@@ -21,8 +22,11 @@ target_compile_features(spry PUBLIC cxx_std_20)
 target_include_directories(spry PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 # It can go into a shared library, and then adds nothing to that library's interface.
 set_target_properties(spry PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-if(NOT MSVC)
-  # Folding must round the same way on every host.
+# Folding must round the same way on every host.
+if(MSVC)
+  target_compile_options(spry PRIVATE /GR- /fp:precise
+                         $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
+else()
   target_compile_options(spry PRIVATE -fno-exceptions -fno-rtti -ffp-contract=off)
 endif()
 spry_precompile(spry)

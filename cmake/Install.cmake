@@ -9,9 +9,10 @@ install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/spry)
-install(EXPORT spry FILE spryConfig.cmake NAMESPACE spry:: DESTINATION ${package_folder})
+install(EXPORT spry FILE spryTargets.cmake NAMESPACE spry:: DESTINATION ${package_folder})
 write_basic_package_version_file(spryConfigVersion.cmake COMPATIBILITY SameMajorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/spryConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES ${PROJECT_BINARY_DIR}/spryConfigVersion.cmake cmake/spryConfig.cmake
+              cmake/Shaders.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH pkgconfig_to_include
      ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -34,7 +35,7 @@ function(spry_install_notice package)
 endfunction()
 
 if(TARGET spry_cli)
-  install(TARGETS spry_cli)
+  install(TARGETS spry_cli EXPORT spry)
   spry_install_notice(CLI11 doc/libcli11-dev/copyright licenses/cli11/LICENSE cli11/copyright)
   spry_install_notice(nlohmann_json doc/nlohmann-json3-dev/copyright
                       licenses/nlohmann-json/LICENSE.MIT nlohmann-json/copyright)

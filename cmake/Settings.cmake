@@ -11,7 +11,12 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-if(NOT MSVC)
+if(MSVC)
+  # C5030 is for attributes that it does not know: GCC's hints about inlining.
+  add_compile_options(/utf-8 /bigobj /permissive- /wd5030
+                      "$<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor;/constexpr:steps100000000>")
+  add_compile_definitions(NOMINMAX _CRT_SECURE_NO_WARNINGS _CRT_NONSTDC_NO_WARNINGS)
+else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     add_compile_options(-Wno-restrict) # false alarms inside std::string (GCC bug 105329)

@@ -1,9 +1,10 @@
 // Creates Vulkan pipelines for twelve variants of a compute shader, in three ways: the driver
 // specializes, or spry does at each level. Checks that they compute the same, and shows the times.
 //
-//   pipelines_example examples/shaders/convert_texels.spvasm
+//   pipelines_example [SHADER]
 //
-// The shader, in assembly, has 32-bit constants 0 and 1 and storage buffers at bindings 0 and 1.
+// The shader, a .spv file or assembly, has 32-bit constants 0 and 1 and storage buffers at bindings
+// 0 and 1. The default is the one that CMakeLists.txt optimizes.
 #include <vulkan/vulkan.h>
 
 #include <cstdio>
@@ -31,6 +32,16 @@ template <class T>
 T checked(spry::Result<T> result) {
   if (!result) die(result.error().to_string());
   return *std::move(result);
+}
+
+std::vector<uint32_t> read_shader(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) die("cannot read " + path);
+  const std::string bytes(std::istreambuf_iterator<char>(file), {});
+  if (!path.ends_with(".spv")) return checked(spry::assemble(bytes));
+  std::vector<uint32_t> words(bytes.size() / 4);
+  bytes.copy(reinterpret_cast<char*>(words.data()), 4 * words.size());
+  return words;
 }
 
 /// Just enough Vulkan to run one workgroup on two buffers. It all lasts until the program ends.
@@ -189,10 +200,7 @@ struct Way {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::ifstream file(argc == 2 ? argv[1] : "");
-  if (!file) die("usage: pipelines_example SHADER.spvasm");
-  const std::vector<uint32_t> words =
-      checked(spry::assemble(std::string(std::istreambuf_iterator<char>(file), {})));
+  const std::vector<uint32_t> words = read_shader(argc > 1 ? argv[1] : BUILT_SHADER);
   Gpu gpu;
   gpu.run(gpu.create_pipeline(words, nullptr));  // so that the driver's start is not timed
 
