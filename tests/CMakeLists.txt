@@ -22,6 +22,15 @@ add_library(spry_test_main STATIC main.cpp)
 target_link_libraries(spry_test_main PUBLIC spry_test_support)
 spry_precompile(spry_test_main <filesystem> <gtest/gtest.h>)
 
+# Tests run the command as `spry` in the build folder. An emulated program cannot start another.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set_target_properties(spry_cli PROPERTIES OUTPUT_NAME spry-emulated)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/spry
+       CONTENT "#!/bin/sh\nexec ${emulator} '$<TARGET_FILE:spry_cli>' \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()
+
 # Makes the test program NAME_test from the *_test.cpp files of the calling folder.
 function(spry_test name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
