@@ -45,7 +45,7 @@ struct Step {
   std::string_view name;  // without one it always runs, and observers are not told
   Run run;
   PassRow passes[8];  // spare ones have no flag; GCC 12 refuses an initializer_list here
-  PassSet also_for;  // passes of other rows
+  PassSet also_for;   // passes of other rows
   /// A step that `does` some kind of work runs in rounds, as part of `optimize_functions`. Once it
   /// has changed a function, the steps that do what it `wakes` run on that again.
   unsigned does = 0;
