@@ -1,5 +1,6 @@
 // The walk over a module, and the steps and blocks of its functions.
 #include <algorithm>
+#include <functional>
 
 #include "interp/decode/decoder.hpp"
 #include "interp/machine/execution.hpp"
@@ -52,7 +53,8 @@ Result<void> Decoder::decode() {
       read_arithmetic_mode(inst);
     } else if (inst.op == Op::TypeForwardPointer) {
       const Instruction* pointer = module_.def(inst.word(1));
-      if (pointer && pointer->op == Op::TypePointer) add_type(*pointer);
+      const bool is_sliced = std::binary_search(slice_.begin(), slice_.end(), pointer, std::less());
+      if (is_sliced && pointer->op == Op::TypePointer) add_type(*pointer);
     } else if (is_variable(inst.op)) {
       add_variable(inst);
     } else if (inst.type) {
