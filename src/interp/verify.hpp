@@ -57,7 +57,8 @@ class Verifier {
  public:
   /// Runs BEFORE on generated inputs and keeps what it did. The words need not stay.
   void record(std::span<const uint32_t> before, const VerifyOptions& options = {});
-  /// The same, on exactly these inputs, which are for one entry point.
+  /// The same, on exactly these inputs, which are for one entry point. The verdict is about them
+  /// alone, so it is Same if neither module does anything on them.
   void record(std::span<const uint32_t> before, std::span<const Inputs> inputs, bool strict_float);
 
   /// AFTER may define what BEFORE leaves undefined, but not the reverse. What BEFORE computes from
@@ -91,6 +92,7 @@ class Verifier {
 
   Interpreter interpreter_;
   bool strict_float_ = false;
+  bool draws_inputs_ = false;
   std::vector<Run> runs_;
   std::vector<Entry> entries_;
   std::optional<Interface> interface_;

@@ -23,7 +23,7 @@ Report Verifier::check(std::span<const uint32_t> after) {
     report.inputs.reset();
     report.licensed = false;
   }
-  if (report.reason.empty() && !report.values && !report.effects.blocks &&
+  if (draws_inputs_ && report.reason.empty() && !report.values && !report.effects.blocks &&
       coverage.with_effects.covered < coverage.with_effects.blocks) {
     report.reason = "nothing was compared, and no run reached the side effects that AFTER has";
   }

@@ -64,6 +64,7 @@ bool may_depend_on_unset(const Outcome& outcome) {
 }  // namespace
 
 void Verifier::record(std::span<const uint32_t> before, const VerifyOptions& options) {
+  draws_inputs_ = true;
   if (!start(before, options.strict_float)) return;
   std::vector<EntryPoint> entry_points = interpreter_.entry_points();
   if (options.given.entry_point) entry_points = {*options.given.entry_point};
@@ -74,6 +75,7 @@ void Verifier::record(std::span<const uint32_t> before, const VerifyOptions& opt
 
 void Verifier::record(std::span<const uint32_t> before, std::span<const Inputs> inputs,
                       bool strict_float) {
+  draws_inputs_ = false;
   if (!start(before, strict_float) || inputs.empty()) return;
   start_entry_point(inputs[0]);
   for (const Inputs& one : inputs) record_run(one, Purpose::Compare);
@@ -238,7 +240,7 @@ void Verifier::conclude_entry_point() {
     if (first_obstacle_) {
       baseline_.reason = "no run of BEFORE gave a defined result; the first: " +
                          interpreter_.explain(*first_obstacle_);
-    } else if (coverage_.unreached(interpreter_.program(), true)) {
+    } else if (draws_inputs_ && coverage_.unreached(interpreter_.program(), true)) {
       baseline_.reason = "nothing was compared, since no run of BEFORE reached a side effect";
     }
   }
