@@ -22,6 +22,7 @@ struct Tool {
 
 constexpr Tool kTools[] = {{"spirv-opt", spirv_opt_command, 1},
                            {"spirv-val", spirv_val_command, 1},
+                           {"spirv-link", link_command, 1},
                            {"spirv-as", as_command, 251},
                            {"spirv-dis", dis_command, 252}};
 

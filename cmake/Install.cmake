@@ -41,7 +41,7 @@ if(TARGET spry_cli)
                       licenses/nlohmann-json/LICENSE.MIT nlohmann-json/copyright)
   # These would hide SPIRV-Tools' commands, so they come only with `--component drop-in`.
   set(on_request TYPE BIN COMPONENT drop-in EXCLUDE_FROM_ALL)
-  foreach(tool spirv-opt spirv-val spirv-as spirv-dis)
+  foreach(tool spirv-opt spirv-val spirv-as spirv-dis spirv-link)
     if(WIN32)
       install(PROGRAMS $<TARGET_FILE:spry_cli> RENAME ${tool}.exe ${on_request})
     else()

@@ -12,7 +12,7 @@ endif()
 set(SPRY_HAVE_PEERS ON)
 target_include_directories(spry_peers SYSTEM INTERFACE "${SPRY_TOOLS}/include")
 target_compile_definitions(spry_peers INTERFACE SPRY_LAVAPIPE_DRIVER="${lavapipe_driver}")
-foreach(name SPIRV-Tools-opt SPIRV-Tools vulkan)
+foreach(name SPIRV-Tools-link SPIRV-Tools-opt SPIRV-Tools vulkan)
   target_link_libraries(spry_peers INTERFACE "${SPRY_TOOLS}/lib/lib${name}.so")
 endforeach()
 # They need the prefix's newer libstdc++, which the program finds at run time by its rpath.

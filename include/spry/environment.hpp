@@ -22,6 +22,9 @@ class Environment {
   /// Succeeds if the name was known; the error lists the names that are.
   Result<void> usable() const;
 
+  /// Succeeds unless `version`, a header's word, is too new for it.
+  Result<void> takes(uint32_t version) const;
+
   const std::string& name() const { return name_; }
   Api api() const { return api_; }
   /// The client API's version times ten: 12 for Vulkan 1.2.

@@ -16,6 +16,7 @@ namespace spry {
 
 struct AssemblerOptions;
 struct DisassemblerOptions;
+struct LinkerOptions;
 struct OptimizerOptions;
 struct ReducerOptions;
 struct SpecializerOptions;
@@ -47,6 +48,7 @@ std::vector<Flag> flags_of(ValidatorOptions& options);
 std::vector<Flag> flags_of(AssemblerOptions& options);
 std::vector<Flag> flags_of(DisassemblerOptions& options);
 std::vector<Flag> flags_of(ReducerOptions& options);
+std::vector<Flag> flags_of(LinkerOptions& options);
 
 /// Parts UTF-8 or UTF-16 at white space outside of double quotes. A word that begins with '#'
 /// begins a comment, which ends with the line.

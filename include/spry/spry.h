@@ -135,6 +135,15 @@ typedef int (*spry_reduce_test)(void* user, spry_words module);
 SPRY_API spry_status spry_reduce(spry_context* context, const char* flags, spry_words input,
                                  spry_reduce_test test, void* user, spry_words* output);
 
+typedef struct spry_link_input {
+  spry_words words;
+  const char* name; /* for messages; may be null */
+} spry_link_input;
+
+/* Does not validate, and is safe on any words. */
+SPRY_API spry_status spry_link(spry_context* context, const char* flags,
+                               const spry_link_input* inputs, size_t count, spry_words* output);
+
 /* A module that is ready to be specialized. It never changes, so threads may share it. */
 typedef struct spry_prepared spry_prepared;
 

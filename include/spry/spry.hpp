@@ -13,6 +13,7 @@
 #include "spry/environment.hpp"
 #include "spry/input.hpp"
 #include "spry/instructions.hpp"
+#include "spry/linker.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/options.hpp"
 #include "spry/reducer.hpp"

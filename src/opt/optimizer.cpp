@@ -63,13 +63,7 @@ Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_
   if (Result<void> loaded = analysis::load_module(module, words, scratch, options.max_id_bound);
       !loaded)
     return loaded;
-  if (const uint32_t version = module.header.version;
-      version > options.environment.spirv_version()) {
-    return Error{
-        concat("the module is SPIR-V 1.", version >> 8 & 0xff, ", but ", options.environment.name(),
-               " takes at most 1.", options.environment.spirv_version() >> 8 & 0xff),
-        1};
-  }
+  if (Result<void> taken = options.environment.takes(module.header.version); !taken) return taken;
   for (const ir::Function* function : module.functions) {
     if (function->frozen_body.first && options.on_remark) {
       options.on_remark(

@@ -3,6 +3,7 @@
 
 #include "options/spirv_opt.hpp"
 #include "options/values.hpp"
+#include "spry/linker.hpp"
 #include "spry/options.hpp"
 #include "spry/reducer.hpp"
 #include "spry/specializer.hpp"
@@ -204,6 +205,29 @@ std::vector<Flag> flags_of(ReducerOptions& options) {
                                "Reject candidates that bring undefined behaviour or never end",
                                &options.keep_defined});
   return flags;
+}
+
+std::vector<Flag> flags_of(LinkerOptions& options) {
+  const Flag::Reader variants = [](std::string_view) -> Result<void> {
+    return wrong("the --fnvar flags are not supported: spry does not make function variants");
+  };
+  return {
+      {"--create-library", "", "Keep the exports, so that the result can be linked again",
+       &options.create_library},
+      {"--allow-partial-linkage", "", "Leave an import that nothing exports",
+       &options.allow_partial_linkage},
+      {"--allow-pointer-mismatch", "",
+       "Cast pointer arguments to the types that their function has",
+       &options.allow_pointer_mismatch},
+      {"--use-highest-version", "", "Take inputs of several SPIR-V versions",
+       &options.use_highest_version},
+      target_env(options.environment),
+      max_id_bound(options.max_id_bound),
+      {"--verify-ids", "", "", Flag::Action([] {})},  // they are always checked
+      {"--fnvar-targets", "", "", variants},
+      {"--fnvar-architectures", "", "", variants},
+      {"--fnvar-capabilities", "", "", variants},
+  };
 }
 
 std::vector<Flag> flags_of(AssemblerOptions& options) {

@@ -49,4 +49,11 @@ Result<void> Environment::usable() const {
   return Error{message, {}, ErrorCode::Argument};
 }
 
+Result<void> Environment::takes(uint32_t version) const {
+  if (version <= spirv_version_) return {};
+  return Error{concat("the module is SPIR-V 1.", version >> 8 & 0xff, ", but ", name_,
+                      " takes at most 1.", spirv_version_ >> 8 & 0xff),
+               1};
+}
+
 }  // namespace spry

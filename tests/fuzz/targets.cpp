@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "interp/verify.hpp"
+#include "spry/linker.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
@@ -172,6 +173,20 @@ Result<void> optimize_valid(Words words) {
   return test::check_rules(words, *output);
 }
 
+/// A valid module gives an error or a valid one, alone or with a copy.
+Result<void> link_with_itself(Words words) {
+  static Validator validator;
+  Choices choose(words);
+  const LinkInput inputs[] = {{words}, {words}};
+  const Module output =
+      link(std::span(inputs, 1 + choose.flag()), {.create_library = choose.flag(),
+                                                  .allow_partial_linkage = true,
+                                                  .allow_pointer_mismatch = true});
+  if (!output || !validator.run(words)) return {};
+  const Validation validation = validator.run(*output);
+  return validation ? Result<void>() : Error{"the output is invalid: " + validation.to_string()};
+}
+
 constexpr Target kTargets[] = {
     {"reader", read},
     {"standard", nullptr, assemble_standard},
@@ -181,6 +196,7 @@ constexpr Target kTargets[] = {
     {"optimize", optimize_anything},
     {"specialize", specialize_by_the_rules},
     {"optimize-valid", optimize_valid},
+    {"link", link_with_itself},
 };
 
 }  // namespace

@@ -13,6 +13,10 @@ Result<void> peer::validate(Words, std::string_view, const Flags&) { return miss
 
 Result<void> peer::stays_valid(Words, Words) { return missing(); }
 
+Result<std::vector<uint32_t>> peer::link_library(const std::vector<std::vector<uint32_t>>&) {
+  return missing();
+}
+
 Result<std::vector<uint32_t>> peer::optimize(Words, const Flags&, std::string_view) {
   return missing();
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
+#include <spirv-tools/linker.hpp>
 #include <spirv-tools/optimizer.hpp>
 #include <stdexcept>
 #include <utility>
@@ -133,6 +134,19 @@ Result<std::vector<uint32_t>> optimize(Words words, const Flags& passes,
   std::vector<uint32_t> optimized;
   if (!optimizer.Run(words.data(), words.size(), &optimized, options)) return error;
   return optimized;
+}
+
+Result<std::vector<uint32_t>> link_library(const std::vector<std::vector<uint32_t>>& modules) {
+  spvtools::Context context(parse_environment(kDefaultEnvironment));
+  Error error;
+  context.SetMessageConsumer([&](spv_message_level_t, const char*, const spv_position_t&,
+                                 const char* message) { error.message = message; });
+  spvtools::LinkerOptions options;
+  options.SetCreateLibrary(true);
+  options.SetAllowPartialLinkage(true);
+  std::vector<uint32_t> linked;
+  if (spvtools::Link(context, modules, &linked, options) != SPV_SUCCESS) return error;
+  return linked;
 }
 
 Result<std::vector<uint32_t>> assemble(std::string_view text, std::string_view environment,

@@ -29,6 +29,9 @@ Result<void> stays_valid(Words input, Words output);
 Result<std::vector<uint32_t>> optimize(Words words, const Flags& passes = {"-O"},
                                        std::string_view environment = kDefaultEnvironment);
 
+/// spirv-link --create-library --allow-partial-linkage, in this process.
+Result<std::vector<uint32_t>> link_library(const std::vector<std::vector<uint32_t>>& modules);
+
 /// spirv-as, in this process. Its one flag is "--preserve-numeric-ids".
 Result<std::vector<uint32_t>> assemble(std::string_view text,
                                        std::string_view environment = kDefaultEnvironment,

@@ -1,0 +1,93 @@
+// The public interface, and the checks that the inputs can be one module.
+#include "spry/linker.hpp"
+
+#include <algorithm>
+
+#include "link/program.hpp"
+
+namespace spry {
+namespace {
+
+using namespace linker;
+using grammar::OperandKind;
+
+/// Leaves room in 32 bits for what the steps add.
+constexpr size_t kMaxWords = size_t{1} << 30;
+
+std::string version_name(uint32_t version) { return concat("SPIR-V 1.", version >> 8 & 0xff); }
+
+Result<void> add_input(Program& program, binary::ParsedModule& module, Words words) {
+  if (program.words.size() + words.size() > kMaxWords)
+    return Error{"the inputs have over 4 GB", {}, ErrorCode::Limit};
+  if (Result<void> parsed = module.parse(words); !parsed) return parsed;
+  if (Result<void> taken = program.options.environment.takes(module.header().version); !taken)
+    return taken;
+  return gather(program, module);
+}
+
+/// Equal ones have been merged.
+Result<void> check_models(const Program& program) {
+  const auto describe = [&](const Part& model) {
+    return concat(program.origin(model), " is ",
+                  grammar::name(OperandKind::AddressingModel, program.word(model, 1)), " ",
+                  grammar::name(OperandKind::MemoryModel, program.word(model, 2)));
+  };
+  const Part* first = nullptr;
+  for (const Part& part : program.parts) {
+    if (part.op != Op::MemoryModel || part.is_dropped) continue;
+    if (first)
+      return cannot_link("the memory models differ: ", describe(*first), ", but ", describe(part));
+    first = &part;
+  }
+  return {};
+}
+
+/// BufferBlock is all that a later version has taken away.
+Result<void> check_upgrade(const Program& program, std::span<const uint32_t> versions) {
+  for (const Part& part : program.parts) {
+    if (part.op == Op::Decorate && program.word(part, 2) == uint32_t(Decoration::BufferBlock) &&
+        versions[part.input] < 0x10400 && program.version >= 0x10400)
+      return cannot_link(program.origin(part), " uses BufferBlock, which ",
+                         version_name(program.version), " lacks");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<std::vector<uint32_t>> link(std::span<const LinkInput> inputs,
+                                   const LinkerOptions& options) {
+  if (Result<void> known = options.environment.usable(); !known) return known.error();
+  if (inputs.empty()) return Error{"there is nothing to link", {}, ErrorCode::Argument};
+  Program program = {options};
+  size_t size = 0;
+  for (const LinkInput& input : inputs) size += input.words.size();
+  program.words.reserve(std::min(size + size / 8, kMaxWords));
+  program.is_id.reserve(program.words.capacity());
+
+  binary::ParsedModule module;
+  std::vector<uint32_t> versions;
+  for (const LinkInput& input : inputs) {
+    const std::string& name = program.names.emplace_back(
+        input.name.empty() ? concat("module ", versions.size() + 1) : input.name);
+    if (const Result<void> added = add_input(program, module, input.words); !added)
+      return Error{concat(added.error().message, " (in ", name, ")"), added.error().word_offset,
+                   added.error().code};
+    versions.push_back(module.header().version);
+    program.version = std::max(program.version, versions.back());
+    if (versions.back() != versions[0] && !options.use_highest_version) {
+      return cannot_link(program.names[0], " is ", version_name(versions[0]), ", but ", name,
+                         " is ", version_name(versions.back()),
+                         "; --use-highest-version takes both");
+    }
+  }
+  if (Result<void> upgraded = check_upgrade(program, versions); !upgraded) return upgraded.error();
+  merge_duplicates(program);
+  Result<void> done = check_models(program);
+  if (done) done = resolve_symbols(program);
+  if (done) done = join_entry_points(program);
+  if (!done) return done.error();
+  return write(program);
+}
+
+}  // namespace spry

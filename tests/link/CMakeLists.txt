@@ -1,0 +1,1 @@
+spry_test(link spry_c)
