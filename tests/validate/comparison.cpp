@@ -72,7 +72,9 @@ void Comparison::judge(const std::string& name, const std::vector<uint32_t>& wor
   const Validation verdict = validators_[target].run(words);
   ++mutants;
   invalid_mutants += !expected.empty();
-  if (expected.empty() && verdict) return;
+  const bool blocks = std::any_of(verdict.errors.begin(), verdict.errors.end(),
+                                  [](const ValidationError& error) { return !error.strict; });
+  if (expected.empty() && !blocks) return;
   Group& group = expected.empty() ? rejected_by_spry_alone[rule_of(verdict.error().message)]
                                   : rejected_by_peer[rule_of(expected)];
   ++group.size;

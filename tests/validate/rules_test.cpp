@@ -2,15 +2,20 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <iostream>
 #include <iterator>
 #include <map>
+#include <random>
 #include <set>
 #include <sstream>
+#include <stdexcept>
 
 #include "grammar/grammar.hpp"
 #include "spry/text.hpp"
 #include "support/system.hpp"
 #include "validate/comparison.hpp"
+#include "validate/mutation.hpp"
 
 namespace spry::test {
 namespace {
@@ -218,6 +223,49 @@ TEST(Rules, ThePeerAgreesUnlessMarked) {
                                  : "rejects the neighbour: ")
                   << (verdict ? "" : verdict.error().message);
   });
+}
+
+// The cases' valid modules exercise rules that real shaders seldom meet. SPRY_MUTANTS sets how many
+// mutants each gets.
+TEST(Rules, MutantsOfTheCasesGetThePeersVerdict) {
+  SPRY_REQUIRE_TOOL("spirv-val");
+  const char* wanted = std::getenv("SPRY_MUTANTS");
+  const long count = wanted ? std::strtol(wanted, nullptr, 10) : 3;
+  size_t valid = 0, invalid = 0, blocked = 0, missed = 0;
+  std::string examples;
+
+  binary::ParsedModule module;
+  for_each_module([&](const Case& each, bool rejected, const Target& target, peer::Words words) {
+    if (rejected || each.mark == '>' || target.environment == "webgpu" || !module.parse(words))
+      return;
+    ValidatorOptions options = target.options();
+    options.lenient = true;
+    Validator validator(options);
+    std::seed_seq seed(words.begin(), words.end());
+    std::mt19937_64 random(seed);
+    for (long i = 0; i < count; ++i) {
+      const std::vector<uint32_t> mutant = mutate(module, random);
+      Result<void> expected;
+      try {
+        expected = peer::validate(mutant, target.environment, target.flags);
+      } catch (const std::out_of_range&) {
+        continue;  // the peer read past an instruction's operands
+      }
+      const Validation verdict = validator.run(mutant);
+      ++(expected ? valid : invalid);
+      if (bool(expected) == bool(verdict)) continue;
+      ++(expected ? blocked : missed);
+      examples += each.place +
+                  (expected ? ": blocked: " + verdict.to_string()
+                            : ": missed: " + expected.error().message) +
+                  "\n";
+    }
+  });
+  if (wanted)
+    std::cout << examples << "missed " << missed << " of " << invalid << ", blocked " << blocked
+              << " of " << valid << "\n";
+  EXPECT_LT(missed * 200, invalid) << examples;
+  EXPECT_LT(blocked * 100, valid) << examples;
 }
 
 }  // namespace

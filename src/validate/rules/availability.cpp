@@ -165,7 +165,11 @@ bool check_memory_model(Module& m, const Node& n) {
   }
   if (m.has(Capability::CooperativeMatrixKHR) && m.is_shader() &&
       !m.has(Capability::VulkanMemoryModel)) {
-    return m.fail(n, StrictIf{m.version < 0x10300},
+    const bool is_implied = std::none_of(m.instructions().data(), &n, [](const Node& each) {
+      return each.op == Op::Capability &&
+             Capability(each.word(1)) == Capability::CooperativeMatrixKHR;
+    });
+    return m.fail(n, StrictIf{is_implied},
                   "in a shader, CooperativeMatrixKHR needs the capability VulkanMemoryModel");
   }
   if (usually(m.vulkan) &&

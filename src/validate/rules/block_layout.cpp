@@ -251,8 +251,9 @@ bool LayoutChecker::measure_struct(const Type& type, Rules rules) {
                           : matrix && !own.has(RowMajor, ColMajor) ? "RowMajor or ColMajor"
                                                                    : nullptr;
     if (missing) {
-      return fail(type, "the structure has an explicit layout, so ", Member{type, i}, " needs ",
-                  missing);
+      const bool only_majorness = placed && own.has(MatrixStride);
+      return fail(type, StrictIf{only_majorness && m.member(type, i).is_array()},
+                  "the structure has an explicit layout, so ", Member{type, i}, " needs ", missing);
     }
     by_id |= own.has(OffsetIdEXT);
   }

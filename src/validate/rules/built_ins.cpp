@@ -156,6 +156,9 @@ constexpr Usage kRules[] = {
     input(CoreIDARM, kInt1, kAllStages, 7599),
     input(WarpMaxIDARM, kInt1, kAllStages, 7601),
     input(WarpIDARM, kInt1, kAllStages, 7603),
+    input(TileOffsetQCOM, kInt2, kFragment | kCompute, 10626),
+    input(TileDimensionQCOM, kInt3, kFragment | kCompute, 10629),
+    input(TileApronSizeQCOM, kInt2, kFragment | kCompute, 10632),
 };
 static_assert(std::size(kRules) <= BuiltInSet().inputs.size());
 
@@ -184,7 +187,8 @@ template <class... Parts>
                         const Parts&... parts) {
   const std::string_view name = grammar::name(OperandKind::BuiltIn, uint32_t(built_in));
   const std::string vuid = concat("VUID-", name, "-", name, number < 10000 ? "-0" : "-", number);
-  return m.fail(n, Vuid{vuid.c_str()}, built_in, parts...);
+  const StrictIf strict = {is_any(built_in, TileOffsetQCOM, TileDimensionQCOM, TileApronSizeQCOM)};
+  return m.fail(n, strict, Vuid{vuid.c_str()}, built_in, parts...);
 }
 
 bool has_shape(const Type* type, const Shape& shape) {
@@ -282,8 +286,8 @@ void for_each_built_in(const Module& m, const Node& variable, Visit visit) {
   }
   if (rule.repeat == kPerPrimitive && !own.has(Decoration::PerPrimitiveEXT) &&
       !m.decorations_of(variable).has(Decoration::PerPrimitiveEXT)) {
-    m.fail(variable, strict, "in MeshEXT, ", rule.built_in,
-           " must also be decorated PerPrimitiveEXT");
+    m.fail(variable, strict, StrictIf{&own != &m.decorations_of(variable)}, "in MeshEXT, ",
+           rule.built_in, " must also be decorated PerPrimitiveEXT");
   }
   const Node* primitives = m.mode(entry, ExecutionMode::OutputPrimitivesEXT);
   const Type& array = m.data_type(variable);

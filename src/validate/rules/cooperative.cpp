@@ -20,6 +20,8 @@ bool agree(const Module& m, const Node& x, Word of_x, const Node& y, Word of_y,
 
 /// The layouts of SPV_ARM_cooperative_matrix_layouts have blocks of 4 rows of 16 bytes.
 bool check_interleaved(Module& m, const Node& n, size_t stride_word, bool by_rows) {
+  if (!m.has(Capability::CooperativeMatrixLayoutsARM))
+    return m.fail(n, "this layout needs the capability CooperativeMatrixLayoutsARM");
   const uint64_t stride = m.integer(n, stride_word).value_or(1);
   if (!m.def(n, stride_word).is_constant() || !is_any(stride, 1u, 2u, 4u)) {
     return m.fail(n, "this layout needs a stride that is the constant 1, 2 or 4");

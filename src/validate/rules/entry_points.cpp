@@ -83,11 +83,11 @@ bool check_stage_variable(Module& m, const EntryPoint& entry, const Node& variab
   }
   const bool output = variable.result_type().storage == Output;
   if (rarely(entry.stage == kMeshExt) && output && !data.is_array())
-    return m.fail(variable, StrictIf{!m.vulkan}, "a MeshEXT output must be an array");
+    return m.fail(variable, StrictIf{m.decorations_of(variable).has(Decoration::BuiltIn)},
+                  "a MeshEXT output must be an array");
   return !m.decorations_of(variable).has(Decoration::PerPrimitiveEXT) ||
          entry.stage != (output ? kFragment : kMeshExt) ||
-         m.fail(variable, StrictIf{!m.vulkan && output},
-                "PerPrimitiveEXT is for mesh outputs and Fragment inputs");
+         m.fail(variable, "PerPrimitiveEXT is for mesh outputs and Fragment inputs");
 }
 
 /// `seen` has a bit for each of these storage classes that has had its variable.

@@ -440,8 +440,9 @@ bool check_query(Module& m, const Node& n, const Image& image) {
 
 void needs_derivatives(Module& m, const Node& n) {
   m.only_in(n, kFragment | kCompute | kMeshExt | kTaskExt, "a derivative");
-  // Under NVIDIA's older extension, which glslang then leaves undeclared, they give zero.
-  if (!m.has_extension("SPV_KHR_compute_shader_derivatives")) return;
+  // With no mode they give zero under NVIDIA's older extension, which glslang then leaves out.
+  if (n.op_class() == OpClass::Derivative && !m.has_extension("SPV_KHR_compute_shader_derivatives"))
+    return;
   m.forbid(n, kLacksDerivativeGroup,
            "outside of Fragment, a derivative needs a DerivativeGroup execution mode");
 }

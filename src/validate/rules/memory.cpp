@@ -216,8 +216,7 @@ bool check_load(Module& m, const Node& n) {
   if (result.contains(kHoldsRuntimeArray) && !m.options.before_hlsl_legalization) {
     return m.fail(n, "a runtime array cannot be loaded");
   }
-  if (pointer.storage == Output && m.vulkan)
-    m.forbid(n, kMeshExt, "reading an output", Vuid{"MeshEXT-07107"});
+  if (pointer.storage == Output) m.forbid(n, kMeshExt, "reading an output", Vuid{"MeshEXT-07107"});
   if (result.contains(kHoldsDescriptor) && m.vulkan && !check_descriptor_source(m, n)) return false;
   return (pointer.op == Op::TypePointer || lay_out(m, n, result, pointer)) &&
          check_narrow_access(m, n, result) && check_memory_operands(m, n, 4, pointer, kRead);

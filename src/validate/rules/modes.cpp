@@ -185,8 +185,13 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
              "Vulkan has no ", mode);
 }
 
+const Node* size_mode(const Module& m, const EntryPoint& entry) {
+  return m.mode(entry, LocalSize) ? m.mode(entry, LocalSize) : m.mode(entry, LocalSizeId);
+}
+
 /// The size of a cooperative matrix of Workgroup scope depends on that of the workgroup.
-[[gnu::cold]] bool check_workgroup_matrix(Module& m, const EntryPoint& entry, const Node* mode) {
+[[gnu::cold]] bool check_workgroup_matrix(Module& m, const EntryPoint& entry) {
+  const Node* mode = size_mode(m, entry);
   if (!mode)
     return m.fail(*m.workgroup_matrix, "Workgroup scope needs LocalSize or LocalSizeId on ",
                   *entry.function);
@@ -200,9 +205,7 @@ bool check_mode(Module& m, const Node& n, const Node& previous) {
 
 /// `built_in` is the WorkgroupSize constant, which takes precedence over the modes, or null.
 [[gnu::noinline]] bool check_local_size(Module& m, const EntryPoint& entry, const Node* built_in) {
-  const Node* n = m.mode(entry, LocalSize) ? m.mode(entry, LocalSize) : m.mode(entry, LocalSizeId);
-  if (rarely(m.workgroup_matrix)) check_workgroup_matrix(m, entry, n);
-  if (built_in) n = built_in;
+  const Node* n = built_in ? built_in : size_mode(m, entry);
   if (!n) {
     return !m.vulkan || entry.stage == kKernel || m.mode(entry, TileShadingRateQCOM) ||
            m.fail(*entry.node, StrictIf{entry.node->op != Op::EntryPoint}, Vuid{"None-10685"},
@@ -244,6 +247,7 @@ void check_entry_point(Module& m, const EntryPoint& entry, const Node* size_buil
     }
   }
   if (entry.stage != kVertex) check_choices(m, entry);
+  if (rarely(m.workgroup_matrix)) check_workgroup_matrix(m, entry);
   if (rarely(entry.stage & (kWorkgroupStages | kKernel))) check_local_size(m, entry, size_built_in);
 }
 

@@ -107,7 +107,7 @@ bool may_vary(const Module& m, const Type& pointer) {
 bool lay_out(Module& m, const Node& n, const Type& type, const Type& pointer) {
   if (pointer.op != Op::TypeUntypedPointerKHR || !m.vulkan) return true;
   if (!is_any(pointer.storage, UniformConstant, Image))
-    m.laid_out.push_back({&type, pointer.storage});
+    m.laid_out.push_back({&type, pointer.storage, m.has(Capability::DescriptorHeapEXT)});
   return check_layout_is_allowed(m, n, type, pointer.storage);
 }
 

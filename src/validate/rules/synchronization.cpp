@@ -290,7 +290,8 @@ bool check_group(Module& m, const Node& n) {
              m.fail(n, "before SPIR-V 1.5, the invocation must be a constant");
     case Op::GroupNonUniformQuadSwap:
       return (m.def(n, 5).is_constant() && m.integer(n, 5).value_or(0) <= 2) ||
-             m.fail(n, "the direction must be the constant 0, 1 or 2");
+             m.fail(n, StrictIf{m.def(n, 5).is_constant()},
+                    "the direction must be the constant 0, 1 or 2");
     case Op::GroupNonUniformRotateKHR:
       return std::has_single_bit(m.integer(n, 6).value_or(1)) ||
              m.fail(n, "the cluster size must be a power of two");
