@@ -80,7 +80,8 @@ class Trial {
     if (!succeeds("as:", words)) return;
     is_valid_ = succeeds("val:", validate(*words));
     print(*words);
-    before_.record(*words, {.runs = 1, .given = {.step_limit = 200'000}});
+    before_.record(*words,
+                   {.runs = 1, .vary_specialization = false, .given = {.step_limit = 200'000}});
 
     check(Optimizer().run(*words));
     const Result<PreparedModule> prepared = PreparedModule::prepare(*words);
