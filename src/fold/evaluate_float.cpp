@@ -115,7 +115,8 @@ Real formula_lane(Op op, Real a, Real b, Real c) {
     case GlslOp::InverseSqrt: return a.with(1) / a.root();
     case GlslOp::FSign: return a.with(a.value == 0 ? 0 : kNoValue, false);
     case GlslOp::FMix: return a * (a.with(1) - c) + b * c;
-    case GlslOp::Fma: return a.with(std::fma(a.value, b.value, c.value), (a * b + c).is_exact);
+    // Fused for the narrower types, whose products a double holds. MinGW's std::fma misrounds.
+    case GlslOp::Fma: return a.with(a.value * b.value + c.value, (a * b + c).is_exact);
     case GlslOp::Ldexp: {
       const double limit = a.width == 16 ? 14 : 126;
       return a * a.with(std::abs(b.value) <= limit ? std::ldexp(1.0, int(b.value)) : kNoValue);
@@ -132,10 +133,12 @@ Real formula_lane(Op op, Real a, Real b, Real c) {
 
 /// C libraries differ in a double's last digit, so these are folded for narrower types only.
 double library_lane(Op op, double a, double b) {
+  // Those that reduce an angle with the x87's short pi differ in every digit for a large one.
+  const double angle = std::abs(a) <= 0x1p16 ? a : kNoValue;
   switch (glsl_op(op)) {
-    case GlslOp::Sin: return std::sin(a);
-    case GlslOp::Cos: return std::cos(a);
-    case GlslOp::Tan: return std::tan(a);
+    case GlslOp::Sin: return std::sin(angle);
+    case GlslOp::Cos: return std::cos(angle);
+    case GlslOp::Tan: return std::tan(angle);
     case GlslOp::Asin: return std::asin(a);
     case GlslOp::Acos: return std::acos(a);
     case GlslOp::Atan: return std::atan(a);
