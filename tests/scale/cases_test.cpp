@@ -16,6 +16,7 @@
 
 #include "interp/verify.hpp"
 #include "spry/spry.hpp"
+#include "support/rules.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -83,12 +84,12 @@ class Trial {
     before_.record(*words,
                    {.runs = 1, .vary_specialization = false, .given = {.step_limit = 200'000}});
 
-    check(Optimizer().run(*words));
+    check(*words, Optimizer().run(*words));
     const Result<PreparedModule> prepared = PreparedModule::prepare(*words);
     if (!succeeds("opt:", prepared)) return;
     for (const SpecializeLevel level : {SpecializeLevel::Prune, SpecializeLevel::Full}) {
-      check(Specializer({.level = level, .optimizer = {.passes = {Pass::OptimizeSize}}})
-                .run(*prepared));
+      check(*words, Specializer({.level = level, .optimizer = {.passes = {Pass::OptimizeSize}}})
+                        .run(*prepared));
     }
   }
 
@@ -118,11 +119,13 @@ class Trial {
     }
   }
 
-  void check(const Result<Words>& output) {
+  void check(const Words& input, const Result<Words>& output) {
     if (!succeeds("opt:", output)) return;
     if (is_valid_) {
       const Validation validation = validate(*output);
       EXPECT_TRUE(validation) << validation.to_string();
+      const Result<void> kept = check_rules(input, *output);
+      EXPECT_TRUE(kept) << kept.error().to_string();
     }
     const interp::Report report = before_.check(*output);
     as_expected("run:", report.verdict == interp::Verdict::Same, report.reason);

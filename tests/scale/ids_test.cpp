@@ -4,6 +4,7 @@
 #include "binary/parsed_module.hpp"
 #include "interp/verify.hpp"
 #include "spry/spry.hpp"
+#include "support/rules.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -31,6 +32,7 @@ void expect_sound(const std::vector<uint32_t>& input, const Module& output) {
   ASSERT_TRUE(output) << output.error().to_string();
   const Validation validation = validate(*output);
   EXPECT_TRUE(validation) << validation.to_string();
+  EXPECT_TRUE(check_rules(input, *output));
   const interp::Report report = interp::verify(input, *output, {.vary_specialization = false});
   EXPECT_EQ(report.verdict, interp::Verdict::Same) << report.reason;
 }

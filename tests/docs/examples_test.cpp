@@ -45,7 +45,7 @@ bool matches(std::string_view expected, std::string_view actual) {
   return false;
 }
 
-TEST(Docs, SessionsPrintWhatTheyShow) {
+TEST(Docs, ExamplesPrintWhatTheyShow) {
   SPRY_REQUIRE_TOOL("glslang");
   const std::string path =
       build_path("") + ":" + fs::path(tool_path("glslang")).parent_path().string();
