@@ -13,6 +13,7 @@ namespace spry::cli {
   ROW(val)                 \
   ROW(as)                  \
   ROW(dis)                 \
+  ROW(diff)                \
   ROW(run)                 \
   ROW(verify)              \
   ROW(reduce)

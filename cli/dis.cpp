@@ -1,11 +1,8 @@
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
 #include <memory>
 
 #include "commands.hpp"
 #include "files.hpp"
-#include "host.hpp"
 #include "modules.hpp"
 #include "strings.hpp"
 
@@ -22,13 +19,6 @@ struct DisArguments {
   std::optional<bool> color;
   DisassemblerOptions options;
 };
-
-bool terminal_wants_color() {
-  const char* refusal = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return is_terminal(stdout) && !(refusal && *refusal) && terminal &&
-         std::string_view(terminal) != "dumb";
-}
 
 /// Completes the options from the other arguments.
 Result<void> settle(DisArguments& arguments) {

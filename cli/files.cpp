@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
 #include <new>
 #include <system_error>
@@ -142,6 +143,13 @@ Result<void> write_file(const std::string& path, std::string_view bytes) {
   }
   if (error) return file_error(path == "-" ? "<stdout>" : path, "write", error);
   return {};
+}
+
+bool terminal_wants_color() {
+  const char* refusal = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return is_terminal(stdout) && !(refusal && *refusal) && terminal &&
+         std::string_view(terminal) != "dumb";
 }
 
 bool has_extension(std::string_view path, std::string_view extension) {

@@ -17,6 +17,9 @@ Result<std::string> read_file(const std::string& path);
 /// unless the folder takes no new file. A read-only file is refused.
 Result<void> write_file(const std::string& path, std::string_view bytes);
 
+/// Whether standard output is a terminal that shows colours, and NO_COLOR does not forbid them.
+bool terminal_wants_color();
+
 /// In any letter case. `extension` is in lower case, with its dot.
 bool has_extension(std::string_view path, std::string_view extension);
 

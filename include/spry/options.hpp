@@ -15,6 +15,7 @@
 namespace spry {
 
 struct AssemblerOptions;
+struct DiffOptions;
 struct DisassemblerOptions;
 struct LinkerOptions;
 struct OptimizerOptions;
@@ -47,6 +48,7 @@ std::vector<Flag> flags_of(SpecializerOptions& options);
 std::vector<Flag> flags_of(ValidatorOptions& options);
 std::vector<Flag> flags_of(AssemblerOptions& options);
 std::vector<Flag> flags_of(DisassemblerOptions& options);
+std::vector<Flag> flags_of(DiffOptions& options);
 std::vector<Flag> flags_of(ReducerOptions& options);
 std::vector<Flag> flags_of(LinkerOptions& options);
 

@@ -99,6 +99,9 @@ SPRY_API spry_status spry_assemble(spry_context* context, const char* flags, spr
                                    spry_words* output);
 SPRY_API spry_status spry_disassemble(spry_context* context, const char* flags, spry_words input,
                                       spry_text* output);
+/* Gives the lines that changed. The text is empty if the modules differ only in their numbering. */
+SPRY_API spry_status spry_diff(spry_context* context, const char* flags, spry_words before,
+                               spry_words after, spry_text* output);
 
 /* Later releases may add values. */
 typedef enum spry_run_status {

@@ -3,6 +3,7 @@
 
 #include "options/spirv_opt.hpp"
 #include "options/values.hpp"
+#include "spry/diff.hpp"
 #include "spry/linker.hpp"
 #include "spry/options.hpp"
 #include "spry/reducer.hpp"
@@ -227,6 +228,16 @@ std::vector<Flag> flags_of(LinkerOptions& options) {
       {"--fnvar-targets", "", "", variants},
       {"--fnvar-architectures", "", "", variants},
       {"--fnvar-capabilities", "", "", variants},
+  };
+}
+
+std::vector<Flag> flags_of(DiffOptions& options) {
+  return {
+      {"--readable", "", "Print the readable IL", &options.readable},
+      {"--raw-id", "", "Print ids as numbers, not names", &options.raw_ids},
+      {"--context", "N", "Unchanged lines around each change (default: 3)", &options.context},
+      {"--whole", "", "Print all unchanged lines", &options.whole},
+      {"--color", "", "Print in colour", &options.color},
   };
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "binary/parsed_module.hpp"
 #include "spry/text.hpp"
@@ -24,5 +25,10 @@ struct PrintJob {
 void print_standard(const PrintJob& job);
 void print_readable(const PrintJob& job);
 void print_graph(const PrintJob& job);
+
+/// Prints the readable IL, and gives where the header ends and then where each instruction does:
+/// zero for one with no line of its own. Gives nothing if the module could only be verbatim.
+std::vector<size_t> print_readable_statements(const binary::ParsedModule& module,
+                                              const Namesakes& namesakes, Writer& out);
 
 }  // namespace spry::text

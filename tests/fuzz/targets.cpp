@@ -9,6 +9,7 @@
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
+#include "support/diff_checks.hpp"
 #include "support/rules.hpp"
 #include "support/text_checks.hpp"
 
@@ -187,12 +188,27 @@ Result<void> link_with_itself(Words words) {
   return validation ? Result<void>() : Error{"the output is invalid: " + validation.to_string()};
 }
 
+/// The second module is the first with one word changed, or else what a pass makes of it.
+Result<void> diff_applies(Words words) {
+  Choices choose(words);
+  std::vector<uint32_t> other(words.begin(), words.end());
+  if (choose.flag() && !other.empty()) {
+    const uint32_t at = choose.below(uint32_t(other.size()));
+    other[at] = other[choose.below(uint32_t(other.size()))];
+  } else if (Module output = run_optimizer(words)) {
+    other = std::move(*output);
+  }
+  const Result<void> forwards = test::check_diff(words, other);
+  return forwards ? test::check_diff(other, words) : forwards;
+}
+
 constexpr Target kTargets[] = {
     {"reader", read},
     {"standard", nullptr, assemble_standard},
     {"readable", nullptr, assemble_readable},
     {"validate", validate_twice},
     {"interpret", interpret},
+    {"diff", diff_applies},
     {"optimize", optimize_anything},
     {"specialize", specialize_by_the_rules},
     {"optimize-valid", optimize_valid},

@@ -47,8 +47,10 @@ binary::Words ReadablePlan::declaration(uint32_t id) const {
   return def ? def->words() : binary::Words();
 }
 
-std::string_view ReadablePlan::make(const binary::ParsedModule& module, bool raw_ids) {
+std::string_view ReadablePlan::make(const binary::ParsedModule& module, bool raw_ids,
+                                    const Namesakes* namesakes) {
   module_ = &module;
+  given_namesakes_ = namesakes;
   entries_.assign(module.instructions().size(), Entry{});
   if (const std::string_view reason = place_in_sections(); !reason.empty()) return reason;
   for (const Instruction& inst : module.instructions()) {
@@ -117,7 +119,8 @@ std::string_view ReadablePlan::note_uses(const Instruction& inst) {
 
 void ReadablePlan::fold_name(const Instruction& inst) {
   Entry& target = entry_of(inst.word(1));
-  if (!target.named && inst.size * 4u <= kMaxSpelling) {
+  const bool wanted = !given_namesakes_ || given_namesakes_->count(inst.word(1));
+  if (wanted && !target.named && inst.size * 4u <= kMaxSpelling) {
     target.name = module_->index(inst);
     entry(inst).hidden = true;
   }
@@ -203,9 +206,11 @@ void ReadablePlan::spell_id(const Instruction& inst) {
   }
   const uint32_t first = index_.intern(hash_padded(text_.view(entry(inst).spelling)), naming + 1,
                                        [&](uint32_t other) { return name_of(other - 1) == name; });
-  if (++namesakes_[first - 1] == 1) return;
+  const uint32_t rank =
+      given_namesakes_ ? given_namesakes_->find(inst.result)->second : ++namesakes_[first - 1];
+  if (rank == 1) return;
   text_.put('#');
-  text_.put_decimal(namesakes_[first - 1]);
+  text_.put_decimal(rank);
 }
 
 void ReadablePlan::put_spelling_of(uint32_t id) { draft_.put_padded(spelling(*module_->def(id))); }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "binary/parsed_module.hpp"
@@ -11,6 +12,9 @@
 #include "text/writer.hpp"
 
 namespace spry::text {
+
+/// The ids that go by their names, each with its rank among those of that name, from 1.
+using Namesakes = std::unordered_map<uint32_t, uint32_t>;
 
 class ReadablePlan final : public Definitions {
  public:
@@ -35,7 +39,9 @@ class ReadablePlan final : public Definitions {
   };
 
   /// Gives the reason if the parser would not rebuild this module from the IL's short forms.
-  std::string_view make(const binary::ParsedModule& module, bool raw_ids);
+  /// Without `namesakes`, it ranks them in the module's order.
+  std::string_view make(const binary::ParsedModule& module, bool raw_ids,
+                        const Namesakes* namesakes = nullptr);
 
   const Entry& operator[](const binary::Instruction& inst) const {
     return entries_[module_->index(inst)];
@@ -68,6 +74,7 @@ class ReadablePlan final : public Definitions {
   void put_spelling_of(uint32_t id);
 
   const binary::ParsedModule* module_ = nullptr;
+  const Namesakes* given_namesakes_ = nullptr;
   std::vector<Entry> entries_;
   Writer text_;
   Writer draft_;

@@ -14,22 +14,20 @@ using grammar::OperandKind;
 
 constexpr size_t kLineWidth = 100;
 
-void print_header(const PrintJob& job) {
-  const uint32_t version = job.module.header().version;
-  job.out.put(concat("spil ", kReadableVersion, ", spirv ", version >> 16 & 0xff, '.',
-                     version >> 8 & 0xff));
+void print_header(const binary::ParsedModule& module, Writer& out) {
+  const uint32_t version = module.header().version;
+  out.put(concat("spil ", kReadableVersion, ", spirv ", version >> 16 & 0xff, '.',
+                 version >> 8 & 0xff));
 }
 
 class ReadablePrinter {
  public:
-  explicit ReadablePrinter(const PrintJob& job)
-      : module_(job.module),
-        plan_(job.plan),
-        out_(job.out),
-        literals_{job.module, job.out, Dialect::Readable, job.options.color} {}
+  ReadablePrinter(const binary::ParsedModule& module, const ReadablePlan& plan, Writer& out,
+                  bool color)
+      : module_(module), plan_(plan), out_(out), literals_{module, out, Dialect::Readable, color} {}
 
-  /// Fails if some literal has no exact spelling.
-  bool run() {
+  /// Fails if some literal has no exact spelling. Notes where each instruction's line ends.
+  bool run(std::span<size_t> ends = {}) {
     const std::span<const Instruction> all = module_.instructions();
     for (size_t i = 0; i < all.size(); ++i) {
       const Instruction& inst = all[i];
@@ -48,6 +46,7 @@ class ReadablePrinter {
       }
       if (inst.op == Op::FunctionEnd) function_ = nullptr;
       out_.put('\n');
+      if (!ends.empty()) ends[module_.index(inst)] = out_.size();
     }
     return exact_;
   }
@@ -228,14 +227,26 @@ class ReadablePrinter {
 
 }  // namespace
 
+std::vector<size_t> print_readable_statements(const binary::ParsedModule& module,
+                                              const Namesakes& namesakes, Writer& out) {
+  ReadablePlan plan;
+  if (!plan.make(module, false, &namesakes).empty()) return {};
+  print_header(module, out);
+  out.put('\n');
+  std::vector<size_t> ends(1 + module.instructions().size());
+  ends[0] = out.size();
+  if (!ReadablePrinter(module, plan, out, false).run(std::span(ends).subspan(1))) return {};
+  return ends;
+}
+
 void print_readable(const PrintJob& job) {
-  print_header(job);
+  print_header(job.module, job.out);
   const size_t header_end = job.out.size();
   std::string_view obstacle = job.damage.empty() ? job.plan.make(job.module, job.options.raw_ids)
                                                  : "some of it is damaged or unknown";
   if (obstacle.empty()) {
     job.out.put('\n');
-    if (ReadablePrinter(job).run()) return;
+    if (ReadablePrinter(job.module, job.plan, job.out, job.options.color).run()) return;
     job.out.truncate(header_end);
     obstacle = "a number does not match its type";
   }

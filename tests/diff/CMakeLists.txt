@@ -1,0 +1,1 @@
+spry_test(diff spry_generator spry_c)
