@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compare `spry diff` with spirv-diff.
 
-    bench/diffs.py build/spry variants FOLDER   each module against the next in size, in three builds
+    bench/diffs.py build/spry variants FOLDER   each module against the next in size
     bench/diffs.py build/spry passes FOLDER     each module before and after single passes
     bench/diffs.py build/spry scale [N]         processor time on shapes of size N and 4N
 
@@ -107,9 +107,10 @@ def main() -> None:
             scale(spry, int(arguments.input), folder)
         elif arguments.subject == "passes":
             for flag in PASSES:
-                compare(flag, spry, zip(modules[::every], built(spry, [flag], modules[::every], folder)))
+                chosen = modules[::every]
+                compare(flag, spry, zip(chosen, built(spry, [flag], chosen, folder)))
         else:
-            chosen = [module for pair in list(zip(modules, modules[1:]))[::every] for module in pair]
+            chosen = [m for pair in list(zip(modules, modules[1:]))[::every] for m in pair]
             for flags in BUILDS:
                 made = built(spry, flags, chosen, folder)
                 compare(" ".join(flags) or "as compiled", spry, zip(made[::2], made[1::2]))

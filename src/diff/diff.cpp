@@ -118,15 +118,15 @@ Result<Difference, DiffError> diff(std::span<const uint32_t> before,
   if (const Result<void> read = a.parse(before); !read) return DiffError{read.error(), false};
   if (const Result<void> read = b.parse(after); !read) return DiffError{read.error(), true};
   const std::vector<uint32_t> words = diffing::renumbered(a, b);
-  if (const Result<void> read = b.parse(words); !read) return DiffError{read.error(), true};
+  (void)b.parse(words);  // only its numbers have changed
 
   // Standard assembly spells out every word, so it decides whether there is a difference.
-  const Difference standard =
+  Difference standard =
       diffing::format(edit_script(diffing::list_standard(a, b, options.raw_ids)), options);
   if (standard.empty() || !options.readable) return standard;
-  const Difference readable =
+  Difference readable =
       diffing::format(edit_script(diffing::list_readable(a, b, options.raw_ids)), options);
-  return readable.empty() ? standard : readable;
+  return std::move(readable.empty() ? standard : readable);
 }
 
 }  // namespace spry

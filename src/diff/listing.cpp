@@ -106,7 +106,7 @@ std::vector<uint32_t> with_sorted_annotations(const ParsedModule& module) {
 ModuleText readable_text(const ParsedModule& unsorted, const text::Namesakes& namesakes) {
   const std::vector<uint32_t> words = with_sorted_annotations(unsorted);
   ParsedModule module;
-  if (!module.parse(words)) return {};
+  (void)module.parse(words);  // the same instructions parsed before
   text::Writer out;
   const std::vector<size_t> ends = text::print_readable_statements(module, namesakes, out);
   if (ends.empty()) return {};
@@ -124,9 +124,9 @@ ModuleText readable_text(const ParsedModule& unsorted, const text::Namesakes& na
 Listings list_standard(const ParsedModule& before, const ParsedModule& after, bool raw_ids) {
   const std::vector<uint32_t> words = sources_of_names(before, after);
   ParsedModule both;
-  const bool has_names = both.parse(words).has_value();
+  (void)both.parse(words);  // each instruction parsed before, and no id is defined twice
   text::FriendlyNames names;
-  names.assign(both, raw_ids || !has_names);
+  names.assign(both, raw_ids);
   return {standard_text(before, names), standard_text(after, names)};
 }
 

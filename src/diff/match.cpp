@@ -15,9 +15,6 @@ namespace {
 
 using binary::Instruction;
 
-/// Each ballot aligns the bodies anew, by what the last has matched.
-constexpr int kBallots = 3;
-
 bool has_names(const binary::ParsedModule& module) {
   const auto all = module.instructions();
   return std::any_of(all.begin(), all.end(), [](const auto& inst) { return inst.op == Op::Name; });
@@ -87,8 +84,9 @@ class Matcher {
     match_by(by_host_name, Side::Bare, Unique);
     match_by(by_definition, Side::Decorated, Unique);
     match_by(by_value, Side::Bare, Unique);
-    for (int ballot = 0; ballot < kBallots; ++ballot) {
-      hold_ballot(ballot > 0);
+    // The second ballot aligns the bodies anew, by what the first has matched.
+    for (const bool trust_locals : {false, true}) {
+      hold_ballot(trust_locals);
       match_by(by_value, Side::Decorated, Unique);
     }
     for (const Side::Detail detail : {Side::Named, Side::Decorated, Side::Bare})

@@ -74,7 +74,8 @@ class PlaceFinder {
       case Section::Annotations: return !has_groups_;
       case Section::Declarations:
         if (under_line_ || (at + 1 < all_.size() && is_continuation(all_[at + 1].op))) return false;
-        return op == Op::TypeForwardPointer || (all_[at].result && !grammar::is_ext_inst(op));
+        return op == Op::Variable || op == Op::UntypedVariableKHR || op == Op::Undef ||
+               (grammar::section_of(*grammar::find(op)) == section && !is_continuation(op));
       default: return false;
     }
   }

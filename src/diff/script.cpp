@@ -55,11 +55,12 @@ class ScriptMaker {
     enum Kind : uint64_t { Misplaced, Function, Section, Id, Text };
     const auto key = [](Kind kind, uint32_t value) { return kind << 32 | value; };
     const Place& place = statement.place;
-    const uint64_t wanted = place.order == Place::Misplaced ? key(Misplaced, 0)
-                            : place.function                ? key(Function, place.function)
-                            : place.order == Place::Fixed   ? key(Section, uint32_t(place.section))
-                            : statement.result              ? key(Id, statement.result)
-                                                            : key(Text, number_of(text));
+    const uint64_t wanted = place.order == Place::Misplaced
+                                ? key(Misplaced, uint32_t(place.section))
+                            : place.function              ? key(Function, place.function)
+                            : place.order == Place::Fixed ? key(Section, uint32_t(place.section))
+                            : statement.result            ? key(Id, statement.result)
+                                                          : key(Text, number_of(text));
     const auto [found, is_new] = unit_numbers_.try_emplace(wanted, uint32_t(units_.size()));
     if (is_new) units_.emplace_back();
     return found->second;

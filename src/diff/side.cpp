@@ -39,6 +39,17 @@ void mark_target(Side& side, uint32_t at, bool use_names) {
   }
 }
 
+void mark_labels(Side& side, uint32_t at) {
+  const Instruction& inst = side[at];
+  if (!side.places[at].function || inst.result) return;
+  for (const binary::Operand operand : side.module.operands(inst)) {
+    const uint32_t used =
+        grammar::is_id(operand.kind) ? side.def(inst.word(operand.offset)) : kUnpaired;
+    if (used != kUnpaired && side[used].op == Op::Label)
+      side.marks[used].branches += hash_step(1, uint64_t(inst.op));
+  }
+}
+
 }  // namespace
 
 Side::Side(const binary::ParsedModule& parsed, bool first, bool use_names)
@@ -56,6 +67,7 @@ Side::Side(const binary::ParsedModule& parsed, bool first, bool use_names)
     if (places[at].order != Place::Free) sequences.back().push_back(at);
     if ((*this)[at].result && !is_local(at)) globals.push_back(at);
     mark_target(*this, at, use_names);
+    mark_labels(*this, at);
   }
 }
 

@@ -18,6 +18,7 @@ struct Side {
     uint64_t member_names = 0;
     uint64_t decorations = 0;
     uint64_t host_name = 0;  // how the host knows it: a binding, a location, an entry point's name
+    uint64_t branches = 0;   // the opcodes that use a label
     bool forward_declared = false;
   };
   enum Detail : uint8_t { Bare, Decorated, Named };

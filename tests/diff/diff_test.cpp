@@ -85,7 +85,9 @@ TEST(Diff, LeadsFromAModuleToItsOptimizedFormAndToAnother) {
 
 TEST(Diff, CanonicalIdsAreNoDifference) {
   for (uint64_t seed = 0; seed < 50; ++seed) {
-    const Module words = *Optimizer().run(generator::generate(seed).words);
+    // Any pass merges equal declarations, which is a difference.
+    const Module words =
+        *Optimizer({.passes = {Pass::CompactIds}}).run(generator::generate(seed).words);
     const Module canonical = *Optimizer({.passes = {Pass::CanonicalizeIds}}).run(words);
     EXPECT_EQ(diff(words, canonical)->text, "") << seed;
   }
@@ -107,7 +109,8 @@ TEST(Diff, SeesEveryChangedWord) {
 
 TEST(Diff, FindsAFewChangesAmongManyEqualInstructions) {
   const auto with = [](size_t count, size_t odd_one) {
-    std::string text = "%v = OpTypeVoid %t = OpTypeFunction %v %f = OpFunction %v None %t %l = OpLabel";
+    std::string text =
+        "%v = OpTypeVoid %t = OpTypeFunction %v %f = OpFunction %v None %t %l = OpLabel";
     for (size_t i = 0; i < count; ++i)
       text += i == odd_one ? " OpEmitVertex" : " %u" + std::to_string(i) + " = OpUndef %v OpNop";
     return module_of(text + " OpReturn OpFunctionEnd");

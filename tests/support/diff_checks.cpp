@@ -40,8 +40,7 @@ std::string without_lines(const std::string& diff_text, char sign) {
   return text;
 }
 
-/// The lines of each function, and each other line, in no order. With `whole_functions` off, only
-/// the latter.
+/// The lines in no order. With `whole_functions`, those of a function stay together.
 std::vector<std::string> sorted_parts(const std::string& text, bool whole_functions) {
   std::vector<std::string> parts;
   std::istringstream lines(text);
