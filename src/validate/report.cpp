@@ -104,9 +104,23 @@ class SourceFinder {
   const Module& m;
 };
 
+std::vector<std::string> brief_warnings(const Module& m, binary::Words words) {
+  std::vector<std::string> warnings;
+  for (const Finding& finding : m.findings) {
+    ValidationError warning = {{finding.message, size_t(finding.node->data - words.data())}};
+    warning.vuid = finding.vuid;
+    SourceFinder(m).locate(*finding.node, warning);
+    warnings.push_back(warning.to_string());
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Validation describe_findings(const Module& m, binary::Words words) {
+  // Naming the ids takes several times as long as validating, which a mere warning is not worth.
+  if (m.findings.size() == m.reported[size_t(Severity::Warning)])
+    return {.warnings = brief_warnings(m, words)};
   binary::ParsedModule parsed;
   if (const Result<void> encoding = parsed.parse(words); !encoding) return {{{encoding.error()}}};
   Validation result{.truncated = m.truncated};
