@@ -14,7 +14,7 @@
 #include "binary/operands.hpp"
 #include "spry/validator.hpp"
 #include "validate/facts.hpp"
-#include "validate/list.hpp"
+#include "validate/pod_vector.hpp"
 
 namespace spry::validation {
 
@@ -129,32 +129,33 @@ class Module : public Summary {
   const uint32_t vulkan_version;  // times ten
 
   // Position zero of these five stands for "none".
-  List<Node> nodes;
-  List<Type> types;  // in the order of their declarations
-  List<BasicBlock> blocks;
-  List<FunctionInfo> functions;
-  List<Decorations> decorations;
+  PodVector<Node> nodes;
+  PodVector<Type> types;  // in the order of their declarations
+  PodVector<BasicBlock> blocks;
+  PodVector<FunctionInfo> functions;
+  PodVector<Decorations> decorations;
 
   // By id. Ids beyond the module's length in words go in the map, so that memory follows the
   // module's size and not its claimed bound.
-  List<const Node*> definitions;
+  PodVector<const Node*> definitions;
   std::unordered_map<uint32_t, const Node*> sparse_definitions;
   std::bitset<8192> capabilities;
-  List<binary::Operand> decoded;
-  List<std::string_view> extensions;  // sorted
-  List<const Type*> type_table;       // open addressing, at most half full
-  List<Applied> applied;
-  List<uint32_t> built_ins;  // in `applied`
-  List<EntryPoint> entry_points;
-  List<const Node*> modes;    // sorted by entry point
-  List<const Node*> buffers;  // the variables in Uniform, StorageBuffer, PushConstant or Workgroup
-  List<const Node*> variables;  // the global ones
-  List<LaidOut> laid_out;
-  List<const Node*> variable_pointers;
-  List<const Node*> mesh_counts;  // each OpSetMeshOutputsEXT
-  List<const Node*> references;
-  List<Crossing> crossings;  // of the current function
-  List<Restriction> restrictions;
+  PodVector<binary::Operand> decoded;
+  PodVector<std::string_view> extensions;  // sorted
+  PodVector<const Type*> type_table;       // open addressing, at most half full
+  PodVector<Applied> applied;
+  PodVector<uint32_t> built_ins;  // in `applied`
+  PodVector<EntryPoint> entry_points;
+  PodVector<const Node*> modes;  // sorted by entry point
+  PodVector<const Node*>
+      buffers;  // the variables in Uniform, StorageBuffer, PushConstant or Workgroup
+  PodVector<const Node*> variables;  // the global ones
+  PodVector<LaidOut> laid_out;
+  PodVector<const Node*> variable_pointers;
+  PodVector<const Node*> mesh_counts;  // each OpSetMeshOutputsEXT
+  PodVector<const Node*> references;
+  PodVector<Crossing> crossings;  // of the current function
+  PodVector<Restriction> restrictions;
   std::vector<Finding> findings;
 
   std::span<const Node> instructions() const { return std::span(nodes).subspan(1); }
@@ -305,12 +306,12 @@ class Module : public Summary {
 
 /// For lists that mostly have one element or none.
 template <class T, class Less = std::less<>>
-void sort_few(List<T>& all, Less less = {}) {
+void sort_few(PodVector<T>& all, Less less = {}) {
   if (rarely(all.size() > 1)) std::sort(all.begin(), all.end(), less);
 }
 
 template <class T>
-std::span<const T> slice(const List<T>& all, Range range) {
+std::span<const T> slice(const PodVector<T>& all, Range range) {
   return {all.data() + range.begin, range.size()};
 }
 

@@ -51,10 +51,10 @@ class LayoutChecker {
   Module& m;
   uint32_t last_root_ = 0;  // in Module::types
   /// For each type, a bit for each set of rules; the same for those that it is a root of; `kFirm`.
-  List<uint16_t> required_;
-  List<std::array<Measure, kRuleCount>> measures_;
-  List<uint32_t> aggregates_;  // those that have rules to follow, the last first
-  List<uint32_t> order_;
+  PodVector<uint16_t> required_;
+  PodVector<std::array<Measure, kRuleCount>> measures_;
+  PodVector<uint32_t> aggregates_;  // those that have rules to follow, the last first
+  PodVector<uint32_t> order_;
 };
 
 }  // namespace spry::validation

@@ -75,8 +75,8 @@ class StructureChecker {
   const BlockNumbers* blocks_ = nullptr;
   const Graph* flow_ = nullptr;
   Graph graph_;  // the branches, and the edges from headers to merge blocks and continue targets
-  List<Place> places_;
-  List<Construct> constructs_;
+  PodVector<Place> places_;
+  PodVector<Construct> constructs_;
 };
 
 class ControlFlowChecker {
@@ -99,7 +99,7 @@ class ControlFlowChecker {
   Module& m;
   Graph flow_;
   StructureChecker structure_;
-  List<const Node*> marks_;  // for each block, the last instruction that named it
+  PodVector<const Node*> marks_;  // for each block, the last instruction that named it
 };
 
 }  // namespace spry::validation

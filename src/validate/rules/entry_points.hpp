@@ -38,7 +38,7 @@ class LocationChecker {
   void find_overlaps();
 
   Module& m;
-  List<Run> runs_;
+  PodVector<Run> runs_;
   // Most interfaces take a few whole locations: a bit for each of 32 inputs and 32 outputs.
   uint64_t taken_ = 0;
   bool may_overlap_ = false;
@@ -92,10 +92,10 @@ class EntryPointChecker {
   LocationChecker locations_;
   uint32_t number_ = 0;  // of the current entry point, from 1
   uint32_t traits_ = 0;  // its Stage bits
-  List<Marks> marks_;
-  List<const Node*> variables_;  // those that it lists, and then the others that it uses
-  List<Call> calls_;
-  List<Name> names_;
+  PodVector<Marks> marks_;
+  PodVector<const Node*> variables_;  // those that it lists, and then the others that it uses
+  PodVector<Call> calls_;
+  PodVector<Name> names_;
 };
 
 }  // namespace spry::validation
