@@ -128,10 +128,13 @@ std::vector<Flag> flags_of(OptimizerOptions& options) {
   flags.reserve(all_passes().size() + std::size(options::kForeignFlags) + 16);
   for (const PassInfo& info : all_passes())
     flags.push_back({info.flag, "", info.summary, [&] { passes.push_back(info.pass); }});
-  flags.push_back({"--set-spec-const-default-value", "LIST",
-                   "New defaults, as \"ID:VALUE ID:VALUE\"",
-                   [&](std::string_view list) { return add_spec_defaults(list, options); }});
-  flags.push_back({"--entry-point", "NAME", "Remove the other entry points", &options.entry_point});
+  flags.insert(
+      flags.end(),
+      {
+          {"--set-spec-const-default-value", "LIST", "New defaults, as \"ID:VALUE ID:VALUE\"",
+           [&](std::string_view list) { return add_spec_defaults(list, options); }},
+          {"--entry-point", "NAME", "Remove the other entry points", &options.entry_point},
+      });
   add_optimizer_settings(flags, options);
   for (const options::ForeignFlag& flag : options::kForeignFlags) {
     flags.push_back({flag.name, "", "",
@@ -202,9 +205,10 @@ std::vector<Flag> flags_of(ValidatorOptions& options) {
 
 std::vector<Flag> flags_of(ReducerOptions& options) {
   std::vector<Flag> flags = flags_of(options.rules);
-  flags.insert(flags.begin(), {"--keep-defined", "",
-                               "Reject candidates that bring undefined behaviour or never end",
-                               &options.keep_defined});
+  const Flag own = {"--keep-defined", "",
+                    "Reject candidates that bring undefined behaviour or never end",
+                    &options.keep_defined};
+  flags.insert(flags.begin(), own);
   return flags;
 }
 
