@@ -10,6 +10,11 @@ if(SPRY_HAVE_PEERS)
   target_link_libraries(spry_bench PRIVATE "${SPRY_TOOLS}/lib/libSPIRV-Tools-reduce.so")
   target_compile_definitions(spry_bench PRIVATE SPRY_PEER_REDUCE)
 endif()
+find_library(SPRY_CROSS_LIBRARY spirv-cross-c-shared)
+if(SPRY_CROSS_LIBRARY)
+  target_link_libraries(spry_bench PRIVATE ${SPRY_CROSS_LIBRARY})
+  set_source_files_properties(reflect.cpp PROPERTIES COMPILE_DEFINITIONS SPRY_PEER_CROSS)
+endif()
 
 # Linked as the command is, with the same shared libraries, though it needs none of them.
 add_executable(spry_empty empty/main.cpp)

@@ -10,6 +10,7 @@ namespace spry::cli {
   ROW(opt)                 \
   ROW(specialize)          \
   ROW(link)                \
+  ROW(reflect)             \
   ROW(val)                 \
   ROW(as)                  \
   ROW(dis)                 \

@@ -1,5 +1,4 @@
 // spry specialize
-#include <algorithm>
 #include <memory>
 
 #include "commands.hpp"
@@ -7,6 +6,7 @@
 #include "modules.hpp"
 #include "spry/specializer.hpp"
 #include "strings.hpp"
+#include "table.hpp"
 #include "validation.hpp"
 
 namespace spry::cli {
@@ -23,22 +23,6 @@ struct SpecializeArguments {
   bool skip_validation = false;
 };
 
-std::string table_of(std::span<const SpecConstant> constants) {
-  size_t longest = 4;
-  for (const SpecConstant& constant : constants) longest = std::max(longest, constant.name.size());
-  const auto padded = [](std::string cell, size_t width) {
-    cell.resize(std::max(width, cell.size()) + 2, ' ');
-    return cell;
-  };
-  std::string table = concat(padded("id", 4), padded("name", longest), "type    default\n");
-  for (const SpecConstant& constant : constants) {
-    append(table, padded(concat(constant.id), 4),
-           padded(constant.name.empty() ? "-" : constant.name, longest),
-           padded(constant.type_name(), 6), constant.default_text(), '\n');
-  }
-  return table;
-}
-
 ExitStatus status_of(const Result<void>& done) {
   return done ? kSuccess : fail(done.error().message);
 }
@@ -53,7 +37,7 @@ ExitStatus run(const SpecializeArguments& arguments) {
   if (!words) return fail(words.error().message);
   const Result<PreparedModule> module = PreparedModule::prepare(*words);
   if (!module) return fail(located(arguments.input, module.error()));
-  if (arguments.list) return status_of(write_file("-", table_of(module->constants())));
+  if (arguments.list) return status_of(write_file("-", table_of(module->constants()).to_string()));
 
   std::vector<SpecValue> values;
   for (const std::string& setting : arguments.settings) {

@@ -4,7 +4,7 @@
 //   pipelines_example [SHADER]
 //
 // The shader, a .spv file or assembly, has 32-bit constants 0 and 1 and storage buffers at bindings
-// 0 and 1. The default is the one that CMakeLists.txt optimizes.
+// 0 and 1. The default is the one that CMakeLists.txt optimizes. The layouts come from reflection.
 #include <vulkan/vulkan.h>
 
 #include <cstdio>
@@ -47,7 +47,7 @@ std::vector<uint32_t> read_shader(const std::string& path) {
 /// Just enough Vulkan to run one workgroup on two buffers. It all lasts until the program ends.
 class Gpu {
  public:
-  Gpu() {
+  explicit Gpu(const spry::PipelineLayout& layout) {
     const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance_info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -66,6 +66,7 @@ class Gpu {
                                             .pQueueCreateInfos = &queue_info};
     check(vkCreateDevice(physical_, &device_info, nullptr, &device_));
     vkGetDeviceQueue(device_, 0, 0, &queue_);
+    make_layouts(layout);
     bind(make_buffer());
 
     const VkCommandPoolCreateInfo pool_info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
@@ -146,25 +147,37 @@ class Gpu {
     return buffer;
   }
 
+  void make_layouts(const spry::PipelineLayout& layout) {
+    for (const auto& set : layout.sets) {
+      std::vector<VkDescriptorSetLayoutBinding> bindings;
+      for (const auto& each : set)
+        bindings.push_back(std::bit_cast<VkDescriptorSetLayoutBinding>(each));
+      const VkDescriptorSetLayoutCreateInfo info = {
+          .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+          .bindingCount = uint32_t(bindings.size()),
+          .pBindings = bindings.data()};
+      check(vkCreateDescriptorSetLayout(device_, &info, nullptr, &set_layouts_.emplace_back()));
+    }
+    std::vector<VkPushConstantRange> ranges;
+    for (const auto& each : layout.push_constants)
+      ranges.push_back(std::bit_cast<VkPushConstantRange>(each));
+    const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                             .setLayoutCount = uint32_t(set_layouts_.size()),
+                                             .pSetLayouts = set_layouts_.data(),
+                                             .pushConstantRangeCount = uint32_t(ranges.size()),
+                                             .pPushConstantRanges = ranges.data()};
+    check(vkCreatePipelineLayout(device_, &info, nullptr, &layout_));
+  }
+
   void bind(VkBuffer buffer) {
     constexpr VkDescriptorType kStorage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-    const VkDescriptorSetLayoutBinding bindings[] = {{0, kStorage, 1, VK_SHADER_STAGE_COMPUTE_BIT},
-                                                     {1, kStorage, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
-    const VkDescriptorSetLayoutCreateInfo set_layout_info = {
-        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, 2, bindings};
-    VkDescriptorSetLayout set_layout;
-    check(vkCreateDescriptorSetLayout(device_, &set_layout_info, nullptr, &set_layout));
-    const VkPipelineLayoutCreateInfo layout_info = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                                    nullptr, 0, 1, &set_layout};
-    check(vkCreatePipelineLayout(device_, &layout_info, nullptr, &layout_));
-
     const VkDescriptorPoolSize size = {kStorage, 2};
     const VkDescriptorPoolCreateInfo pool_info = {
         VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size};
     VkDescriptorPool pool;
     check(vkCreateDescriptorPool(device_, &pool_info, nullptr, &pool));
     const VkDescriptorSetAllocateInfo set_info = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
-                                                  nullptr, pool, 1, &set_layout};
+                                                  nullptr, pool, 1, set_layouts_.data()};
     check(vkAllocateDescriptorSets(device_, &set_info, &set_));
     const VkDescriptorBufferInfo halves[] = {{buffer, 0, kBufferBytes},
                                              {buffer, kBufferBytes, kBufferBytes}};
@@ -179,6 +192,7 @@ class Gpu {
   VkPhysicalDevice physical_;
   VkDevice device_;
   VkQueue queue_;
+  std::vector<VkDescriptorSetLayout> set_layouts_;
   VkPipelineLayout layout_;
   VkDescriptorSet set_;
   VkCommandPool pool_;
@@ -201,7 +215,13 @@ struct Way {
 
 int main(int argc, char** argv) {
   const std::vector<uint32_t> words = read_shader(argc > 1 ? argv[1] : BUILT_SHADER);
-  Gpu gpu;
+  const spry::Reflection reflection = checked(spry::reflect(words));
+  spry::PipelineLayout layout;
+  for (const spry::Reflection::EntryPoint& entry_point : reflection.entry_points) {
+    if (const auto added = layout.add(reflection, entry_point); !added) die(added.error().message);
+  }
+  if (layout.sets.empty() || layout.sets[0].size() != 2) die("set 0 must have two buffers");
+  Gpu gpu(layout);
   gpu.run(gpu.create_pipeline(words, nullptr));  // so that the driver's start is not timed
 
   // Once for each shader.

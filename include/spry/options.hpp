@@ -20,6 +20,7 @@ struct DisassemblerOptions;
 struct LinkerOptions;
 struct OptimizerOptions;
 struct ReducerOptions;
+struct ReflectorOptions;
 struct SpecializerOptions;
 struct ValidatorOptions;
 
@@ -51,6 +52,7 @@ std::vector<Flag> flags_of(DisassemblerOptions& options);
 std::vector<Flag> flags_of(DiffOptions& options);
 std::vector<Flag> flags_of(ReducerOptions& options);
 std::vector<Flag> flags_of(LinkerOptions& options);
+std::vector<Flag> flags_of(ReflectorOptions& options);
 
 /// Parts UTF-8 or UTF-16 at white space outside of double quotes. A word that begins with '#'
 /// begins a comment, which ends with the line.

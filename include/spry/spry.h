@@ -205,6 +205,63 @@ SPRY_API spry_status spry_specialize_known(spry_context* context, const char* fl
                                            const spry_known_bytes* known, size_t known_count,
                                            spry_words* output);
 
+/* What a host must provide for a module. It never changes, so threads may share it. */
+typedef struct spry_reflection spry_reflection;
+
+/* Only spry makes the next three, so later releases may add fields at the end. A size that
+ * specialization constants leave without a value is zero. */
+typedef struct spry_binding {
+  uint32_t set;
+  uint32_t binding;
+  const char* name;
+  uint32_t descriptor_type; /* a VkDescriptorType */
+  uint32_t count;           /* zero if the host chooses it */
+  uint32_t stages;          /* the VkShaderStageFlags of the entry points that use it */
+  uint32_t format;          /* a storage image's VkFormat, or zero */
+  uint64_t size;            /* of a buffer in bytes, without its runtime array */
+  int read;
+  int written;
+} spry_binding;
+
+/* An input or an output that is not built in. */
+typedef struct spry_interface_variable {
+  const char* name;
+  uint32_t location;
+  uint32_t component;
+  uint32_t locations; /* how many it takes */
+  uint32_t format;    /* the VkFormat of one element or column, or zero */
+} spry_interface_variable;
+
+typedef struct spry_entry_point {
+  const char* name;
+  uint32_t stage; /* a VkShaderStageFlagBits */
+  uint32_t local_size[3];
+  uint64_t workgroup_bytes;
+  uint32_t push_constant_offset;
+  uint32_t push_constant_size; /* zero if it uses none */
+  const uint32_t* bindings;    /* those that it uses, as indices for spry_reflection_binding */
+  size_t binding_count;
+} spry_entry_point;
+
+/* Does not validate, and is safe on any words. The result needs neither them nor the context.
+ * `values` may be null, for the defaults. */
+SPRY_API spry_status spry_reflect(spry_context* context, const char* flags, spry_words input,
+                                  const spry_spec_info* values, spry_reflection** output);
+/* Takes null too. */
+SPRY_API void spry_reflection_destroy(spry_reflection* reflection);
+/* These give null after the last. Each result lasts as long as `reflection`. */
+SPRY_API const spry_binding* spry_reflection_binding(const spry_reflection* reflection,
+                                                     size_t index);
+SPRY_API const spry_entry_point* spry_reflection_entry_point(const spry_reflection* reflection,
+                                                             size_t index);
+SPRY_API const spry_interface_variable* spry_reflection_input(const spry_reflection* reflection,
+                                                              size_t entry_point, size_t index);
+SPRY_API const spry_interface_variable* spry_reflection_output(const spry_reflection* reflection,
+                                                               size_t entry_point, size_t index);
+/* All that it holds, as `spry reflect --json` prints it. */
+SPRY_API spry_status spry_reflection_json(spry_context* context, const spry_reflection* reflection,
+                                          spry_text* output);
+
 #ifdef __cplusplus
 }
 #endif

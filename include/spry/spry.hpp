@@ -18,6 +18,7 @@
 #include "spry/optimizer.hpp"
 #include "spry/options.hpp"
 #include "spry/reducer.hpp"
+#include "spry/reflection.hpp"
 #include "spry/result.hpp"
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"

@@ -3,10 +3,12 @@
 // stop the standard library's std::bad_alloc from reaching C.
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <utility>
 
 #include "spry/options.hpp"
+#include "spry/reflection.hpp"
 #include "spry/specializer.hpp"
 #include "spry/spry.h"
 #include "spry/text.hpp"
@@ -38,6 +40,7 @@ class Cached {
 struct Tools {
   Cached<Optimizer, OptimizerOptions> optimizer;
   Cached<Specializer, SpecializerOptions> specializer;
+  Cached<Reflector, ReflectorOptions> reflector;
   Cached<Validator, ValidatorOptions> validator;
   Cached<Assembler, AssemblerOptions> assembler;
   Cached<Disassembler, DisassemblerOptions> disassembler;
@@ -47,6 +50,18 @@ struct Tools {
 
 inline bool is_there(spry_words words) { return words.data || words.count == 0; }
 inline bool is_there(spry_text text) { return text.data || text.size == 0; }
+inline bool is_there(const SpecInfo& info) {
+  return (info.entries || info.entry_count == 0) && (info.data || info.data_size == 0);
+}
+
+/// `values` may be null, or of Vulkan's type.
+inline SpecInfo info_of(const spry_spec_info* values) {
+  static_assert(sizeof(SpecInfo) == sizeof(spry_spec_info) &&
+                sizeof(SpecMapEntry) == sizeof(spry_spec_entry));
+  SpecInfo info;
+  if (values) std::memcpy(static_cast<void*>(&info), values, sizeof info);
+  return info;
+}
 
 }  // namespace spry::capi
 

@@ -1,6 +1,5 @@
 // Prepared modules and their variants.
 #include <algorithm>
-#include <cstring>
 
 #include "capi/context.hpp"
 
@@ -8,9 +7,6 @@ using namespace spry::capi;
 
 namespace {
 
-bool has_data(const spry::SpecInfo& info) {
-  return (info.entries || info.entry_count == 0) && (info.data || info.data_size == 0);
-}
 bool has_data(const spry_known_bytes* known, size_t count) {
   const auto is_set = [](const spry_known_bytes& each) { return each.data || each.size == 0; };
   return known ? std::all_of(known, known + count, is_set) : count == 0;
@@ -57,13 +53,9 @@ spry_status spry_specialize_known(spry_context* context, const char* flags,
                                   const spry_prepared* prepared, const spry_spec_info* values,
                                   const spry_known_bytes* known, size_t known_count,
                                   spry_words* output) {
-  static_assert(sizeof(spry::SpecInfo) == sizeof(spry_spec_info) &&
-                sizeof(spry::SpecMapEntry) == sizeof(spry_spec_entry) &&
-                spry::KnownBytes::kPushConstants == SPRY_PUSH_CONSTANTS);
-  spry::SpecInfo info;
-  if (values)
-    std::memcpy(static_cast<void*>(&info), values, sizeof info);  // it may be Vulkan's type
-  const bool complete = prepared && has_data(info) && has_data(known, known_count) && output;
+  static_assert(spry::KnownBytes::kPushConstants == SPRY_PUSH_CONSTANTS);
+  const spry::SpecInfo info = info_of(values);
+  const bool complete = prepared && is_there(info) && has_data(known, known_count) && output;
   return with_tool(context, &Tools::specializer, flags, complete, [&](auto& specializer) {
     Tools& kept = context->tools;
     kept.known.clear();

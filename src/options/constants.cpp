@@ -53,10 +53,15 @@ std::string SpecConstant::default_text() const {
 }
 
 Result<SpecValue> PreparedModule::read_value(std::string_view setting) const {
+  return options::read_setting(constants(), setting);
+}
+
+Result<SpecValue> options::read_setting(std::span<const SpecConstant> constants,
+                                        std::string_view setting) {
   const size_t equals = setting.rfind('=');
   if (equals == setting.npos || equals == 0) return wrong("expected ID=VALUE");
   const std::string_view value = setting.substr(equals + 1);
-  const Result<const SpecConstant*> found = find_constant(constants(), setting.substr(0, equals));
+  const Result<const SpecConstant*> found = find_constant(constants, setting.substr(0, equals));
   if (!found) return found.error();
   const SpecConstant& constant = **found;
   if (constant.kind == SpecKind::Bool) {

@@ -7,6 +7,7 @@
 #include "spry/linker.hpp"
 #include "spry/options.hpp"
 #include "spry/reducer.hpp"
+#include "spry/reflection.hpp"
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
@@ -243,6 +244,11 @@ std::vector<Flag> flags_of(DiffOptions& options) {
       {"--whole", "", "Print all unchanged lines", &options.whole},
       {"--color", "", "Print in colour", &options.color},
   };
+}
+
+std::vector<Flag> flags_of(ReflectorOptions& options) {
+  return {{"--set", "ID=VALUE", "Give the sizes for this value of a constant, by SpecId or by name",
+           &options.settings}};
 }
 
 std::vector<Flag> flags_of(AssemblerOptions& options) {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "spry/result.hpp"
+#include "spry/specializer.hpp"
 #include "support/strings.hpp"
 
 namespace spry::options {
@@ -18,5 +20,8 @@ Error wrong(const Parts&... why) {
 
 /// Decimal, or hexadecimal after "0x".
 std::optional<uint64_t> read_count(std::string_view digits);
+
+/// "ID=VALUE" or "NAME=VALUE", for one of `constants`.
+Result<SpecValue> read_setting(std::span<const SpecConstant> constants, std::string_view setting);
 
 }  // namespace spry::options

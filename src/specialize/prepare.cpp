@@ -14,6 +14,7 @@
 #include "ir/debug.hpp"
 #include "ir/io.hpp"
 #include "opt/pass_manager.hpp"
+#include "specialize/constants.hpp"
 #include "specialize/nodes.hpp"
 #include "support/strings.hpp"
 
@@ -44,19 +45,6 @@ bool is_unobserved(const Inst* root) {
 std::optional<uint32_t> decoration_value(const Inst* target, Decoration kind) {
   const Inst* decoration = ir::find_decoration(target, kind);
   return decoration ? std::optional(decoration->literal(1)) : std::nullopt;
-}
-
-std::optional<SpecKind> spec_kind(const Inst* type) {
-  if (type->op == Op::TypeBool) return SpecKind::Bool;
-  if (!ir::is_scalar(type) || type->literal(0) - 1 >= 64) return std::nullopt;
-  if (type->op == Op::TypeInt) return type->literal(1) ? SpecKind::Signed : SpecKind::Unsigned;
-  if (type->literal_count == 1) return SpecKind::Float;
-  switch (FPEncoding(type->literal(1))) {
-    case FPEncoding::BFloat16KHR: return SpecKind::BFloat;
-    case FPEncoding::Float8E4M3EXT: return SpecKind::FloatE4M3;
-    case FPEncoding::Float8E5M2EXT: return SpecKind::FloatE5M2;
-    default: return std::nullopt;
-  }
 }
 
 class Flattener {
@@ -191,16 +179,8 @@ class Flattener {
   }
 
   void add_constant(const Node& node, const Inst* inst) {
-    const std::optional<uint32_t> id = decoration_value(inst, Decoration::SpecId);
-    const std::optional<SpecKind> kind = spec_kind(inst->type);
-    if (!id || !kind) return;
-    SpecConstant constant = {.id = *id, .kind = *kind};
-    constant.width = *kind == SpecKind::Bool ? 32 : inst->type->literal(0);
-    constant.default_bits = default_bits(node) & ir::all_ones(constant.width);
-    for (const Inst* note = inst->annotations; note; note = note->next) {
-      if (note->op == Op::Name) constant.name = binary::read_string(note->literals());
-    }
-    constants_.emplace_back(std::move(constant), node.index);
+    if (std::optional<SpecConstant> constant = spec_constant_of(inst))
+      constants_.emplace_back(std::move(*constant), node.index);
   }
 
   void list_constants() {

@@ -1,57 +1,11 @@
-// The public interface, and the checking of the values that a host gives.
+// The public interface.
 #include "spry/specializer.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <cstring>
-
+#include "specialize/constants.hpp"
 #include "specialize/prune.hpp"
 #include "support/strings.hpp"
 
 namespace spry {
-namespace {
-
-std::string describe_constant(const SpecConstant& constant) {
-  return concat("constant ", constant.id, " (", constant.name, constant.name.empty() ? "" : ", ",
-                constant.type_name(), ")");
-}
-
-std::string describe_value(const SpecValue& value) {
-  switch (value.type) {
-    case SpecValue::Type::Bits: return hex(value.bits);
-    case SpecValue::Type::Signed: return concat(int64_t(value.bits));
-    case SpecValue::Type::Unsigned: return concat(value.bits);
-    default: return std::to_string(std::bit_cast<double>(value.bits));
-  }
-}
-
-std::optional<uint64_t> to_float(const SpecValue& value, unsigned width) {
-  if (width != 16 && width != 32 && width != 64) return std::nullopt;
-  const double number = value.type == SpecValue::Type::Double   ? std::bit_cast<double>(value.bits)
-                        : value.type == SpecValue::Type::Signed ? double(int64_t(value.bits))
-                                                                : double(value.bits);
-  const uint64_t bits = ir::float_bits(number, width);
-  if (std::isfinite(number) && !std::isfinite(ir::float_value(bits, width))) return std::nullopt;
-  return bits;
-}
-
-/// The constant's bits for a value that fits it.
-std::optional<uint64_t> convert(const SpecValue& value, const SpecConstant& constant) {
-  const uint64_t mask = ir::all_ones(constant.width);
-  if (value.type == SpecValue::Type::Bits)
-    return value.bits <= mask ? std::optional(value.bits) : std::nullopt;
-  if (constant.kind == SpecKind::Float) return to_float(value, constant.width);
-  if (constant.kind > SpecKind::Float || value.type == SpecValue::Type::Double) return std::nullopt;
-
-  const bool is_signed = constant.kind == SpecKind::Signed;
-  const uint64_t largest = constant.kind == SpecKind::Bool ? 1 : mask >> is_signed;
-  const bool is_negative = value.type == SpecValue::Type::Signed && int64_t(value.bits) < 0;
-  const bool fits = is_negative ? is_signed && ~value.bits <= largest : value.bits <= largest;
-  return fits ? std::optional(value.bits & mask) : std::nullopt;
-}
-
-}  // namespace
-
 std::string SpecConstant::type_name() const {
   switch (kind) {
     case SpecKind::Bool: return "bool";
@@ -79,12 +33,11 @@ struct Specializer::State {
   Result<void> run(const specialize::Form& form, const Specialization& given,
                    std::vector<uint32_t>& out) {
     if (Result<void> usable = optimizer.usable(); !usable) return usable;
-    constants = form.constants;
     values.clear();
-    for (const SpecConstant& constant : constants)
+    for (const SpecConstant& constant : form.constants)
       values.push_back(options.keep_unset ? std::nullopt : std::optional(constant.default_bits));
-    if (Result<void> taken = take(given.info); !taken) return taken;
-    if (Result<void> taken = take(given.values); !taken) return taken;
+    if (Result<void> taken = specialize::take_values(form.constants, given, values); !taken)
+      return taken;
 
     Result<void> done = pruner.run(form, values, given.known, out);
     if (done && options.level == SpecializeLevel::Full) done = optimizer.run(out, out);
@@ -92,60 +45,10 @@ struct Specializer::State {
     return done;
   }
 
-  /// The first row of `constants` with this id or a greater one.
-  size_t first_row(uint32_t id) const {
-    const auto before = [id](const SpecConstant& constant) { return constant.id < id; };
-    return size_t(std::partition_point(constants.begin(), constants.end(), before) -
-                  constants.begin());
-  }
-  bool has_id(size_t row, uint32_t id) const {
-    return row < constants.size() && constants[row].id == id;
-  }
-
-  Result<void> take(std::span<const SpecValue> given) {
-    for (const SpecValue& value : given) {
-      for (size_t row = first_row(value.id); has_id(row, value.id); ++row) {
-        if (!(values[row] = convert(value, constants[row]))) {
-          return Error{concat("the value ", describe_value(value), " does not fit ",
-                              describe_constant(constants[row])),
-                       {},
-                       ErrorCode::Argument};
-        }
-      }
-    }
-    return {};
-  }
-
-  Result<void> take(const SpecInfo& info) {
-    for (uint32_t i = 0; i < info.entry_count; ++i) {
-      SpecMapEntry entry;  // copied, since the host's may be of Vulkan's type
-      std::memcpy(&entry, info.entries + i, sizeof entry);
-      for (size_t row = first_row(entry.id); has_id(row, entry.id); ++row) {
-        const SpecConstant& constant = constants[row];
-        if (entry.size != (constant.width + 7) / 8) {
-          return Error{concat(describe_constant(constant), " takes ", (constant.width + 7) / 8,
-                              " bytes, but its map entry has ", entry.size),
-                       {},
-                       ErrorCode::Argument};
-        }
-        if (entry.offset > info.data_size || entry.size > info.data_size - entry.offset) {
-          return Error{concat("the map entry of ", describe_constant(constant),
-                              " ends after the data, which has ", info.data_size, " bytes"),
-                       {},
-                       ErrorCode::Argument};
-        }
-        std::memcpy(&values[row].emplace(0), static_cast<const char*>(info.data) + entry.offset,
-                    entry.size);
-      }
-    }
-    return {};
-  }
-
   SpecializerOptions options;
   specialize::Pruner pruner;
   Optimizer optimizer;
-  std::span<const SpecConstant> constants;      // of the module at hand
-  std::vector<std::optional<uint64_t>> values;  // for each of those
+  std::vector<std::optional<uint64_t>> values;  // for each constant of the module at hand
 };
 
 Specializer::Specializer(SpecializerOptions options) : state_(new State(std::move(options))) {}

@@ -6,6 +6,7 @@
 #include "interp/verify.hpp"
 #include "spry/linker.hpp"
 #include "spry/optimizer.hpp"
+#include "spry/reflection.hpp"
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
@@ -202,6 +203,23 @@ Result<void> diff_applies(Words words) {
   return forwards ? test::check_diff(other, words) : forwards;
 }
 
+/// Any words give an error or a report that prints, and a valid module is not refused.
+Result<void> reflect_anything(Words words) {
+  static Reflector reflector;
+  const SpecValue values[] = {{0, Choices(words).below(2)}};
+  const Result<Reflection> module = reflector.run(words, {.values = values});
+  if (!module) {
+    const ErrorCode code = module.error().code;
+    if (code == ErrorCode::Argument || code == ErrorCode::Limit || !validate(words)) return {};
+    return Error{"valid input is refused: " + module.error().to_string()};
+  }
+  PipelineLayout layout;
+  for (const Reflection::EntryPoint& entry : module->entry_points) (void)layout.add(*module, entry);
+  if (module->to_json() != reflect(words, {.values = values})->to_json())
+    return Error{"the second report differs"};
+  return {};
+}
+
 constexpr Target kTargets[] = {
     {"reader", read},
     {"standard", nullptr, assemble_standard},
@@ -211,6 +229,7 @@ constexpr Target kTargets[] = {
     {"diff", diff_applies},
     {"optimize", optimize_anything},
     {"specialize", specialize_by_the_rules},
+    {"reflect", reflect_anything},
     {"optimize-valid", optimize_valid},
     {"link", link_with_itself},
 };

@@ -1,9 +1,7 @@
 // Specialization constants: new defaults, freezing, and folding what then depends on none. Each is
 // rewritten in place, so that it keeps its name and its decorations.
 #include "analysis/array_limits.hpp"
-#include "fold/constant_folder.hpp"
-#include "fold/constants.hpp"
-#include "grammar/grammar.hpp"
+#include "fold/constant_store.hpp"
 #include "ir/types.hpp"
 #include "ir/walk.hpp"
 #include "opt/steps.hpp"
@@ -41,58 +39,9 @@ bool set_default(Context& context, Inst* constant, const SpecDefault& wanted) {
   return true;
 }
 
-/// The module's constants, as ConstantFolder sees them. An instruction can be given a value without
-/// being changed.
-class Constants {
- public:
-  using Value = Inst;
-
-  explicit Constants(Context& context)
-      : context_(context), module_(context.module), values_(module_, context.scratch) {}
-
-  void assume(Inst* inst, Inst* value) { values_.set(inst, value); }
-  Inst& value_of(Inst* inst) const { return values_.find(inst) ? **values_.find(inst) : *inst; }
-
-  /// The constant that a composite or an OpSpecConstantOp comes to, or null.
-  Inst* fold(Inst* inst) {
-    const bool is_operation = inst->op == Op::SpecConstantOp;
-    const Op op = is_operation ? Op(inst->literal(0)) : inst->op;
-    if (is_operation
-            ? !grammar::find(op)
-            : op != Op::SpecConstantComposite && op != Op::SpecConstantCompositeReplicateEXT)
-      return nullptr;
-    Inst* value =
-        ConstantFolder(*this, *inst, 0, inst->arg_count, inst->literals().subspan(is_operation),
-                       context_.floats.folding(inst))
-            .fold(op);
-    return value && is_constant(*value) && value->type == inst->type ? value : nullptr;
-  }
-
-  static Inst& type(const Inst& value) { return *value.type; }
-  Inst& arg(const Inst& inst, size_t i) const { return value_of(inst.arg(i)); }
-  bool exists(const Inst& inst) const { return &inst != module_.none(); }
-  static bool is_constant(const Inst& value) {
-    return value.is(kConstant) || value.op == Op::Undef;
-  }
-  static uint64_t member_count(const Inst& type) { return ir::member_count(&type); }
-  static bool shape_of(const Inst& type, Constant& shape) {
-    return type.op != Op::TypeMatrix && set_shape(shape, &type);
-  }
-  static std::optional<uint64_t> scalar_bits(const Inst& value) {
-    return value.op == Op::Undef && is_scalar(value.type) ? 0 : ir::scalar_bits(&value);
-  }
-  Inst& scalar(Inst& type, uint64_t bits) { return *make_scalar(module_, &type, bits); }
-  Inst& intern(Op op, Inst* type, List<Inst*> args) { return *module_.intern(op, type, args); }
-  std::span<Inst*> list(size_t count) { return context_.scratch.array<Inst*>(count); }
-  std::span<Inst*> members(uint64_t count) {
-    return list(count <= kMaxArgs && context_.afford(count) ? count : 0);
-  }
-
- private:
-  Context& context_;
-  Module& module_;
-  InstMap<Inst*> values_;
-};
+ConstantStore constants_of(Context& context) {
+  return {context.module, context.scratch, context.floats, context.growth_left};
+}
 
 /// The opcode that a scalar specialization constant has once it is frozen.
 std::optional<Op> frozen_op(const Inst* inst) {
@@ -105,7 +54,7 @@ std::optional<Op> frozen_op(const Inst* inst) {
 }
 
 /// Gives each specialization constant the value that it has by default.
-void assume_defaults(Module& module, Constants& constants) {
+void assume_defaults(Module& module, ConstantStore& constants) {
   const Inst* last = module.globals.last;
   for (Inst* inst = module.globals.first; inst != last->next; inst = inst->next) {
     const std::optional<Op> op = frozen_op(inst);
@@ -121,7 +70,7 @@ void assume_defaults(Module& module, Constants& constants) {
 Result<void> check_array_limits(Context& context) {
   const std::vector<analysis::LimitedType> limits = analysis::find_array_limits(context.module);
   if (limits.empty()) return {};
-  Constants constants(context);
+  ConstantStore constants = constants_of(context);
   assume_defaults(context.module, constants);
   for (const analysis::LimitedType& limited : limits) {
     std::vector<uint64_t> lengths;
@@ -179,7 +128,7 @@ bool freeze_spec_constants(Context& context) {
 bool fold_spec_constants(Context& context) {
   if (!context.is_fully_known("fold specialization constants")) return false;
   bool changed = false;
-  for (Constants constants(context); Inst * inst : context.module.globals) {
+  for (ConstantStore constants = constants_of(context); Inst * inst : context.module.globals) {
     const Inst* value = constants.fold(inst);
     if (!value) continue;
     context.module.rewrite(inst, value->op, Insts(value->args()), Literals(value->literals()));
