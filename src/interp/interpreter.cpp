@@ -72,6 +72,10 @@ std::vector<EntryPoint> Interpreter::entry_points() const {
   return all;
 }
 
+bool Interpreter::has(const EntryPoint& entry_point) const {
+  return state_->find(entry_point) != nullptr;
+}
+
 std::vector<SpecConstant> Interpreter::spec_constants() {
   if (state_->entry_points.empty()) return {};
   decode({}, true);  // a failure comes after the constants

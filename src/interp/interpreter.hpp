@@ -152,6 +152,7 @@ class Interpreter {
   /// `words` must stay until the next call. After a failure, every run is Invalid.
   Result<void> load(std::span<const uint32_t> words);
   std::vector<EntryPoint> entry_points() const;
+  bool has(const EntryPoint& entry_point) const;
   std::vector<SpecConstant> spec_constants();
 
   /// What `run` would run, until the next call; null if it cannot. With `all_globals`, it also has

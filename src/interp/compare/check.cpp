@@ -32,6 +32,10 @@ Report Verifier::check(std::span<const uint32_t> after) {
 }
 
 std::optional<std::string> Verifier::compare_interfaces(Coverage& coverage) {
+  for (const Entry& entry : entries_) {
+    if (entry.interface && entry.inputs.entry_point && !interpreter_.has(*entry.inputs.entry_point))
+      return concat("only BEFORE has the entry point \"", entry.inputs.entry_point->name, '"');
+  }
   std::optional<std::string> difference;
   if (const Program* whole = interface_ ? interpreter_.decode(entries_[0].inputs, true) : nullptr) {
     difference = interface_->first_difference(
