@@ -6,6 +6,7 @@
 #include "spry/optimizer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
+#include "support/peer.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -86,11 +87,22 @@ TEST(CanonicalIds, AreStableAndSurviveLaterPasses) {
   }
 }
 
+TEST(CanonicalIds, KeepNewDebugInformationBeforeItsUsers) {
+  SPRY_REQUIRE_TOOL("glslang");
+  const Words input =
+      *peer::compile("#version 450\nfloat unused;\nvoid main() {}", "frag", {"-gV"});
+  EXPECT_TRUE(peer::validate(canonical(input, {Pass::Optimize, Pass::CanonicalizeIds})));
+}
+
 TEST(CanonicalIds, StayWithinTheLargestBound) {
-  const auto result =
-      Optimizer({.passes = {Pass::CanonicalizeIds}, .max_id_bound = 40}).run(shader(kTypes, kCode));
+  std::string code = kCode;
+  for (int i = 0; i < 4000; ++i)
+    code += "\n%copy" + std::to_string(i) + " = OpCopyObject %float %y";
+  const auto result = Optimizer({.passes = {Pass::CanonicalizeIds}, .max_id_bound = 4096})
+                          .run(shader(kTypes, code));
   ASSERT_TRUE(result);
   EXPECT_TRUE(validate(*result));
+  EXPECT_LE((*result)[3], 4096u);
 }
 
 }  // namespace

@@ -60,9 +60,18 @@ class Canonicalizer {
     });
     order_declarations();
     for_each_inst(module_, [&](Inst* inst) {
-      if (inst->has(kHasResult)) (inst->block ? locals : globals).push_back(inst);
+      // The writer puts a new extended instruction before its users, and knows it by its lack of an
+      // id.
+      const bool is_new = !inst->block && grammar::is_ext_inst(inst->op) && !inst->id;
+      if (inst->has(kHasResult) && !is_new) (inst->block ? locals : globals).push_back(inst);
     });
-    IdRange global_ids(1, room_for(globals.size() + 1) - 1);
+    const size_t global_count = globals.size() + 1;  // with zero
+    const bool has_room =
+        round_up(global_count) + round_up(locals.size()) <= context_.options.max_id_bound / 2;
+    const auto room_for = [&](size_t count) {
+      return uint32_t(has_room ? round_up(count) : count);
+    };
+    IdRange global_ids(1, room_for(global_count) - 1);
     IdRange local_ids(global_ids.end(), room_for(locals.size()));
     for (Inst* inst : globals) inst->id = global_ids.take(contents_.find(inst)->hash);
     for (Inst* inst : locals) inst->id = local_ids.take(content_of(inst).hash);
@@ -77,10 +86,7 @@ class Canonicalizer {
   };
 
   /// Modules of about one size must get the same range.
-  uint32_t room_for(size_t count) const {
-    const size_t wanted = std::max<size_t>(std::bit_ceil(count), kLeastIds);
-    return uint32_t(wanted <= context_.options.max_id_bound / 4 ? wanted : count);
-  }
+  static size_t round_up(size_t count) { return std::max<size_t>(std::bit_ceil(count), kLeastIds); }
 
   Content content_of(const Inst* inst) const {
     Content content = {uint64_t(inst->op)};
