@@ -1,7 +1,7 @@
-// What linking does to entry points: they may now reach more variables, and meet another input's
-// WorkgroupSize built-in, which overrides the size of every entry point in its module.
+// Joins the inputs' entry points. Each may now reach more variables, which its interface must list.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "link/program.hpp"
@@ -11,7 +11,8 @@ namespace {
 
 class Joiner {
  public:
-  explicit Joiner(Program& program) : program_(program), reached_(program.parts.size()) {}
+  explicit Joiner(Program& program)
+      : program_(program), reached_(program.parts.size()), uses_(program.parts.size()) {}
 
   Result<void> run() {
     std::map<std::pair<uint32_t, std::string>, const Part*> by_name;
@@ -26,7 +27,7 @@ class Joiner {
       }
       if (Result<void> completed = complete_interface(part); !completed) return completed;
     }
-    return confine_workgroup_sizes();
+    return {};
   }
 
  private:
@@ -37,19 +38,23 @@ class Joiner {
   /// Whether it is the first time since the last entry point.
   bool reach(uint32_t part) { return std::exchange(reached_[part], search_) != search_; }
 
-  /// The functions, variables and computed addresses that a part names, once each.
+  /// Code, a variable, or a constant that may hold the address of either.
+  static bool leads_to_variables(const Part& part) {
+    return part.op == Op::Function || is_variable(part) || part.op == Op::SpecConstantOp ||
+           part.op == Op::ConstantComposite || part.op == Op::SpecConstantComposite ||
+           part.op == Op::ConstantCompositeReplicateEXT ||
+           part.op == Op::SpecConstantCompositeReplicateEXT;
+  }
+
+  /// Those that a part names, once each.
   const std::vector<uint32_t>& uses_of(uint32_t index) {
-    const auto [entry, is_new] = uses_.try_emplace(index);
-    std::vector<uint32_t>& uses = entry->second;
-    if (!is_new) return uses;
+    if (uses_[index]) return *uses_[index];
+    std::vector<uint32_t>& uses = uses_[index].emplace();
     const Part& user = program_.parts[index];
     for (uint32_t at = user.begin; at < user.end; ++at) {
       if (!program_.is_id[at]) continue;
       const uint32_t used = program_.ids[program_.resolve(program_.words[at])].part;
-      const Part& part = program_.parts[used];
-      if (used != index &&
-          (part.op == Op::Function || part.op == Op::SpecConstantOp || is_variable(part)))
-        uses.push_back(used);
+      if (used != index && leads_to_variables(program_.parts[used])) uses.push_back(used);
     }
     std::sort(uses.begin(), uses.end());
     uses.erase(std::unique(uses.begin(), uses.end()), uses.end());
@@ -91,73 +96,10 @@ class Joiner {
                                  storage == StorageClass::Output);
   }
 
-  /// A constant size loses its decoration, and goes into its own input's LocalSize modes. One that
-  /// can be specialized must be that of all inputs that have a size.
-  Result<void> confine_workgroup_sizes() {
-    std::vector<Part*> built_ins(program_.names.size());  // by input
-    std::vector<Part*> modes;
-    for (Part& part : program_.parts) {
-      if (is_size_built_in(part)) built_ins[part.input] = &part;
-      const auto mode =
-          ExecutionMode(part.section == Section::ExecutionModes ? program_.word(part, 2) : 0);
-      if (mode == ExecutionMode::LocalSize || mode == ExecutionMode::LocalSizeId)
-        modes.push_back(&part);
-    }
-    // The sizes that some input has, of which zero stands for none.
-    std::map<uint32_t, uint32_t> inputs_by_size;
-    for (const Part* mode : modes)
-      inputs_by_size[built_ins[mode->input] ? program_.word(*built_ins[mode->input], 1) : 0] =
-          mode->input;
-    for (const Part* note : built_ins) {
-      if (note) inputs_by_size[program_.word(*note, 1)] = note->input;
-    }
-    if (inputs_by_size.size() < 2) return {};
-
-    std::vector<bool> has_mode(program_.names.size());
-    for (Part* mode : modes) {
-      const Part* note = built_ins[mode->input];
-      has_mode[mode->input] = note && set_local_size(*mode, program_.operand(*note, 1));
-    }
-    std::vector<bool> has_entry_point(program_.names.size());
-    for (const Part& part : program_.parts) {
-      if (part.op == Op::EntryPoint) has_entry_point[part.input] = true;
-    }
-    for (Part* note : built_ins) {
-      if (!note) continue;
-      const uint32_t size = program_.word(*note, 1);
-      if (program_.def(size).op != Op::ConstantComposite ||
-          (has_entry_point[note->input] && !has_mode[note->input])) {
-        inputs_by_size.erase(size);
-        return cannot_link("the WorkgroupSize built-in of ", program_.origin(*note),
-                           " would also set the local size in ",
-                           program_.names[inputs_by_size.begin()->second],
-                           "; compile for SPIR-V 1.6, which uses LocalSizeId instead");
-      }
-      note->is_dropped = true;
-    }
-    return {};
-  }
-
-  bool is_size_built_in(const Part& note) const {
-    return note.op == Op::Decorate && program_.word(note, 2) == uint32_t(Decoration::BuiltIn) &&
-           program_.word(note, 3) == uint32_t(BuiltIn::WorkgroupSize) &&
-           !is_variable(program_.operand(note, 1));
-  }
-
-  bool set_local_size(const Part& mode, const Part& size) {
-    for (uint32_t axis = 0; axis < 3; ++axis) {
-      const Part& extent = program_.operand(size, 3 + axis);
-      if (size.op != Op::ConstantComposite || extent.op != Op::Constant) return false;
-      const uint32_t at = mode.begin + 3 + axis;
-      program_.words[at] = program_.is_id[at] ? extent.id : program_.word(extent, 3);
-    }
-    return true;
-  }
-
   Program& program_;
   std::vector<uint32_t> reached_;  // by part: the last search that did
   uint32_t search_ = 0;
-  std::map<uint32_t, std::vector<uint32_t>> uses_;
+  std::vector<std::optional<std::vector<uint32_t>>> uses_;  // by part
 };
 
 }  // namespace

@@ -25,16 +25,31 @@ Result<void> add_input(Program& program, binary::ParsedModule& module, Words wor
   return gather(program, module);
 }
 
-/// Equal ones have been merged.
-Result<void> check_models(const Program& program) {
+/// Physical storage buffers only add to logical addressing.
+void widen_addressing(Program& program) {
+  constexpr auto kWider = uint32_t(AddressingModel::PhysicalStorageBuffer64);
+  bool is_wanted = false;
+  for (const Part& part : program.parts)
+    is_wanted |= part.op == Op::MemoryModel && program.word(part, 1) == kWider;
+  for (const Part& part : program.parts) {
+    if (is_wanted && part.op == Op::MemoryModel &&
+        AddressingModel(program.word(part, 1)) == AddressingModel::Logical)
+      program.words[part.begin + 1] = kWider;
+  }
+}
+
+/// Equal ones have been merged, so that one of a kind may be left.
+Result<void> check_models(const Program& program, Op op) {
   const auto describe = [&](const Part& model) {
+    if (op != Op::MemoryModel)
+      return concat(program.origin(model), " has ", program.word(model, 1), "-bit image handles");
     return concat(program.origin(model), " is ",
                   grammar::name(OperandKind::AddressingModel, program.word(model, 1)), " ",
                   grammar::name(OperandKind::MemoryModel, program.word(model, 2)));
   };
   const Part* first = nullptr;
   for (const Part& part : program.parts) {
-    if (part.op != Op::MemoryModel || part.is_dropped) continue;
+    if (part.op != op || part.is_dropped) continue;
     if (first)
       return cannot_link("the memory models differ: ", describe(*first), ", but ", describe(part));
     first = &part;
@@ -42,13 +57,29 @@ Result<void> check_models(const Program& program) {
   return {};
 }
 
-/// BufferBlock is all that a later version has taken away.
+/// What the program's version has taken away, if the instruction is an example of it.
+std::string_view removed_feature(const Program& program, const uint32_t* inst) {
+  const Op op = binary::opcode_of(inst[0]);
+  if (program.version > grammar::find(op)->availability.last_version) return grammar::name(op);
+  if (op == Op::Decorate && Decoration(inst[2]) == Decoration::BufferBlock)
+    return program.version >= 0x10400 ? "BufferBlock" : "";
+  if (program.version < 0x10600) return "";
+  if (op == Op::BranchConditional && inst[2] == inst[3])
+    return "OpBranchConditional with one target";
+  if (op == Op::TypeSampledImage && Dim(program.word(program.def(inst[2]), 3)) == Dim::Buffer)
+    return "a sampled Buffer image";
+  return "";
+}
+
 Result<void> check_upgrade(const Program& program, std::span<const uint32_t> versions) {
   for (const Part& part : program.parts) {
-    if (part.op == Op::Decorate && program.word(part, 2) == uint32_t(Decoration::BufferBlock) &&
-        versions[part.input] < 0x10400 && program.version >= 0x10400)
-      return cannot_link(program.origin(part), " uses BufferBlock, which ",
-                         version_name(program.version), " lacks");
+    if (versions[part.input] == program.version) continue;
+    for (uint32_t at = part.begin; at < part.end; at += binary::length_of(program.words[at])) {
+      const std::string_view feature = removed_feature(program, &program.words[at]);
+      if (!feature.empty())
+        return cannot_link(program.origin(part), " uses ", feature, ", which ",
+                           version_name(program.version), " lacks");
+    }
   }
   return {};
 }
@@ -82,10 +113,13 @@ Result<std::vector<uint32_t>> link(std::span<const LinkInput> inputs,
     }
   }
   if (Result<void> upgraded = check_upgrade(program, versions); !upgraded) return upgraded.error();
+  widen_addressing(program);
   merge_duplicates(program);
-  Result<void> done = check_models(program);
+  Result<void> done = check_models(program, Op::MemoryModel);
+  if (done) done = check_models(program, Op::SamplerImageAddressingModeNV);
   if (done) done = resolve_symbols(program);
   if (done) done = join_entry_points(program);
+  if (done) done = confine_workgroup_sizes(program);
   if (!done) return done.error();
   return write(program);
 }

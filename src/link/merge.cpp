@@ -15,6 +15,26 @@ namespace {
 /// Types that differ only behind a longer chain of pointers end the search, and no cycle is merged.
 constexpr size_t kMaxRounds = 100;
 
+/// Whether the variables of a storage class are windows on memory that the pipeline provides: one
+/// for each entry point, or one at each place. A ray payload has a location, but is the shader's
+/// own.
+bool is_shared(StorageClass storage, bool has_place) {
+  using enum StorageClass;
+  switch (storage) {
+    case PushConstant:
+    case HitAttributeKHR:
+    case IncomingRayPayloadKHR:
+    case IncomingCallableDataKHR:
+    case ShaderRecordBufferKHR:
+    case TaskPayloadWorkgroupEXT: return true;
+    case RayPayloadKHR:
+    case CallableDataKHR:
+    case HitObjectAttributeNV:
+    case HitObjectAttributeEXT: return false;
+    default: return has_place;
+  }
+}
+
 class Merger {
  public:
   explicit Merger(Program& program) : program_(program), has_place_(program.ids.size()) {
@@ -33,7 +53,7 @@ class Merger {
   bool merge_with_cycles() {
     std::vector<uint32_t> order = candidates_;
     const auto others = std::stable_partition(order.begin(), order.end(), [&](uint32_t index) {
-      return program_.parts[index].op == Op::TypePointer;
+      return is_pointer(program_.parts[index]);
     });
     for (size_t round = 0, classes = 0; round < kMaxRounds; ++round) {
       const size_t before = std::exchange(classes, sweep(order));
@@ -55,7 +75,7 @@ class Merger {
     note_place(part);
     if (part.op == Op::ExtInst) return is_plain_description(part);
     if (is_variable(part))
-      return has_place_[part.id] || program_.word(part, 3) == uint32_t(StorageClass::PushConstant);
+      return is_shared(StorageClass(program_.word(part, 3)), has_place_[part.id]);
     const grammar::InstructionInfo& info = *grammar::find(part.op);
     return grammar::is_type(info) || info.op_class == grammar::OpClass::ConstantCreation ||
            part.op == Op::Undef;
@@ -166,8 +186,8 @@ class Merger {
   Program& program_;
   std::vector<uint32_t> candidates_;
   std::vector<bool> has_place_;  // by id
-  std::vector<uint32_t>
-      pointees_;  // by the pointer's id, as of the last round; empty if there is no cycle
+  // By the pointer's id, as of the last round. Empty if there is no cycle.
+  std::vector<uint32_t> pointees_;
   std::vector<uint32_t> keys_;
   std::vector<First> firsts_;
   HashIndex index_;

@@ -93,6 +93,10 @@ inline bool is_variable(const Part& part) {
   return part.op == Op::Variable || part.op == Op::UntypedVariableKHR;
 }
 
+inline bool is_pointer(const Part& part) {
+  return part.op == Op::TypePointer || part.op == Op::TypeUntypedPointerKHR;
+}
+
 template <class... Pieces>
 Error cannot_link(const Pieces&... pieces) {
   return {concat(pieces...), {}, ErrorCode::Unsupported};
@@ -103,6 +107,7 @@ Result<void> gather(Program& program, const binary::ParsedModule& module);
 void merge_duplicates(Program& program);
 Result<void> resolve_symbols(Program& program);
 Result<void> join_entry_points(Program& program);
+Result<void> confine_workgroup_sizes(Program& program);
 Result<std::vector<uint32_t>> write(const Program& program);
 
 }  // namespace spry::linker

@@ -53,7 +53,13 @@ std::string describe(const Program& program, const Part& type, int depth = 0) {
 
 class Resolver {
  public:
-  explicit Resolver(Program& program) : program_(program), options_(program.options) {}
+  explicit Resolver(Program& program) : program_(program), options_(program.options) {
+    for (const Part& part : program.parts) {
+      if (part.op != Op::MemoryModel) continue;
+      const auto model = AddressingModel(program.word(part, 1));
+      has_addresses_ = model == AddressingModel::Physical32 || model == AddressingModel::Physical64;
+    }
+  }
 
   Result<void> run() {
     find_symbols();
@@ -72,14 +78,19 @@ class Resolver {
       has_entry_point |= part.section == Section::EntryPoints;
       if (part.op == Op::Function && !part.is_dropped && !real_types_.empty()) cast_arguments(part);
     }
-    for (Part& part : program_.parts) {
-      if (part.op == Op::Capability && program_.word(part, 1) == uint32_t(Capability::Linkage))
-        part.is_dropped |= has_entry_point && !keeps_linkage;
+    if (has_entry_point && !keeps_linkage) {
+      for (Part& part : program_.parts) part.is_dropped |= enables_linkage(part);
     }
     return {};
   }
 
  private:
+  bool enables_linkage(const Part& part) const {
+    if (part.op == Op::Capability) return Capability(program_.word(part, 1)) == Capability::Linkage;
+    return part.op == Op::Extension &&
+           binary::read_string(program_.words_of(part).subspan(1)) == "SPV_KHR_linkonce_odr";
+  }
+
   void find_symbols() {
     for (Part& note : program_.parts) {
       if (note.op != Op::Decorate ||
@@ -124,13 +135,13 @@ class Resolver {
     const Part& real = type_of(best);
     if (program_.resolve(symbol.part->id) == program_.resolve(best.part->id)) return;
     if (&wanted != &real) {
-      const bool can_cast = differ_in_pointers_only(wanted, real);
-      if (!can_cast || !options_.allow_pointer_mismatch) {
+      const bool is_castable = differ_in_pointers_only(wanted, real);
+      if (!is_castable || !options_.allow_pointer_mismatch) {
         const std::string first = describe(program_, wanted), second = describe(program_, real);
         return fail(
             symbol, " is ", first, " in ", origin(symbol), ", but ", second, " in ", origin(best),
             first == second ? "; they differ in a decoration, or in a part that is not shown" : "",
-            can_cast ? "; --allow-pointer-mismatch takes that" : "");
+            is_castable ? "; --allow-pointer-mismatch takes that" : "");
       }
       real_types_[symbol.part->id] = {&wanted, &real};
     }
@@ -142,19 +153,23 @@ class Resolver {
   }
 
   bool differ_in_pointers_only(const Part& a, const Part& b) const {
-    const auto is_pointer = [](const Part& type) {
-      return type.op == Op::TypePointer || type.op == Op::TypeUntypedPointerKHR;
-    };
     if (a.op != Op::TypeFunction || b.op != a.op || program_.word(a, 2) != program_.word(b, 2))
       return false;
     for (uint32_t i = 3; program_.word(a, i) || program_.word(b, i); ++i) {
       const Part& x = program_.operand(a, i);
       const Part& y = program_.operand(b, i);
-      if (&x != &y &&
-          !(is_pointer(x) && is_pointer(y) && program_.word(x, 2) == program_.word(y, 2)))
-        return false;
+      if (&x != &y && !can_cast(x, y)) return false;
     }
     return true;
+  }
+
+  /// A logical pointer can be cast only to or from an untyped one.
+  bool can_cast(const Part& from, const Part& to) const {
+    const auto storage = StorageClass(program_.word(from, 2));
+    if (!is_pointer(from) || !is_pointer(to) || storage != StorageClass(program_.word(to, 2)))
+      return false;
+    return has_addresses_ || storage == StorageClass::PhysicalStorageBuffer ||
+           from.op != Op::TypePointer || to.op != Op::TypePointer;
   }
 
   /// Copies the function to the end of the words, with an OpBitcast for each argument that needs
@@ -201,8 +216,8 @@ class Resolver {
   const LinkerOptions& options_;
   std::vector<Symbol> symbols_;
   std::unordered_map<std::string_view, Name> names_;
-  std::unordered_map<uint32_t, Mismatch>
-      real_types_;  // by the id of the function that was replaced
+  std::unordered_map<uint32_t, Mismatch> real_types_;  // by the replaced function's id
+  bool has_addresses_ = false;
   std::string errors_;
   size_t error_count_ = 0;
 };

@@ -1,4 +1,5 @@
 // Writes the parts that stay, section by section, and numbers ids as they are first mentioned.
+#include <algorithm>
 #include <utility>
 
 #include "link/program.hpp"
@@ -20,10 +21,19 @@ class Writer {
       runs[run_of(part)].push_back(i);
       size += part.end - part.begin;
     }
+    // Then a type with a cycle can be written as early as an initializer needs it.
+    std::vector<uint32_t>& declarations = runs[size_t(Section::Declarations)];
+    std::stable_partition(declarations.begin(), declarations.end(), [&](uint32_t index) {
+      return program_.parts[index].op == Op::TypeForwardPointer;
+    });
     out_ = {binary::kMagic, program_.version, 0, 0, 0};
     out_.reserve(size);
     for (const std::vector<uint32_t>& run : runs) {
       for (const uint32_t index : run) write_after_operands(index);
+    }
+    if (cycle_) {
+      return cannot_link("an initializer in ", program_.origin(*cycle_),
+                         " leads back to its own variable, which one module cannot express");
     }
     if (next_id_ > program_.options.max_id_bound) {
       return Error{concat("the result needs ", next_id_, " ids, which is over the limit of ",
@@ -56,7 +66,8 @@ class Writer {
     return section + (part.op != Op::Function);
   }
 
-  /// An initializer may name an import, whose definition lies in a later input.
+  /// An initializer or a non-semantic instruction may name an import, whose definition lies in a
+  /// later input.
   void write_after_operands(uint32_t root) {
     for (pending_.push_back(root); !pending_.empty();) {
       const uint32_t index = pending_.back();
@@ -72,14 +83,18 @@ class Writer {
   }
 
   void push_missing_operands(const Part& part) {
-    if (part.section != Section::Declarations || part.op == Op::TypeForwardPointer) return;
+    const bool declares =
+        part.section == Section::Declarations && part.op != Op::TypeForwardPointer;
+    if (!declares && part.op != Op::ExtInst) return;
+    const bool is_type = grammar::is_type(*grammar::find(part.op));
     for (uint32_t at = part.end; at-- > part.begin;) {
-      const uint32_t used =
-          program_.is_id[at] ? program_.ids[program_.resolve(program_.words[at])].part : 0;
+      if (!program_.is_id[at] || program_.words[at] == part.id) continue;
+      const uint32_t used = program_.ids[program_.resolve(program_.words[at])].part;
       const Part& operand = program_.parts[used];
-      if (states_[used] == State::New && operand.section == Section::Declarations &&
-          !grammar::is_ext_inst(operand.op))
-        pending_.push_back(used);
+      if (operand.section != part.section || grammar::is_ext_inst(operand.op)) continue;
+      const State state = states_[used];
+      if (state == State::New || (state == State::Declared && !is_type)) pending_.push_back(used);
+      if (state == State::Waiting && !is_type) cycle_ = &operand;
     }
   }
 
@@ -98,21 +113,23 @@ class Writer {
       if (!number) number = next_id_++;
       out_[begin + i] = number;
     }
-    if (part.op == Op::Function) fix_logical_copies(std::span(out_).subspan(begin));
+    if (part.op == Op::Function) fix_conversions(std::span(out_).subspan(begin));
   }
 
-  /// OpCopyLogical needs two types, and they may have been merged.
-  void fix_logical_copies(std::span<uint32_t> function) {
+  /// These need two types, and they may have been merged.
+  static bool is_conversion(Op op) { return op == Op::CopyLogical || op == Op::Bitcast; }
+
+  void fix_conversions(std::span<uint32_t> function) {
     const auto for_each = [&](auto visit) {
       for (size_t at = 0; at < function.size(); at += binary::length_of(function[at]))
         visit(binary::opcode_of(function[at]), &function[at]);
     };
     bool has_any = false;
-    for_each([&](Op op, const uint32_t*) { has_any |= op == Op::CopyLogical; });
+    for_each([&](Op op, const uint32_t*) { has_any |= is_conversion(op); });
     if (!has_any) return;
     note_types();
     for_each([&](Op op, uint32_t* inst) {
-      if (op == Op::CopyLogical && inst[3] < types_.size() && types_[inst[3]] == inst[1])
+      if (is_conversion(op) && inst[3] < types_.size() && types_[inst[3]] == inst[1])
         inst[0] = binary::first_word(Op::CopyObject, 4);
     });
   }
@@ -132,6 +149,7 @@ class Writer {
   std::vector<uint32_t> pending_;
   std::vector<uint32_t> out_;
   uint32_t next_id_ = 1;
+  const Part* cycle_ = nullptr;  // a value that is made of itself
   std::vector<uint32_t> types_;  // of the values, by their ids in the output
   size_t typed_ = binary::kHeaderWords;
 };

@@ -1,6 +1,7 @@
 // The linker: the cases of cases.txt, real modules that are split, and its two other interfaces.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <sstream>
 
@@ -46,7 +47,8 @@ std::vector<Case> read_cases() {
       last.inputs.push_back(header_for(line));
     } else {
       std::string& text = last.inputs.back();
-      text.insert(line.starts_with("OpExtension") ? text.find("OpMemoryModel") : text.size(),
+      const bool is_early = line.starts_with("OpCapability") || line.starts_with("OpExtension");
+      text.insert(is_early ? std::min(text.find("OpMemoryModel"), text.size()) : text.size(),
                   line + '\n');
     }
   }
