@@ -47,7 +47,9 @@ class Aligner {
     while (open() && a_[to.a - 1] == b_[to.b - 1]) to = {to.a - 1, to.b - 1};
     if (open()) {
       choose_bands(from, to);
+      const size_t first = pairs.size();
       add_longest_chain(from.a, pairs);
+      close_up(from, std::span(pairs).subspan(first));
     }
     while (to.a < end) pairs.push_back({to.a++, to.b++});
   }
@@ -107,6 +109,14 @@ class Aligner {
     auto out = pairs.rbegin();
     for (uint32_t at = tails.back(); at != kUnpaired; at = links[at].previous)
       *out++ = links[at].pair;
+  }
+
+  /// Among repeats, a chain may skip anywhere. This moves its skips together.
+  void close_up(Pair next, std::span<Pair> chain) const {
+    for (Pair& pair : chain) {
+      if ((pair.a == next.a || pair.b == next.b) && a_[next.a] == b_[next.b]) pair = next;
+      next = {pair.a + 1, pair.b + 1};
+    }
   }
 
   Keys a_, b_;

@@ -75,13 +75,14 @@ void cast_votes(const Side& a, const Side& b, Pair sequences, bool trust_locals,
   for (const Pair pair : pairs) {
     const Pair insts = {in_a[pair.a], in_b[pair.b]};
     const uint64_t weight = shapes_a[pair.a] == shapes_b[pair.b] ? kAlikeWeight : kChangedWeight;
-    const auto vote = [&](Pair ids) {
+    const auto vote = [&](Pair ids, uint64_t with) {
       const bool local = a.is_local(ids.a);
       if (local == b.is_local(ids.b) && (local || !a.is_matched(ids.a)))
-        votes.push_back({ids, weight});
+        votes.push_back({ids, with});
     };
-    if (a[insts.a].result && b[insts.b].result) vote(insts);
-    for_each_use(a, b, insts, vote);
+    // All labels look alike, so a branch to a block says more than the block's place.
+    if (a[insts.a].result && b[insts.b].result) vote(insts, weight - (a[insts.a].op == Op::Label));
+    for_each_use(a, b, insts, [&](Pair used) { vote(used, weight); });
   }
 }
 

@@ -119,6 +119,20 @@ TEST(Diff, FindsAFewChangesAmongManyEqualInstructions) {
   EXPECT_EQ(std::pair(found->removed_lines, found->added_lines), std::pair(size_t{1}, size_t{11}));
 }
 
+TEST(Diff, KeepsNewLinksOfALongChainTogether) {
+  const auto chain = [](int count, int odd_one) {
+    std::string text =
+        "%u = OpTypeInt 32 0 %t = OpTypeFunction %u %a0 = OpConstant %u 0 "
+        "%f = OpFunction %u None %t %l = OpLabel";
+    for (int i = 0; i < count; ++i) {
+      text += " %a" + std::to_string(i + 1) + (i == odd_one ? " = OpNot" : " = OpBitCount") +
+              " %u %a" + std::to_string(i);
+    }
+    return module_of(text + " OpKill OpFunctionEnd");
+  };
+  EXPECT_LE(diff(chain(3000, 5), chain(3500, 3400))->removed_lines, 8u);
+}
+
 TEST(Diff, NewIdsFitBelowTheLargestBound) {
   Module a = module_of("%1 = OpTypeBool");
   a[3] = UINT32_MAX;
