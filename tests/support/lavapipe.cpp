@@ -34,9 +34,11 @@ std::vector<VkSpecializationMapEntry> specialization_entries(const binary::Parse
 VkShaderStageFlagBits stage_of(const binary::ParsedModule& module) {
   for (const binary::Instruction& inst : module.instructions()) {
     if (inst.op != Op::EntryPoint) continue;
-    if (ExecutionModel(inst.word(1)) == ExecutionModel::Vertex) return VK_SHADER_STAGE_VERTEX_BIT;
-    if (ExecutionModel(inst.word(1)) == ExecutionModel::Fragment)
-      return VK_SHADER_STAGE_FRAGMENT_BIT;
+    const auto model = ExecutionModel(inst.word(1));
+    if (model == ExecutionModel::TaskEXT) return VK_SHADER_STAGE_TASK_BIT_EXT;
+    if (model == ExecutionModel::MeshEXT) return VK_SHADER_STAGE_MESH_BIT_EXT;
+    // Vulkan has the first models in the same order.
+    if (model <= ExecutionModel::Fragment) return VkShaderStageFlagBits(1 << inst.word(1));
     break;
   }
   return VK_SHADER_STAGE_COMPUTE_BIT;
@@ -76,28 +78,38 @@ void submit(VkCommandBuffer commands, Objects& objects) {
   }
 }
 
-Contents execute(const binary::ParsedModule& module, const Dispatch& dispatch) {
+struct Specialization {
+  std::vector<uint64_t> values;
+  std::vector<VkSpecializationMapEntry> entries;
+  VkSpecializationInfo info;
+};
+
+Contents execute(std::span<const binary::ParsedModule> modules, const Dispatch& dispatch) {
   Objects objects(the_device());
   const Resources resources(objects, dispatch);
-  std::vector<uint64_t> values;
-  const auto entries = specialization_entries(module, dispatch, values);
-  const VkSpecializationInfo specialization = {count(entries), entries.data(), 8 * values.size(),
-                                               values.data()};
-  VkPipelineShaderStageCreateInfo shader = make_stage(objects, stage_of(module), module.words());
-  shader.pName = dispatch.entry_point.c_str();
-  shader.pSpecializationInfo = &specialization;
+  std::vector<Specialization> specializations(modules.size());
+  Stages stages;
+  for (const binary::ParsedModule& module : modules) {
+    auto& [values, entries, info] = specializations[stages.size()];
+    entries = specialization_entries(module, dispatch, values);
+    info = {count(entries), entries.data(), 8 * values.size(), values.data()};
+    stages.push_back(make_stage(objects, stage_of(module), module.words()));
+    stages.back().pName = dispatch.entry_point.c_str();
+    stages.back().pSpecializationInfo = &info;
+  }
 
   VkCommandBuffer commands = begin_commands(objects);
-  if (shader.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
+  if (const VkPipelineShaderStageCreateInfo& shader = stages[0];
+      shader.stage == VK_SHADER_STAGE_COMPUTE_BIT) {
     // Clean memory would hide a lost initializer.
-    if (has_workgroup_memory(module)) {
+    if (has_workgroup_memory(modules[0])) {
       record_dispatch(commands, objects, resources, fixed_stage(objects, shader.stage), {1, 1, 1});
     }
     resources.record_start(commands, VK_PIPELINE_BIND_POINT_COMPUTE);
     record_dispatch(commands, objects, resources, shader, dispatch.groups);
   } else {
     resources.record_start(commands, VK_PIPELINE_BIND_POINT_GRAPHICS);
-    record_draw(commands, objects, resources, shader);
+    record_draw(commands, objects, resources, stages);
   }
   resources.record_end(commands);
   submit(commands, objects);
@@ -121,15 +133,21 @@ std::optional<Capability> missing_capability(std::span<const uint32_t> words) {
 }
 
 Result<Contents> run(std::span<const uint32_t> words, const Dispatch& dispatch) {
-  binary::ParsedModule module;
-  if (const Result<void> parsed = module.parse(words); !parsed) return parsed.error();
-  if (const auto missing = missing_capability(words)) {
-    return Error{"lavapipe: the device lacks capability " + std::to_string(uint32_t(*missing))};
+  return run_stages({std::vector(words.begin(), words.end())}, dispatch);
+}
+
+Result<Contents> run_stages(const std::vector<std::vector<uint32_t>>& stages,
+                            const Dispatch& dispatch) {
+  std::vector<binary::ParsedModule> modules(stages.size());
+  for (size_t i = 0; i < stages.size(); ++i) {
+    if (const Result<void> parsed = modules[i].parse(stages[i]); !parsed) return parsed.error();
+    if (const auto missing = missing_capability(stages[i]))
+      return Error{"lavapipe: the device lacks capability " + std::to_string(uint32_t(*missing))};
   }
   try {
     static std::mutex queue_mutex;
     const std::lock_guard lock(queue_mutex);
-    return execute(module, dispatch);
+    return execute(modules, dispatch);
   } catch (const std::runtime_error& error) {
     return Error{std::string("lavapipe: ") + error.what()};
   }

@@ -1,4 +1,4 @@
-// Runs a compute, vertex or fragment shader on lavapipe, a real Vulkan driver on the CPU.
+// Runs a shader or a graphics pipeline on lavapipe, a real Vulkan driver on the CPU.
 // SPRY_VULKAN_DRIVER may name the manifest of another driver to take its place.
 #pragma once
 
@@ -32,7 +32,7 @@ struct Buffer {
     Sampler,
     TextureAndSampler,
     StageInput,   // a uvec4 at location 0 for each of four vertices; fragments all get the first
-    StageOutput,  // a uvec4 from location 0 for each of 2 by 2 pixels
+    StageOutput,  // a uvec4 from location 0 for each pixel, of 2 by 2 up to 8 by 8
   };
 
   uint32_t binding = 0;
@@ -67,5 +67,10 @@ std::optional<Capability> missing_capability(std::span<const uint32_t> module);
 /// 8, of which the first 2 by 2 pixels are kept. A fragment shader runs on those pixels, with
 /// (2x + 1, 2y + 1) at location 1.
 Result<Contents> run(std::span<const uint32_t> module, const Dispatch& dispatch);
+
+/// The same for all the stages of a graphics pipeline. It draws a triangle, a patch of three
+/// vertices, or one group of a task or mesh shader.
+Result<Contents> run_stages(const std::vector<std::vector<uint32_t>>& stages,
+                            const Dispatch& dispatch);
 
 }  // namespace spry::test::lavapipe

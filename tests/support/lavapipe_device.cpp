@@ -26,6 +26,8 @@ constexpr VkStructureType kFeatureTypes[] = {
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_KHR,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR,
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT,
     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
@@ -88,6 +90,10 @@ constexpr Need kNeeds[] = {
     NEED_1(3, DemoteToHelperInvocation, shaderDemoteToHelperInvocation),
     NEED_1(4, GroupNonUniformRotateKHR, shaderSubgroupRotate),
     NEED_1(4, FloatControls2, shaderFloatControls2),
+    NEED_1(1, StorageInputOutput16, storageInputOutput16),
+    NEED(MeshShadingEXT, MESH_SHADER_FEATURES_EXT, MeshShaderFeaturesEXT, meshShader),
+    NEED(FragmentBarycentricKHR, FRAGMENT_SHADER_BARYCENTRIC_FEATURES_KHR,
+         FragmentShaderBarycentricFeaturesKHR, fragmentShaderBarycentric),
     NEED(UntypedPointersKHR, SHADER_UNTYPED_POINTERS_FEATURES_KHR, ShaderUntypedPointersFeaturesKHR,
          shaderUntypedPointers),
     NEED(CooperativeMatrixKHR, COOPERATIVE_MATRIX_FEATURES_KHR, CooperativeMatrixFeaturesKHR,
@@ -109,7 +115,7 @@ constexpr Need kNeeds[] = {
 /// A GPU's other extensions may need a display, or exclude each other.
 bool is_for_shaders(std::string_view extension) {
   return std::ranges::any_of(
-      std::array{"_shader_", "_cooperative_", "_workgroup_"},
+      std::array{"_shader_", "EXT_mesh_shader", "_cooperative_", "_workgroup_"},
       [&](const char* part) { return extension.find(part) != extension.npos; });
 }
 

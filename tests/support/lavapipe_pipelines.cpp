@@ -1,5 +1,6 @@
 #include "support/lavapipe_pipelines.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "support/peer.hpp"
@@ -9,14 +10,13 @@ namespace {
 
 /// The triangle lies inside the viewport, so that clipping cannot split the quad.
 constexpr VkViewport kViewport = {0, 0, 8, 8, 0, 1};
-constexpr VkRect2D kQuad = {{0, 0}, {2, 2}};
 
-VkPipeline make_graphics_pipeline(Objects& objects, VkPipelineLayout layout,
-                                  const VkPipelineShaderStageCreateInfo& shader) {
-  const bool is_vertex = shader.stage == VK_SHADER_STAGE_VERTEX_BIT;
-  const VkPipelineShaderStageCreateInfo stages[] = {
-      shader,
-      fixed_stage(objects, is_vertex ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_VERTEX_BIT)};
+bool has_stage(const Stages& stages, VkShaderStageFlagBits stage) {
+  return std::ranges::find(stages, stage, &VkPipelineShaderStageCreateInfo::stage) != stages.end();
+}
+
+VkPipeline make_graphics_pipeline(Objects& objects, VkPipelineLayout layout, const Stages& stages,
+                                  VkPrimitiveTopology topology, const VkRect2D& area) {
   const VkVertexInputBindingDescription binding = {0, 16, VK_VERTEX_INPUT_RATE_VERTEX};
   const VkVertexInputAttributeDescription attribute = {0, 0, kWordsFormat, 0};
   const VkPipelineVertexInputStateCreateInfo input = {
@@ -28,11 +28,11 @@ VkPipeline make_graphics_pipeline(Objects& objects, VkPipelineLayout layout,
       1,
       &attribute};
   const VkPipelineInputAssemblyStateCreateInfo assembly = {
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-      .topology =
-          is_vertex ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, .topology = topology};
+  const VkPipelineTessellationStateCreateInfo tessellation = {
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, .patchControlPoints = 3};
   const VkPipelineViewportStateCreateInfo viewport = {
-      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &kViewport, 1, &kQuad};
+      VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &kViewport, 1, &area};
   const VkPipelineRasterizationStateCreateInfo rasterization = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
   const VkPipelineMultisampleStateCreateInfo samples = {
@@ -50,10 +50,11 @@ VkPipeline make_graphics_pipeline(Objects& objects, VkPipelineLayout layout,
   const VkGraphicsPipelineCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
       .pNext = &rendering,
-      .stageCount = 2,
-      .pStages = stages,
+      .stageCount = count(stages),
+      .pStages = stages.data(),
       .pVertexInputState = &input,
       .pInputAssemblyState = &assembly,
+      .pTessellationState = &tessellation,
       .pViewportState = &viewport,
       .pRasterizationState = &rasterization,
       .pMultisampleState = &samples,
@@ -107,24 +108,38 @@ void record_dispatch(VkCommandBuffer commands, Objects& objects, const Resources
 }
 
 void record_draw(VkCommandBuffer commands, Objects& objects, const Resources& resources,
-                 const VkPipelineShaderStageCreateInfo& shader) {
-  const VkRenderingAttachmentInfo target = {
-      .sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-      .imageView = resources.find(Buffer::Kind::StageOutput).view,
-      .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-      .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
-      .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
+                 Stages stages) {
+  const bool draws_points = !has_stage(stages, VK_SHADER_STAGE_FRAGMENT_BIT);
+  const bool draws_mesh = has_stage(stages, VK_SHADER_STAGE_MESH_BIT_EXT);
+  if (draws_points) stages.push_back(fixed_stage(objects, VK_SHADER_STAGE_FRAGMENT_BIT));
+  if (stages.size() == 1) stages.push_back(fixed_stage(objects, VK_SHADER_STAGE_VERTEX_BIT));
+  const VkPrimitiveTopology topology = has_stage(stages, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)
+                                           ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                                       : draws_points ? VK_PRIMITIVE_TOPOLOGY_POINT_LIST
+                                                      : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
+  const Resources::Resource& image = resources.find(Buffer::Kind::StageOutput);
+  const VkRect2D area = {{0, 0}, {image.side, image.side}};
+  const VkRenderingAttachmentInfo target = {.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                            .imageView = image.view,
+                                            .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                            .loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                            .storeOp = VK_ATTACHMENT_STORE_OP_STORE};
   const VkRenderingInfo rendering = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-                                     .renderArea = kQuad,
+                                     .renderArea = area,
                                      .layerCount = 1,
                                      .colorAttachmentCount = 1,
                                      .pColorAttachments = &target};
   const VkDeviceSize offset = 0;
   vkCmdBindVertexBuffers(commands, 0, 1, &resources.find(Buffer::Kind::StageInput).buffer, &offset);
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                    make_graphics_pipeline(objects, resources.layout(), shader));
+                    make_graphics_pipeline(objects, resources.layout(), stages, topology, area));
   vkCmdBeginRendering(commands, &rendering);
-  vkCmdDraw(commands, shader.stage == VK_SHADER_STAGE_VERTEX_BIT ? 4 : 3, 1, 0, 0);
+  if (draws_mesh) {
+    const PFN_vkVoidFunction draw = vkGetDeviceProcAddr(objects.device, "vkCmdDrawMeshTasksEXT");
+    reinterpret_cast<PFN_vkCmdDrawMeshTasksEXT>(draw)(commands, 1, 1, 1);
+  } else {
+    vkCmdDraw(commands, draws_points ? 4 : 3, 1, 0, 0);
+  }
   vkCmdEndRendering(commands);
 }
 

@@ -5,6 +5,8 @@
 
 namespace spry::test::lavapipe {
 
+using Stages = std::vector<VkPipelineShaderStageCreateInfo>;
+
 VkPipelineShaderStageCreateInfo make_stage(Objects& objects, VkShaderStageFlagBits stage,
                                            std::span<const uint32_t> words);
 
@@ -13,8 +15,8 @@ VkPipelineShaderStageCreateInfo fixed_stage(Objects& objects, VkShaderStageFlagB
 
 void record_dispatch(VkCommandBuffer commands, Objects& objects, const Resources& resources,
                      const VkPipelineShaderStageCreateInfo& shader, std::array<uint32_t, 3> groups);
-/// Runs a vertex or a fragment shader four times, with the fixed shader for the other stage.
+/// A vertex or a fragment shader that is alone gets the fixed shader for the other stage.
 void record_draw(VkCommandBuffer commands, Objects& objects, const Resources& resources,
-                 const VkPipelineShaderStageCreateInfo& shader);
+                 Stages stages);
 
 }  // namespace spry::test::lavapipe

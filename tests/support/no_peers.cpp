@@ -40,4 +40,9 @@ Result<lavapipe::Contents> lavapipe::run(std::span<const uint32_t>, const Dispat
   return missing();
 }
 
+Result<lavapipe::Contents> lavapipe::run_stages(const std::vector<std::vector<uint32_t>>&,
+                                                const Dispatch&) {
+  return missing();
+}
+
 }  // namespace spry::test
