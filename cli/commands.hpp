@@ -9,6 +9,7 @@ namespace spry::cli {
 #define SPRY_COMMANDS(ROW) \
   ROW(opt)                 \
   ROW(specialize)          \
+  ROW(pipeline)            \
   ROW(link)                \
   ROW(reflect)             \
   ROW(val)                 \

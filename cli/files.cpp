@@ -74,12 +74,12 @@ std::error_code check_writable(const fs::path& file, fs::file_status status) {
   return write_all(std::fopen(file.string().c_str(), "ab"), {});
 }
 
-/// Writes a new file beside `target`, then renames it over the old one.
-std::error_code replace(const fs::path& target, fs::file_status old, std::string_view bytes) {
+/// Writes a new file beside `target`, and names it in `temporary`. A failure leaves none.
+std::error_code write_beside(const fs::path& target, fs::file_status old, std::string_view bytes,
+                             fs::path& temporary) {
   constexpr size_t kLongName = 128;  // a suffix might not fit
   const bool is_long = target.filename().native().size() > kLongName;
   const std::string stem = (is_long ? target.parent_path() / "spry" : target).string();
-  fs::path temporary;
   std::FILE* file = nullptr;
   for (unsigned attempt = 0; !file; ++attempt) {
     temporary = concat(stem, ".tmp", attempt);
@@ -90,9 +90,33 @@ std::error_code replace(const fs::path& target, fs::file_status old, std::string
   // Where a file system has no permissions, there are none to lose.
   if (fs::exists(old)) fs::permissions(temporary, old.permissions(), ignored);
   error = write_all(file, bytes);
-  if (!error) fs::rename(temporary, target, error);
   if (error) fs::remove(temporary, ignored);
   return error;
+}
+
+std::error_code replace(const fs::path& target, fs::file_status old, std::string_view bytes) {
+  fs::path temporary;
+  std::error_code error = write_beside(target, old, bytes, temporary), ignored;
+  if (error) return error;
+  fs::rename(temporary, target, error);
+  if (error) fs::remove(temporary, ignored);
+  return error;
+}
+
+/// A file that is written, and has yet to take its place.
+struct Pending {
+  fs::path target;
+  fs::path temporary;
+};
+
+std::error_code prepare(const NewFile& file, Pending& pending) {
+  std::error_code error;
+  const fs::file_status old = fs::status(file.path, error);
+  if (!fs::status_known(old)) return error;
+  if (fs::is_other(old)) return std::make_error_code(std::errc::not_supported);
+  pending.target = follow_links(file.path);
+  error = fs::exists(old) ? check_writable(pending.target, old) : std::error_code();
+  return error ? error : write_beside(pending.target, old, file.bytes, pending.temporary);
 }
 
 /// Writes into the file itself. It keeps its space until the end, so a failure can be undone.
@@ -150,6 +174,27 @@ bool terminal_wants_color() {
   const char* terminal = std::getenv("TERM");
   return is_terminal(stdout) && !(refusal && *refusal) && terminal &&
          std::string_view(terminal) != "dumb";
+}
+
+Result<void> write_files(std::span<const NewFile> files) {
+  const Uninterrupted until_whole;
+  std::vector<Pending> ready;
+  const auto give_up = [&](size_t first_left, const NewFile& file, std::error_code error) {
+    std::error_code ignored;
+    for (size_t i = first_left; i < ready.size(); ++i) fs::remove(ready[i].temporary, ignored);
+    return file_error(file.path, "write", error);
+  };
+  for (const NewFile& file : files) {
+    Pending pending;
+    if (const std::error_code error = prepare(file, pending)) return give_up(0, file, error);
+    ready.push_back(std::move(pending));
+  }
+  for (size_t i = 0; i < ready.size(); ++i) {
+    std::error_code error;
+    fs::rename(ready[i].temporary, ready[i].target, error);
+    if (error) return give_up(i, files[i], error);
+  }
+  return {};
 }
 
 bool has_extension(std::string_view path, std::string_view extension) {

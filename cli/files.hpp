@@ -20,6 +20,14 @@ Result<void> write_file(const std::string& path, std::string_view bytes);
 /// Whether standard output is a terminal that shows colours, and NO_COLOR does not forbid them.
 bool terminal_wants_color();
 
+struct NewFile {
+  std::string path;
+  std::string bytes;
+};
+
+/// Replaces regular files together: none takes its place until all are written.
+Result<void> write_files(std::span<const NewFile> files);
+
 /// In any letter case. `extension` is in lower case, with its dot.
 bool has_extension(std::string_view path, std::string_view extension);
 

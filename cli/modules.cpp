@@ -65,16 +65,21 @@ std::optional<TextForm> form_of_name(std::string_view path) {
   return {};
 }
 
-Result<void> save_module(const std::string& path, std::span<const uint32_t> words) {
+Result<std::string> encode_module(const std::string& path, std::span<const uint32_t> words) {
   const std::optional<TextForm> form = form_of_name(path);
-  if (!form) {
-    return write_file(path, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
-  }
+  if (!form) return std::string(reinterpret_cast<const char*>(words.data()), words.size_bytes());
   Result<std::string> text = disassemble(words, {.form = *form});
   // An unknown instruction is printed as numbers, so the ids that it uses must keep theirs.
   if (!text) text = disassemble(words, {.form = *form, .raw_ids = true, .allow_unknown = true});
   if (!text) return Error{located(path, text.error())};
-  return write_file(path, *text);
+  return text;
+}
+
+Result<void> save_module(const std::string& path, std::span<const uint32_t> words) {
+  if (!form_of_name(path))  // a large binary is not worth copying
+    return write_file(path, {reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+  const Result<std::string> text = encode_module(path, words);
+  return text ? write_file(path, *text) : text.error();
 }
 
 }  // namespace spry::cli

@@ -20,6 +20,8 @@ Result<std::vector<uint32_t>> load_module(const std::string& path, const Environ
 
 /// Writes text if the name ends in .spvasm or .spil, and otherwise the binary.
 Result<void> save_module(const std::string& path, std::span<const uint32_t> words);
+/// What that would write.
+Result<std::string> encode_module(const std::string& path, std::span<const uint32_t> words);
 
 /// Whether `load_module` takes these contents of a file for a binary, perhaps a damaged one.
 bool is_binary(const std::string& path, std::string_view bytes);

@@ -19,6 +19,7 @@ struct DiffOptions;
 struct DisassemblerOptions;
 struct LinkerOptions;
 struct OptimizerOptions;
+struct PipelineOptions;
 struct ReducerOptions;
 struct ReflectorOptions;
 struct SpecializerOptions;
@@ -46,6 +47,7 @@ struct Flag {
 /// The table of a tool's flags. They point into `options`. A pass's flag adds to `options.passes`.
 std::vector<Flag> flags_of(OptimizerOptions& options);
 std::vector<Flag> flags_of(SpecializerOptions& options);
+std::vector<Flag> flags_of(PipelineOptions& options);
 std::vector<Flag> flags_of(ValidatorOptions& options);
 std::vector<Flag> flags_of(AssemblerOptions& options);
 std::vector<Flag> flags_of(DisassemblerOptions& options);

@@ -138,6 +138,18 @@ typedef int (*spry_reduce_test)(void* user, spry_words module);
 SPRY_API spry_status spry_reduce(spry_context* context, const char* flags, spry_words input,
                                  spry_reduce_test test, void* user, spry_words* output);
 
+typedef struct spry_stage {
+  spry_words words;
+  const char* entry_point; /* may be null if the module has only one */
+} spry_stage;
+
+/* Optimizes the stages of one graphics pipeline together, and fills in `count` outputs, in the same
+ * order. They last until this function succeeds again on the context. It does not validate, and is
+ * safe on any words. */
+SPRY_API spry_status spry_optimize_pipeline(spry_context* context, const char* flags,
+                                            const spry_stage* stages, size_t count,
+                                            spry_words* outputs);
+
 typedef struct spry_link_input {
   spry_words words;
   const char* name; /* for messages; may be null */

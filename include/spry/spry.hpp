@@ -17,6 +17,7 @@
 #include "spry/linker.hpp"
 #include "spry/optimizer.hpp"
 #include "spry/options.hpp"
+#include "spry/pipeline.hpp"
 #include "spry/reducer.hpp"
 #include "spry/reflection.hpp"
 #include "spry/result.hpp"

@@ -81,6 +81,7 @@ struct spry_context {
 
   spry::capi::Tools tools;
   std::vector<uint32_t> words;
+  std::vector<std::vector<uint32_t>> stages;
   std::string text;
   std::optional<spry_error> details;  // of the last call
   std::string reason;                 // what `details` points at

@@ -31,6 +31,37 @@ class Stopwatch {
 
 }  // namespace
 
+Result<void> opt::read_input(ir::Module& module, binary::Words words, Arena& scratch,
+                             const OptimizerOptions& options) {
+  if (Result<void> loaded = analysis::load_module(module, words, scratch, options.max_id_bound);
+      !loaded)
+    return loaded;
+  if (Result<void> taken = options.environment.takes(module.header.version); !taken) return taken;
+  for (const ir::Function* function : module.functions) {
+    if (function->frozen_body.first && options.on_remark) {
+      options.on_remark(
+          concat("%", function->inst->id,
+                 ": function left as it is: it holds or uses something that the grammar lacks"));
+    }
+  }
+  return {};
+}
+
+Result<void> opt::write_output(ir::Module& module, ir::Writer& writer, Arena& scratch,
+                               const OptimizerOptions& options, std::vector<uint32_t>& out) {
+  const Result<binary::Words> written = writer.write(module, scratch);
+  if (!written) return written.error();
+  if ((*written)[3] > options.max_id_bound) {
+    return Error{concat("the result needs ", (*written)[3], " ids, which is over the limit of ",
+                        options.max_id_bound),
+                 {},
+                 ErrorCode::Limit};
+  }
+  out.assign(written->begin(), written->end());
+  if (module.header.swapped) binary::swap_bytes(out);
+  return {};
+}
+
 struct Optimizer::State {
   OptimizerOptions options;
   Arena memory;
@@ -60,32 +91,14 @@ Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_
   memory.reset();
   scratch.reset();
   ir::Module module(memory, words.size());
-  if (Result<void> loaded = analysis::load_module(module, words, scratch, options.max_id_bound);
-      !loaded)
-    return loaded;
-  if (Result<void> taken = options.environment.takes(module.header.version); !taken) return taken;
-  for (const ir::Function* function : module.functions) {
-    if (function->frozen_body.first && options.on_remark) {
-      options.on_remark(
-          concat("%", function->inst->id,
-                 ": function left as it is: it holds or uses something that the grammar lacks"));
-    }
-  }
+  if (Result<void> read = opt::read_input(module, words, scratch, options); !read) return read;
   stopwatch.report("read");
 
   if (Result<void> ran = opt::run_passes(module, scratch, options); !ran) return ran.error();
 
   stopwatch.restart();
-  const Result<binary::Words> written = writer.write(module, scratch);
-  if (!written) return written.error();
-  if ((*written)[3] > options.max_id_bound) {
-    return Error{concat("the result needs ", (*written)[3], " ids, which is over the limit of ",
-                        options.max_id_bound),
-                 {},
-                 ErrorCode::Limit};
-  }
-  out.assign(written->begin(), written->end());
-  if (module.header.swapped) binary::swap_bytes(out);
+  if (Result<void> written = opt::write_output(module, writer, scratch, options, out); !written)
+    return written;
   stopwatch.report("write");
   return {};
 }

@@ -10,4 +10,11 @@ namespace spry::opt {
 /// analysis::load_module.
 Result<void> run_passes(ir::Module& module, Arena& scratch, const OptimizerOptions& options);
 
+/// What comes before and after that: each also applies the limits of `options`.
+Result<void> read_input(ir::Module& module, binary::Words words, Arena& scratch,
+                        const OptimizerOptions& options);
+/// In the input's byte order. A failure leaves `out` as it was.
+Result<void> write_output(ir::Module& module, ir::Writer& writer, Arena& scratch,
+                          const OptimizerOptions& options, std::vector<uint32_t>& out);
+
 }  // namespace spry::opt

@@ -6,6 +6,7 @@
 #include "spry/diff.hpp"
 #include "spry/linker.hpp"
 #include "spry/options.hpp"
+#include "spry/pipeline.hpp"
 #include "spry/reducer.hpp"
 #include "spry/reflection.hpp"
 #include "spry/specializer.hpp"
@@ -88,7 +89,7 @@ Result<void> add_spec_defaults(std::string_view list, OptimizerOptions& options)
   return {};
 }
 
-/// Those that the specializer has too.
+/// Those that the specializer and pipelines have too.
 void add_optimizer_settings(std::vector<Flag>& flags, OptimizerOptions& options) {
   const Flag settings[] = {
       {"--skip-pass", "NAME", "Leave a pass, such as inline, out of the recipes",
@@ -158,6 +159,20 @@ std::vector<Flag> flags_of(SpecializerOptions& options) {
        [&](std::string_view name) { return set_level(name, options.level); }},
       {"--keep-unset", "", "Leave constants without a value specializable", &options.keep_unset},
       {"--strip-debug", "", "Leave out names and other debug information", &options.strip_debug},
+  };
+  add_optimizer_settings(flags, options.optimizer);
+  return flags;
+}
+
+std::vector<Flag> flags_of(PipelineOptions& options) {
+  std::vector<Pass>& passes = options.optimizer.passes;
+  std::vector<Flag> flags = {
+      {"-Os", "", "Optimize each stage for size, not for speed",
+       [&] { std::replace(passes.begin(), passes.end(), Pass::Optimize, Pass::OptimizeSize); }},
+      {"--strip-debug", "", "Leave out names and other debug information",
+       [&] { passes.push_back(Pass::StripDebug); }},
+      {"--keep-constants", "", "Do not move constant outputs into the next stage",
+       clears(options.move_constants)},
   };
   add_optimizer_settings(flags, options.optimizer);
   return flags;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "binary/parsed_module.hpp"
 #include "interp/verify.hpp"
 #include "spry/linker.hpp"
 #include "spry/optimizer.hpp"
+#include "spry/pipeline.hpp"
 #include "spry/reflection.hpp"
 #include "spry/specializer.hpp"
 #include "spry/text.hpp"
@@ -220,6 +222,35 @@ Result<void> reflect_anything(Words words) {
   return {};
 }
 
+/// The module's entry points are the stages. If it is valid, so are the results, and they match.
+Result<void> optimize_stages(Words words) {
+  constexpr size_t kMaxStages = 5;
+  static Validator validator({.environment = Environment("vulkan1.3")});
+  binary::ParsedModule module;
+  (void)module.parse(words);
+  std::vector<PipelineStage> stages;
+  for (const binary::Instruction& inst : module.instructions()) {
+    if (inst.op == Op::EntryPoint && stages.size() < kMaxStages)
+      stages.push_back({words, std::string(binary::read_string(inst.words().subspan(3)))});
+  }
+  if (stages.empty()) stages.push_back({words});
+  Choices choose(words);
+  const PipelineOptions options = {
+      .optimizer = {.passes = {choose.flag() ? Pass::OptimizeSize : Pass::Optimize},
+                    .strict_float = choose.flag(),
+                    .preserve_interface = choose.flag(),
+                    .fuel = choose.flag() ? choose.below(16) : UINT64_MAX}};
+  const auto outputs = optimize_pipeline(stages, options);
+  if (!outputs || !validator.run(words)) return {};
+  for (size_t i = 0; i < stages.size(); ++i) {
+    stages[i] = {(*outputs)[i]};
+    if (const Validation validation = validator.run(stages[i].words); !validation)
+      return Error{"an output is invalid: " + validation.to_string()};
+  }
+  const auto again = optimize_pipeline(stages);
+  return again ? Result<void>() : Error{"the outputs are refused: " + again.error().to_string()};
+}
+
 constexpr Target kTargets[] = {
     {"reader", read},
     {"standard", nullptr, assemble_standard},
@@ -231,6 +262,7 @@ constexpr Target kTargets[] = {
     {"specialize", specialize_by_the_rules},
     {"reflect", reflect_anything},
     {"optimize-valid", optimize_valid},
+    {"pipeline", optimize_stages},
     {"link", link_with_itself},
 };
 

@@ -565,13 +565,15 @@ Things things_of(const ModuleFacts& module, Flow flow) {
 
 }  // namespace
 
-Result<void> check_rules(std::span<const uint32_t> before, std::span<const uint32_t> after) {
+Result<void> check_rules(std::span<const uint32_t> before, std::span<const uint32_t> after,
+                         Outputs outputs) {
   binary::ParsedModule parsed_before, parsed_after;
   if (!parsed_before.parse(before)) return {};
   if (Result<void> parsed = parsed_after.parse(after); !parsed) return parsed;
   const ModuleFacts input(parsed_before), output(parsed_after);
   const Things kept = things_of(output, Flow::Possible);
   for (const std::string& thing : things_of(input, Flow::Certain)) {
+    if (outputs == Outputs::MayGo && thing.starts_with("the output Location")) continue;
     if (!kept.count(thing)) return Error{thing + " is gone"};
   }
   return check_code(input, output);

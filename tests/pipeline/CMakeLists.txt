@@ -1,0 +1,1 @@
+spry_test(pipeline spry_c)
