@@ -51,13 +51,13 @@ def glsl_format(name: str) -> str:
         return special.get(name, "")
     channels, kind = name.split("_")
     ending = {"UNORM": "", "SNORM": "_snorm", "UINT": "ui", "SINT": "i", "SFLOAT": "f"}[kind]
-    return re.sub(r"\d", "", channels).lower() + re.findall(r"\d+", channels)[0] + ending
+    return re.sub(r"\d", "", channels).lower() + re.split(r"\D", channels)[1] + ending
 
 
 def image_shape(image: Json) -> str:
     dim = {"Rect": "2DRect", "SubpassData": ""}.get(image["dim"], image["dim"])
-    return (GLSL[image["texel_type"]][1] + ":" + dim + "MS" * image["multisampled"]
-            + "Array" * image["arrayed"])
+    ending = "MS" * image["multisampled"] + "Array" * image["arrayed"]
+    return f"{GLSL[image['texel_type']][1]}:{dim}{ending}"
 
 
 def our_members(types: list[Json], index: int, path: Fact, seen: set[int]) -> Iterator[Fact]:
