@@ -13,6 +13,7 @@
 #include "signals.hpp"
 #include "strings.hpp"
 #include "threads.hpp"
+#include "validation.hpp"
 
 namespace spry::cli {
 namespace {
@@ -59,6 +60,7 @@ Result<void> settle(OptArguments& arguments) {
     settings.rules.before_hlsl_legalization = true;
   if (optimizer.passes.empty() && optimizer.spec_defaults.empty() && !settings.is_spirv_opt)
     optimizer.passes = {Pass::Optimize};
+  if (!settings.is_spirv_opt) allow_layouts_of_any_device(settings.rules);
 
   if (arguments.threads == 0 || arguments.threads > 1024)
     return Error{"-j takes 1 to 1024 threads"};

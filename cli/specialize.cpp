@@ -30,7 +30,9 @@ ExitStatus status_of(const Result<void>& done) {
 ExitStatus run(const SpecializeArguments& arguments) {
   if (arguments.list == !arguments.output.empty())
     return fail("give either -o OUT or --list", kUsage);
-  Validator validator(arguments.rules);
+  ValidatorOptions rules = arguments.rules;
+  allow_layouts_of_any_device(rules);
+  Validator validator(rules);
   const Result<std::vector<uint32_t>> words =
       load_checked(arguments.input, arguments.rules.environment,
                    arguments.skip_validation ? nullptr : &validator);

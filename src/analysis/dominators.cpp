@@ -48,7 +48,7 @@ void find_general_dominators(const Function& function) {
 
 void number_dominator_tree(const Function& function) {
   // dom_end holds 1 at first, then the subtree's size, then the next free number in it.
-  const std::span<Block*> others = std::span(function.blocks).subspan(1);
+  const std::span<Block*> others(function.blocks.data() + 1, function.blocks.size() - 1);
   for (Block* block : reversed(others)) block->idom->dom_end += block->dom_end;
   function.entry()->dom_end = 1;
   for (Block* block : others) {

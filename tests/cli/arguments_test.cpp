@@ -243,6 +243,23 @@ TEST_F(CommandLine, OnlyBuffersAndPushConstantsCanBeKnown) {
     expect_refusal({"specialize", in_, "-o", out_, "--known", known}, "expected push or binding");
 }
 
+TEST_F(CommandLine, TheScalarLayoutIsTakenUnlessATargetIsNamed) {
+  write_text(in_, R"(spil 1, spirv 1.3
+OpCapability Shader
+OpMemoryModel Logical, GLSL450
+OpEntryPoint Vertex, %main, "main"
+%Box = OpTypeStruct Block <3 x f32> Offset(0), <3 x f32> Offset(12)
+%box = OpVariable ptr<StorageBuffer, %Box> DescriptorSet(0) Binding(0) StorageBuffer
+define void %main() {
+%entry:
+  OpReturn
+})");
+  for (const char* command : {"opt", "specialize"}) {
+    EXPECT_EQ(spry({command, in_, "-o", out_}).status, 0);
+    EXPECT_EQ(spry({command, in_, "-o", out_, "--target-env", "vulkan1.1"}).status, 1);
+  }
+}
+
 TEST_F(CommandLine, TheSpecializerTakesTheOptimizersSettings) {
   Strings command = {"specialize", in_, "--keep-unset", "-o", out_};
   const auto keeps_constant = [&] {
