@@ -99,7 +99,7 @@ bool read_from_source(Context& context, const Local& local) {
   if (!original || prefix > 32) return false;
   Inst* source = original->arg(0);
   Inst* source_type = type_at(pointee_of(source), Insts(path));
-  const std::span<Access> loads = std::span(local.accesses).subspan(1);
+  const std::span<Access> loads(local.accesses.begin() + 1, local.accesses.end());
   for (const Access& load : loads) {
     Inst* type = type_at(source_type, load.path);
     if (type != load.inst->type && !(module.at_least(4) && is_aggregate(type))) return false;
