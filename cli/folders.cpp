@@ -1,11 +1,11 @@
 #include "folders.hpp"
 
 #include <algorithm>
-#include <condition_variable>
+#include <atomic>
 #include <filesystem>
-#include <mutex>
 #include <new>
 #include <system_error>
+#include <utility>
 
 #include "command.hpp"
 #include "files.hpp"
@@ -59,35 +59,18 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
-Result<std::vector<std::string>> list_modules(const std::string& folder, size_t threads) {
+Result<std::vector<std::string>> list_modules(const std::string& folder, size_t threads) try {
   const fs::path root = fs::path(folder) / "";
-  Contents all;  // whose folders are yet to be read
-  all.folders.emplace_back();
-  size_t readers = 0;
-  bool is_out_of_memory = false;
-  std::mutex mutex;
-  std::condition_variable changed;
-  on_threads(threads, [&](size_t) {
-    for (std::unique_lock lock(mutex);;) {
-      changed.wait(lock, [&] { return !all.folders.empty() || readers == 0; });
-      if (all.folders.empty()) return;
-      const std::string next = std::move(all.folders.back());
-      all.folders.pop_back();
-      ++readers;
-      lock.unlock();
-      try {
-        const Contents found = read_folder(root, next);
-        lock.lock();
-        all.add(found);
-      } catch (const std::bad_alloc&) {  // the others wait for this reader
-        if (!lock) lock.lock();
-        is_out_of_memory = true;
-      }
-      --readers;
-      changed.notify_all();
-    }
-  });
-  if (is_out_of_memory) return Error{located(folder, Error{"out of memory"})};
+  Contents all = {.folders = {""}};  // whose folders are yet to be read
+  while (!all.folders.empty()) {
+    const std::vector<std::string> level = std::exchange(all.folders, {});
+    std::vector<Contents> found(level.size());
+    std::atomic<size_t> next = 0;
+    on_threads(std::min(threads, level.size()), [&](size_t) {
+      for (size_t i; (i = next++) < level.size();) found[i] = read_folder(root, level[i]);
+    });
+    for (const Contents& contents : found) all.add(contents);
+  }
   if (!all.errors.empty()) return Error{*std::min_element(all.errors.begin(), all.errors.end())};
   std::sort(all.links.begin(), all.links.end());
   for (const std::string& link : all.links)
@@ -95,6 +78,8 @@ Result<std::vector<std::string>> list_modules(const std::string& folder, size_t 
   if (all.modules.empty()) return Error{located(folder, Error{"the folder has no .spv files"})};
   std::sort(all.modules.begin(), all.modules.end());
   return std::move(all.modules);
+} catch (const std::bad_alloc&) {
+  return Error{located(folder, Error{"out of memory"})};
 }
 
 std::string path_below(const std::string& inner, const std::string& outer) {

@@ -1,7 +1,6 @@
 #include "inputs.hpp"
 
 #include "files.hpp"
-#include "modules.hpp"
 #include "validation.hpp"
 
 namespace spry::cli {
@@ -12,13 +11,8 @@ void add_input_options(Command& command, std::vector<Flag> flags, InputArguments
   const size_t first = command.options.size();
   command.add(std::move(flags));
   for (Option& option : std::span(command.options).subspan(first)) {
-    if (!takes_value(option)) {
-      option.target =
-          Flag::Action([&arguments, name = option.names] { arguments.flags.push_back(name); });
-      continue;
-    }
     option.target = Flag::Reader([&arguments, name = option.names](std::string_view value) {
-      arguments.flags.push_back(name + '=' + std::string(value));
+      arguments.flags.push_back(value.empty() ? name : name + '=' + std::string(value));
       return Result<void>();
     });
   }
@@ -28,15 +22,12 @@ void add_input_options(Command& command, std::vector<Flag> flags, InputArguments
 
 Result<std::vector<uint32_t>> load_runnable(const std::string& path,
                                             const InputArguments& arguments) {
-  Result<std::vector<uint32_t>> words = load_module(path, Environment());
+  // The interpreter needs neither an API's layout rules nor a legalized module.
+  Validator validator(
+      {.skip_block_layout = true, .before_hlsl_legalization = true, .lenient = true});
+  Result<std::vector<uint32_t>> words =
+      load_checked(path, Environment(), arguments.skip_validation ? nullptr : &validator);
   if (!words) return words;
-  if (!arguments.skip_validation) {
-    // The interpreter needs neither an API's layout rules nor a legalized module.
-    Validator validator(
-        {.skip_block_layout = true, .before_hlsl_legalization = true, .lenient = true});
-    if (const Result<void> valid = check_module(validator, path, *words); !valid)
-      return valid.error();
-  }
   if (const Result<void> parsed = check_run_options(*words, {}); !parsed)
     return Error{located(path, parsed.error())};
   return words;

@@ -83,6 +83,9 @@ void add_named_flags(CLI::App& app, const Command& command, Arguments& arguments
     // CLI11 would take the next argument, which may be the input, for "--output=$UNSET".
     if (flag == concat(last_name(*option), '='))
       throw CLI::ValidationError("nothing follows " + flag);
+    // It would also take "-o=x" for the file "=x".
+    if (name.size() == 2 && name != flag && takes_value(*option))
+      throw CLI::ValidationError(name + " takes its value without '='");
     named.insert(option);
     if (is_respelled(option->names)) arguments[i].insert(0, "-");
     i += takes_value(*option) && (flag.size() == 2 || flag == last_name(*option));

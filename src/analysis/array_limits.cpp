@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "binary/words.hpp"
 #include "ir/types.hpp"
 #include "support/strings.hpp"
 
@@ -33,15 +32,13 @@ std::string source_of(const Inst* length) {
   for (size_t i = 0; i < found.size(); ++i) {
     for (const Inst* arg : found[i]->args()) {
       if (found.size() == kMaxSourceSteps) break;
-      if (std::find(found.begin(), found.end(), arg) == found.end()) found.push_back(arg);
+      if (!contains(found, arg)) found.push_back(arg);
     }
     const Inst* id = find_decoration(found[i], Decoration::SpecId);
     if (!id) continue;
     append(text, text.empty() ? "" : " and ", "constant ", id->literal(1));
-    const Inst* name = found[i]->annotations;
-    while (name && name->op != Op::Name) name = name->next;
-    if (name)
-      append(text, " (", binary::read_string(name->literals()).substr(0, kMaxNameBytes), ")");
+    if (const Inst* name = find_name(found[i]))
+      append(text, " (", text_of(name).substr(0, kMaxNameBytes), ")");
   }
   return text.empty() ? "a specialization constant" : text;
 }
@@ -126,12 +123,10 @@ Result<void> ArrayLimit::check(std::span<const uint64_t> lengths) const {
   for (size_t i = 0; i < arrays.size(); ++i) {
     const uint64_t most = spare / arrays[i].stride + 1;
     if (lengths[i] > most) {
-      return Error{concat("the length ", lengths[i], ", from ", arrays[i].source,
-                          ", makes an array overlap the next ",
-                          ends_at_member ? "member" : "element of the array around it",
-                          "; there is room for ", most),
-                   {},
-                   ErrorCode::Argument};
+      return make_error(ErrorCode::Argument, "the length ", lengths[i], ", from ", arrays[i].source,
+                        ", makes an array overlap the next ",
+                        ends_at_member ? "member" : "element of the array around it",
+                        "; there is room for ", most);
     }
     if (lengths[i]) spare -= (lengths[i] - 1) * arrays[i].stride;
   }
@@ -139,10 +134,8 @@ Result<void> ArrayLimit::check(std::span<const uint64_t> lengths) const {
 }
 
 std::vector<LimitedType> find_array_limits(const Module& module) {
-  for (const Inst* global : module.globals) {
-    if (may_grow(global)) return LimitFinder().run(module);
-  }
-  return {};
+  if (none_of(module.globals, may_grow)) return {};
+  return LimitFinder().run(module);
 }
 
 }  // namespace spry::analysis

@@ -76,15 +76,13 @@ bool LoopValues::advance() {
 }
 
 bool LoopValues::drop_changing_phis() {
-  size_t kept = 0;
-  for (const Phi& phi : phis_) {
+  const uint32_t before = phis_.size();
+  phis_.erase_if([&](const Phi& phi) {
     const Constant* next = next_value(phi.inst);
-    if (next && equal(*next, phi.value)) phis_[kept++] = phi;
-  }
-  const bool dropped = kept < phis_.size();
-  phis_.truncate(kept);
+    return !next || !equal(*next, phi.value);
+  });
   start_trip();
-  return dropped;
+  return phis_.size() < before;
 }
 
 const Constant* LoopValues::evaluate(Inst* inst, int depth) {

@@ -9,10 +9,6 @@ namespace spry::analysis {
 /// Accesses to different regions never overlap, except that Other may be anything.
 enum class Region : uint8_t { Function, Private, Output, Workgroup, Buffer, Other, ReadOnly };
 
-inline bool is_variable(const ir::Inst* inst) {
-  return inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR;
-}
-
 /// The pointer that `pointer` is derived from in one step, or null.
 inline ir::Inst* base_of(const ir::Inst* pointer) {
   if (pointer->is(ir::kDerives)) return pointer->arg(pointer->is(ir::kBaseSecond));

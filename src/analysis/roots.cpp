@@ -9,11 +9,6 @@ namespace {
 
 using namespace ir;
 
-std::optional<BuiltIn> built_in(const Inst* inst) {
-  const Inst* decoration = find_decoration(inst, Decoration::BuiltIn);
-  return decoration ? std::optional(BuiltIn(decoration->literal(1))) : std::nullopt;
-}
-
 /// Such a decoration turns on shading for each sample, or makes the input an output too.
 bool acts_when_declared(const Inst* note) {
   if (is_name(note)) return false;
@@ -70,13 +65,11 @@ Root root_kind(const Inst* inst) {
     const StorageClass storage = storage_of(inst);
     if (storage == StorageClass::RayPayloadKHR || storage == StorageClass::CallableDataKHR)
       return always_if(find_decoration(inst, Decoration::Location));
-    const bool is_bound = find_decoration(inst, Decoration::Binding) ||
-                          find_decoration(inst, Decoration::DescriptorSet);
-    return is_bound ? Root::Binding : Root::No;
+    return is_bound(inst) ? Root::Binding : Root::No;
   }
   const grammar::Outline* info = grammar::outline(inst->op);
   if (!info || (info->op_class != grammar::OpClass::ConstantCreation && inst->op != Op::Undef) ||
-      built_in(inst))
+      find_decoration(inst, Decoration::BuiltIn))
     return Root::Always;
   return find_decoration(inst, Decoration::SpecId) ? Root::SpecConstant : Root::No;
 }

@@ -65,7 +65,7 @@ class OperandDecoder {
   DecodeStatus run() {
     const grammar::InstructionInfo* info = grammar::find(opcode_of(words_[0]));
     if (!info) return {DecodeStatus::UnknownOpcode, Kind::LiteralInteger, 0};
-    if (list(info->operands) && at_ < size_) fail(DecodeStatus::Surplus, Kind::LiteralInteger);
+    if (operands(info->operands) && at_ < size_) fail(DecodeStatus::Surplus, Kind::LiteralInteger);
     return status_;
   }
 
@@ -83,7 +83,7 @@ class OperandDecoder {
   }
 
   // Recursion is bounded by the grammar: an enumerant's parameters, or a nested instruction.
-  bool list(Specs specs) {
+  bool operands(Specs specs) {
     for (const grammar::OperandSpec spec : specs) {
       if (at_ == size_) {
         return spec.quantifier != grammar::Quantifier::One ||
@@ -120,7 +120,7 @@ class OperandDecoder {
   bool value(Kind kind) {
     const grammar::Enumerant* enumerant = grammar::find(kind, words_[at_]);
     if (!enumerant) return fail(DecodeStatus::UnknownEnumerant, kind);
-    return take(kind) && (enumerant->parameters.empty() || list(enumerant->parameters));
+    return take(kind) && (enumerant->parameters.empty() || operands(enumerant->parameters));
   }
 
   bool mask(Kind kind) {
@@ -131,7 +131,7 @@ class OperandDecoder {
     }
     take(kind);
     for (uint32_t rest = bits; rest; rest &= rest - 1) {
-      if (!list(grammar::find(kind, rest & (0 - rest))->parameters)) return false;
+      if (!operands(grammar::find(kind, rest & (0 - rest))->parameters)) return false;
     }
     return true;
   }
@@ -143,7 +143,7 @@ class OperandDecoder {
     if (!info && !non_semantic)
       return fail(DecodeStatus::UnknownExtInst, Kind::LiteralExtInstInteger);
     take(Kind::LiteralExtInstInteger);
-    if (info && !list(info->operands)) return false;
+    if (info && !operands(info->operands)) return false;
     return non_semantic || at_ == size_ || fail(DecodeStatus::Surplus, Kind::IdRef);
   }
 
@@ -152,7 +152,7 @@ class OperandDecoder {
     if (!info || !info->has_type || info->number == uint32_t(Op::SpecConstantOp)) {
       return fail(DecodeStatus::UnknownEnumerant, Kind::LiteralSpecConstantOpInteger);
     }
-    return take(Kind::LiteralSpecConstantOpInteger) && list(info->operands.subspan(2));
+    return take(Kind::LiteralSpecConstantOpInteger) && operands(info->operands.subspan(2));
   }
 
   Words words_;

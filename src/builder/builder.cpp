@@ -62,11 +62,11 @@ Result<std::span<const uint32_t>> Builder::finish() {
   for (size_t i = 0; i < builder::kSectionCount; ++i) {
     if (Section(i) == Section::EntryPoints) {
       write_entry_points(core, out);
-    } else if (Section(i) == Section::Functions) {
-      for (const Operands function : core.functions) add(function);
     } else {
       add(core.section(Section(i)).view());
     }
+    if (Section(i) == Section::Functions)
+      std::for_each(core.functions.begin(), core.functions.end(), add);
   }
   if (core.error) return *core.error;
   return std::span<const uint32_t>(out);

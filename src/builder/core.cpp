@@ -67,8 +67,7 @@ Core::Core(Arena& memory, HashIndex& index, const BuilderOptions& settings)
 }
 
 Id Core::fail(Op op, std::string_view reason) {
-  if (!error)
-    error = Error{concat(call ? call : method_name(op), ": ", reason), {}, ErrorCode::Argument};
+  if (!error) error = make_error(ErrorCode::Argument, call ? call : method_name(op), ": ", reason);
   return {};
 }
 
@@ -78,8 +77,7 @@ Id Core::fail_on_id(Op op, uint32_t id) {
 
 void Core::need(const grammar::Availability& availability) {
   if (availability.capabilities.empty() && availability.extensions.empty()) return;
-  if (std::find(needs.begin(), needs.end(), &availability) == needs.end())
-    needs.push_back(&availability);
+  if (!contains(needs, &availability)) needs.push_back(&availability);
 }
 
 void Core::add_part(Operands words) { joined_.add(words); }
@@ -264,7 +262,7 @@ bool Core::check(const InstructionInfo& info, Id type, Operands operands, Id res
         const uint32_t word = words[operand.offset];
         if (!grammar::is_id(operand.kind)) {
           literals_.add({words + operand.offset, operand.size});
-          return note_enumerants(operand.kind, word);
+          return grammar::for_each_need(operand.kind, word, [&](const auto& each) { need(each); });
         }
         if (word == 0 || word >= definitions.size()) fail_on_id(op, word);
         *ids_.extend(1) = word;
@@ -283,21 +281,11 @@ bool Core::check(const InstructionInfo& info, Id type, Operands operands, Id res
   return !error;
 }
 
-void Core::note_enumerants(OperandKind kind, uint32_t word) {
-  const grammar::Category category = grammar::info(kind).category;
-  // What a capability lists is not what it needs, but what it implies.
-  if (category == grammar::Category::ValueEnum && kind != OperandKind::Capability) {
-    need(grammar::find(kind, word)->availability);
-  } else if (category == grammar::Category::BitEnum) {
-    for (; word; word &= word - 1) need(grammar::find(kind, word & (0 - word))->availability);
-  }
-}
-
 /// An interned id may be in other hands, so a decoration must not change what it means.
 bool Core::may_decorate(Op op, Operands operands) {
   if (op == Op::DecorationGroup) return true;
   if (op == Op::GroupDecorate || op == Op::GroupMemberDecorate) {
-    return std::all_of(ids_.begin(), ids_.end(), [&](uint32_t id) {
+    return all_of(ids_, [&](uint32_t id) {
       return !(definitions[id].flags & Definition::kInterned) ||
              fail(op, concat("%", id, " is interned; declare it with an id from new_id"));
     });
@@ -323,7 +311,7 @@ Buffer* Core::place(const InstructionInfo& info, Operands operands) {
   if (where != Section::Functions) return &section(where);
   if (function || op == Op::Function) return place_in_function(op);
   if (in_graph_) return &section(Section::Graphs);
-  if (is_line(op) || grammar::is_non_semantic(ext_set_)) return &section(Section::Globals);
+  if (is_line(op) || grammar::is_non_semantic(ext_set_)) return &section(Section::Declarations);
   return fail(op, "no function is open; call op_function first"), nullptr;
 }
 
@@ -411,7 +399,7 @@ void Core::end_function() {
     std::copy(body.begin() + locals_at_, body.end(), at);
     functions.push_back({words, size});
   } else {
-    section(Section::FunctionDeclarations).add(body.view());
+    section(Section::Functions).add(body.view());
   }
   body.clear();
   locals_.clear();

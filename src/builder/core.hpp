@@ -20,35 +20,8 @@ namespace spry::builder {
 
 class Folder;
 
-/// A vector that can say whether it has room, so that the short cuts need call nothing.
-template <class T>
-struct Roomy : Vec<T> {
-  using Vec<T>::Vec;
-
-  bool has_room(size_t count) const { return this->size() + count <= room_; }
-  void make_room(size_t count) {
-    if (!has_room(count)) grow(count);
-  }
-  /// Adds `count` items, which are not initialized, in room that is there.
-  T* take(size_t count) {
-    T* const first = this->end();
-    this->truncate(this->size() + count);
-    return first;
-  }
-  T* extend(size_t count) {
-    make_room(count);
-    return take(count);
-  }
-
- private:
-  [[gnu::noinline]] void grow(size_t count) {
-    this->reserve(room_ = std::max<size_t>(3 * (this->size() + count), 128));
-  }
-  size_t room_ = 0;
-};
-
-struct Buffer : Roomy<uint32_t> {
-  using Roomy::Roomy;
+struct Buffer : Vec<uint32_t> {
+  using Vec::Vec;
 
   void add(Operands words) { std::copy(words.begin(), words.end(), extend(words.size())); }
   void insert(size_t at, Operands words);
@@ -69,8 +42,8 @@ class Interner {
   }
 
   /// Null if it is not there. The id is zero for an instruction with no result.
-  [[gnu::always_inline]] const Id* find(const Key& key) {
-    const uint32_t at = index_.intern(hash_of(key), 0, [&](uint32_t other) {
+  [[gnu::always_inline]] const Id* find(const Key& key) const {
+    const uint32_t at = index_.find(hash_of(key), [&](uint32_t other) {
       const uint32_t* words = &words_[other];
       bool equal = words[0] == uint32_t(key.op) && words[1] == key.type.value &&
                    words[2] == key.operands.size();
@@ -215,13 +188,14 @@ class Core {
   const BuilderOptions options;
   std::optional<Error> error;
   const char* call = nullptr;  // the helper that is running
-  Roomy<Definition> definitions;
+  Vec<Definition> definitions;
   size_t undefined = 0;
   Id glsl_import;
   Folder* folder = nullptr;
   Vec<const grammar::Availability*> needs;
 
-  /// The finished definitions, apart, since one buffer for them would be copied as it grew.
+  /// The finished definitions follow their section, which holds the declarations. They lie apart,
+  /// since one buffer for them would be copied as it grew.
   Vec<Operands> functions;
   /// The watched ids that each function names: function i has [use_starts[i], use_starts[i + 1]).
   Vec<Id> uses;
@@ -248,7 +222,6 @@ class Core {
   Id fail_on_id(Op op, uint32_t id);
 
   bool check(const grammar::InstructionInfo& info, Id type, Operands operands, Id reserved);
-  void note_enumerants(grammar::OperandKind kind, uint32_t word);
   bool may_decorate(Op op, Operands operands);
   Buffer* place(const grammar::InstructionInfo& info, Operands operands);
   Buffer* place_in_function(Op op);

@@ -1,7 +1,5 @@
 #include "builder/fold.hpp"
 
-#include <algorithm>
-
 #include "ir/io.hpp"
 
 namespace spry::builder {
@@ -27,10 +25,7 @@ bool Folder::may_fold(Op op) {
 
 bool Folder::gather_args(Operands ids) {
   args_.clear();
-  for (const uint32_t id : ids) {
-    if (!args_.push_back(mirror(Id(id)))) return false;
-  }
-  return true;
+  return all_of(ids, [&](uint32_t id) { return args_.push_back(mirror(Id(id))); });
 }
 
 void Folder::note(const grammar::InstructionInfo& info, Id result, Id type, Operands ids,
@@ -64,8 +59,7 @@ Id Folder::fold(Op op, grammar::ExtSet set, Id type, Operands ids, Operands lite
   }
   if (!may_fold(op) || ids.empty() || !mirror(type) || !gather_args(ids)) return {};
   // No constant has an undefined component.
-  if (op == Op::VectorShuffle && std::count(literals.begin(), literals.end(), UINT32_MAX))
-    return {};
+  if (op == Op::VectorShuffle && contains(literals, UINT32_MAX)) return {};
   // The module may be able to store such numbers, and yet to have no constants of them.
   if (is_narrow_number(mirror(type)) && !is_narrow_number(args_[0]->type)) return {};
 

@@ -4,6 +4,7 @@ namespace spry::builder {
 namespace {
 
 using grammar::Availability;
+using grammar::implies;
 
 template <Capability... kAnyOf>
 constexpr Capability kCapabilities[] = {kAnyOf...};
@@ -58,43 +59,36 @@ void for_each_instruction(Operands words, Visit visit) {
   }
 }
 
-/// The grammar bounds this recursion.
-bool implies(Capability declared, Capability wanted) {
-  const auto implied = enumerant_of(declared).availability.capabilities;
-  return declared == wanted || std::any_of(implied.begin(), implied.end(),
-                                           [&](Capability next) { return implies(next, wanted); });
-}
-
-bool has_any(Core& core, std::span<const Capability> any_of) {
+bool has_any(Core& core, std::span<const Capability> choices) {
   bool met = false;
   for_each_instruction(core.section(Section::Capabilities).view(), [&](Operands inst) {
-    for (const Capability wanted : any_of) met = met || implies(Capability(inst.back()), wanted);
+    for (const Capability wanted : choices) met = met || implies(Capability(inst.back()), wanted);
   });
   return met;
 }
 
-void declare_capability(Core& core, std::span<const Capability> any_of) {
-  if (has_any(core, any_of)) return;
+void declare_capability(Core& core, std::span<const Capability> choices) {
+  if (has_any(core, choices)) return;
   const bool is_kernel = has_any(core, kCapabilities<Capability::Kernel>);
-  const auto portable = std::find_if(any_of.begin(), any_of.end(), [&](Capability capability) {
+  const auto portable = std::find_if(choices.begin(), choices.end(), [&](Capability capability) {
     return (is_kernel || !implies(capability, Capability::Kernel)) &&
            !enumerant_of(capability).name.ends_with("NV");
   });
-  core.emit(Op::Capability, {}, {portable == any_of.end() ? any_of[0] : *portable});
+  core.emit(Op::Capability, {}, {portable == choices.end() ? choices[0] : *portable});
 }
 
 void declare_extension(Core& core, const Availability& needs) {
-  const auto any_of = needs.extensions;
-  bool met = any_of.empty() || needs.first_version <= core.options.version;
+  const auto choices = needs.extensions;
+  bool met = choices.empty() || needs.first_version <= core.options.version;
   for_each_instruction(core.section(Section::Extensions).view(), [&](Operands inst) {
     const std::string_view name = binary::read_string(inst.subspan(1));
-    met = met || std::find(any_of.begin(), any_of.end(), name) != any_of.end();
+    met = met || contains(choices, name);
   });
   if (met) return;
-  const auto portable = std::find_if(any_of.begin(), any_of.end(), [](std::string_view name) {
+  const auto portable = std::find_if(choices.begin(), choices.end(), [](std::string_view name) {
     return name.starts_with("SPV_KHR");
   });
-  core.emit(Op::Extension, {}, core.join({}, portable == any_of.end() ? any_of[0] : *portable));
+  core.emit(Op::Extension, {}, core.join({}, portable == choices.end() ? choices[0] : *portable));
 }
 
 /// Appends the variables that `entry` reaches and `listed` lacks.

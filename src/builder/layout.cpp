@@ -1,7 +1,6 @@
 #include "builder/layout.hpp"
 
 #include "binary/words.hpp"
-#include "grammar/sections.hpp"
 
 namespace spry {
 
@@ -13,10 +12,6 @@ std::vector<uint32_t> string_operand(std::string_view text) {
 
 namespace builder {
 namespace {
-
-bool is_constant(const grammar::InstructionInfo& info) {
-  return info.name.starts_with("OpConstant");
-}
 
 /// Most debug information describes things, and belongs among the globals.
 bool is_global_debug_info(grammar::ExtSet set, uint32_t number) {
@@ -33,27 +28,26 @@ Section section_of(const grammar::InstructionInfo& info, Operands operands, gram
   using enum Op;
   switch (Op(info.number)) {
     case Undef:
-    case GraphConstantARM: return Section::Globals;
+    case GraphConstantARM: return Section::Declarations;
     case Variable:
     case UntypedVariableKHR:
       return StorageClass(operands[0]) == StorageClass::Function ? Section::Functions
-                                                                 : Section::Globals;
+                                                                 : Section::Declarations;
     case ExtInst:
     case ExtInstWithForwardRefsKHR:
-      return is_global_debug_info(set, operands[1]) ? Section::Globals : Section::Functions;
+      return is_global_debug_info(set, operands[1]) ? Section::Declarations : Section::Functions;
     default: break;
   }
-  // Up to the globals, the builder's sections are the grammar's.
-  static_assert(Section(grammar::Section::Declarations) == Section::Globals);
-  const grammar::Section fixed = grammar::section_of(info);
-  if (fixed != grammar::Section::Functions) return Section(fixed);
-  return info.op_class == grammar::OpClass::Graph ? Section::Graphs : Section::Functions;
+  const Section fixed = grammar::section_of(info);
+  const bool is_graph = fixed == Section::Functions && info.op_class == grammar::OpClass::Graph;
+  return is_graph ? Section::Graphs : fixed;
 }
 
 bool is_interned(const grammar::InstructionInfo& info) {
   const auto op = Op(info.number);
-  return grammar::is_type(info) || (info.has_result && is_constant(info)) || op == Op::Undef ||
-         op == Op::Capability || op == Op::Extension || op == Op::ExtInstImport || op == Op::String;
+  return grammar::is_type(info) || (info.has_result && info.name.starts_with("OpConstant")) ||
+         op == Op::Undef || op == Op::Capability || op == Op::Extension ||
+         op == Op::ExtInstImport || op == Op::String;
 }
 
 Op decorating_op(Decoration kind, bool on_member) {

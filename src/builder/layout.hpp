@@ -1,30 +1,13 @@
 // Which instructions go where, and which are interned. The builder and the editable IR share this.
 #pragma once
 
-#include "grammar/grammar.hpp"
+#include "grammar/sections.hpp"
 #include "spry/operands.hpp"
 
 namespace spry::builder {
 
-/// The logical layout of a module, in order.
-enum class Section : uint8_t {
-  Capabilities,
-  Extensions,
-  Imports,
-  MemoryModel,
-  SamplerAddressing,
-  EntryPoints,
-  ExecutionModes,
-  Sources,
-  Names,
-  Processes,
-  Annotations,
-  Globals,
-  FunctionDeclarations,
-  Functions,
-  Graphs,
-};
-inline constexpr size_t kSectionCount = size_t(Section::Graphs) + 1;
+using grammar::kSectionCount;
+using grammar::Section;
 
 /// `operands` are those after the result, and fit the grammar. `set` is that of an OpExtInst.
 Section section_of(const grammar::InstructionInfo& info, Operands operands, grammar::ExtSet set);

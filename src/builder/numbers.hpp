@@ -32,14 +32,11 @@ inline bool fits(Number number, uint32_t width) {
   return negative ? ~number.bits < ir::sign_bit(width) : number.bits <= ir::all_ones(width);
 }
 
-/// Rounds once, though a double holds only 53 bits.
 inline uint64_t float_bits_of(Number number, uint32_t width) {
   if (number.kind == Number::Kind::Float)
     return ir::float_bits(std::bit_cast<double>(number.bits), width);
-  const auto convert = [&](auto integer) {
-    return ir::float_bits(width == 32 ? double(float(integer)) : double(integer), width);
-  };
-  return number.kind == Number::Kind::Signed ? convert(int64_t(number.bits)) : convert(number.bits);
+  return number.kind == Number::Kind::Signed ? ir::from_integer(int64_t(number.bits), width)
+                                             : ir::from_integer(number.bits, width);
 }
 
 inline Literal encode(Number number, NumberType type) {

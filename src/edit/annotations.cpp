@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "edit/state.hpp"
+#include "ir/walk.hpp"
 
 namespace spry::edit {
 
@@ -10,44 +11,15 @@ using detail::subject;
 
 namespace {
 
-constexpr std::pair<ir::Flag, Decoration> kFlagDecorations[] = {
-    {ir::kRelaxedPrecision, Decoration::RelaxedPrecision},
-    {ir::kNoContraction, Decoration::NoContraction},
-    {ir::kNonUniform, Decoration::NonUniform}};
-
 unsigned flag_of(Decoration kind, std::optional<uint32_t> member) {
-  for (const auto& [flag, decoration] : kFlagDecorations) {
-    if (decoration == kind && !member) return flag;
-  }
-  return 0;
-}
-
-bool is_decoration(const ir::Inst* note) {
-  return note->op != Op::Name && note->op != Op::MemberName;
+  return member ? 0 : ir::flag_in_place_of(kind);
 }
 
 std::optional<uint32_t> member_of(const ir::Inst* note) {
-  const bool on_member = note->op == Op::MemberDecorate || note->op == Op::MemberDecorateString ||
-                         note->op == Op::MemberDecorateIdEXT;
-  return on_member ? std::optional(note->literal(0)) : std::nullopt;
+  return is_on_member(note) ? std::optional(note->literal(0)) : std::nullopt;
 }
 
-Decoration kind_of(const ir::Inst* note) {
-  return Decoration(note->literal(member_of(note) ? 1 : 0));
-}
-
-template <class Predicate>
-void remove_notes(ir::Inst* target, Predicate unwanted) {
-  target->clear(ir::kDecorated);
-  for (ir::Inst** link = &target->annotations; *link;) {
-    if (unwanted(*link)) {
-      *link = (*link)->next;
-    } else {
-      if (is_decoration(*link)) target->set(ir::kDecorated);
-      link = &(*link)->next;
-    }
-  }
-}
+Decoration kind_of(const ir::Inst* note) { return Decoration(note->literal(is_on_member(note))); }
 
 /// `items` begin with the target.
 void add_note(State& state, Op op, std::span<const Item> items) {
@@ -55,18 +27,15 @@ void add_note(State& state, Op op, std::span<const Item> items) {
   ir::Inst* note = state.module().allocate();
   assign(state.module(), note, op, items.subspan(1));
   note->next = std::exchange(target->annotations, note);
-  if (is_decoration(note)) target->set(ir::kDecorated);
+  if (!is_name(note)) target->set(ir::kDecorated);
   if (note->arg_count) state.changed(target);
 }
 
 }  // namespace
 
 std::string_view Inst::name() const {
-  for (const ir::Inst* note = *this ? State::inst_of(*this)->annotations : nullptr; note;
-       note = note->next) {
-    if (note->op == Op::Name) return binary::read_string(note->literals());
-  }
-  return {};
+  const ir::Inst* note = *this ? find_name(State::inst_of(*this)) : nullptr;
+  return note ? text_of(note) : std::string_view();
 }
 
 void Inst::set_name(std::string_view new_name) const {
@@ -75,7 +44,7 @@ void Inst::set_name(std::string_view new_name) const {
   Items items = {{target}};
   for (const uint32_t word : string_operand(new_name)) items.push_back({nullptr, word});
   if (!State::of(*this)->require("set_name", Op::Name, {}, items)) return;
-  remove_notes(target, [](const ir::Inst* note) { return note->op == Op::Name; });
+  remove_annotations(target, [](const ir::Inst* note) { return note->op == Op::Name; });
   add_note(*State::of(*this), Op::Name, items);
 }
 
@@ -84,11 +53,11 @@ std::vector<Annotation> Inst::decorations() const {
   const ir::Inst* inst = State::inst_of(*this);
   if (!inst) return out;
   State& state = *State::of(*this);
-  for (const auto& [flag, kind] : kFlagDecorations) {
+  for (const auto& [flag, kind] : ir::kFlagDecorations) {
     if (inst->has(flag)) out.push_back({kind});
   }
   for (const ir::Inst* note = inst->annotations; note; note = note->next) {
-    if (!is_decoration(note)) continue;
+    if (is_name(note)) continue;
     const Items items = items_of(state.module(), note);
     out.push_back({kind_of(note), state.operands(std::span(items).subspan(member_of(note) ? 2 : 1)),
                    member_of(note)});
@@ -97,8 +66,7 @@ std::vector<Annotation> Inst::decorations() const {
 }
 
 bool Inst::has(Enum<Decoration> kind) const {
-  const std::vector<Annotation> all = decorations();
-  return std::any_of(all.begin(), all.end(), [&](const Annotation& annotation) {
+  return any_of(decorations(), [&](const Annotation& annotation) {
     return annotation.kind == kind.value && !annotation.member;
   });
 }
@@ -120,8 +88,8 @@ void Inst::undecorate(Enum<Decoration> kind, std::optional<uint32_t> member) con
   ir::Inst* target = subject("undecorate", *this);
   if (!target) return;
   target->clear(flag_of(kind.value, member));
-  remove_notes(target, [&](const ir::Inst* note) {
-    return is_decoration(note) && kind_of(note) == kind.value && member_of(note) == member;
+  remove_annotations(target, [&](const ir::Inst* note) {
+    return !is_name(note) && kind_of(note) == kind.value && member_of(note) == member;
   });
   State::of(*this)->changed(target);
 }

@@ -16,20 +16,16 @@ std::optional<Item> item_of(const Inst& handle, size_t index) {
   return item_at(State::of(handle)->module(), State::inst_of(handle), index);
 }
 
-/// A constant's bits and its scalar type.
-struct Splat {
-  uint64_t bits;
-  ir::ScalarType type;
-};
-
-std::optional<Splat> splat_of(const Inst& handle) {
+/// A constant of this kind of number, if it has the same bits in each lane.
+std::optional<ir::Constant> splat_of(const Inst& handle, ir::ScalarType::Kind kind) {
   const ir::Inst* inst = State::inst_of(handle);
   ir::Constant constant;
   if (!inst || inst->type->op == Op::TypeMatrix || !ir::read_constant(inst, constant) ||
-      constant.lanes == 0 || !constant.is_splat_of(constant.bits[0])) {
+      constant.type.kind != kind || constant.lanes == 0 ||
+      !constant.is_splat_of(constant.bits[0])) {
     return std::nullopt;
   }
-  return Splat{constant.bits[0], constant.type};
+  return constant;
 }
 
 /// Opcodes that the IR keeps in places of their own, so that none can turn into another.
@@ -120,23 +116,19 @@ std::vector<Inst> Inst::users() const {
 }
 
 std::optional<uint64_t> Inst::as_unsigned() const {
-  const std::optional<Splat> splat = splat_of(*this);
-  if (!splat ||
-      (splat->type.kind != ir::ScalarType::Int && splat->type.kind != ir::ScalarType::Bool))
-    return std::nullopt;
-  return splat->bits;
+  auto splat = splat_of(*this, ir::ScalarType::Int);
+  if (!splat) splat = splat_of(*this, ir::ScalarType::Bool);
+  return splat ? std::optional(splat->bits[0]) : std::nullopt;
 }
 
 std::optional<int64_t> Inst::as_signed() const {
-  const std::optional<Splat> splat = splat_of(*this);
-  if (!splat || splat->type.kind != ir::ScalarType::Int) return std::nullopt;
-  return ir::sign_extend(splat->bits, splat->type.width);
+  const auto splat = splat_of(*this, ir::ScalarType::Int);
+  return splat ? std::optional(ir::sign_extend(splat->bits[0], splat->type.width)) : std::nullopt;
 }
 
 std::optional<double> Inst::as_float() const {
-  const std::optional<Splat> splat = splat_of(*this);
-  if (!splat || splat->type.kind != ir::ScalarType::Float) return std::nullopt;
-  return ir::float_value(splat->bits, splat->type.width);
+  const auto splat = splat_of(*this, ir::ScalarType::Float);
+  return splat ? std::optional(ir::float_value(splat->bits[0], splat->type.width)) : std::nullopt;
 }
 
 Inst Inst::insert_before(Enum<Op> new_op, Inst new_type, OperandList new_operands) const {

@@ -3,6 +3,7 @@
 #include "builder/numbers.hpp"
 #include "edit/state.hpp"
 #include "ir/types.hpp"
+#include "ir/walk.hpp"
 #include "support/strings.hpp"
 
 namespace spry::edit {
@@ -13,14 +14,6 @@ using detail::State;
 using detail::subject;
 
 namespace {
-
-Result<std::unique_ptr<State::Loaded>> read(std::span<const uint32_t> words) {
-  auto loaded = std::make_unique<State::Loaded>(words.size());
-  Arena scratch;
-  if (Result<void> done = ir::read_module(loaded->module, words, scratch); !done)
-    return done.error();
-  return loaded;
-}
 
 /// Whether the optimizer would take the words.
 Result<void> check(std::span<const uint32_t> words) {
@@ -35,27 +28,17 @@ Result<void> check_nothing_uses_the_erased(const State& state) {
     state.for_each_use(user,
                        [&](const ir::Inst* used) { erased = is_erased(used) ? used : erased; });
     if (!erased) continue;
-    return Error{concat("erase: ", erased->id ? concat("%", erased->id) : "a new instruction",
-                        " was erased, but an ", grammar::name(opcode_of(user)), " still uses it"),
-                 {},
-                 ErrorCode::Argument};
+    return make_error(ErrorCode::Argument,
+                      "erase: ", erased->id ? concat("%", erased->id) : "a new instruction",
+                      " was erased, but an ", grammar::name(opcode_of(user)), " still uses it");
   }
   return {};
 }
 
-void sweep(ir::InstList& list) {
-  for (ir::Inst* inst : list) {
-    if (is_erased(inst)) list.remove(inst);
-  }
-}
+void sweep(ir::InstList& list) { remove_from(list, is_erased); }
 
 void sweep(ir::Inst*& inst) {
   if (inst && is_erased(inst)) inst = nullptr;
-}
-
-template <class T, class Predicate>
-void remove_all(Vec<T>& items, Predicate unwanted) {
-  items.truncate(size_t(std::remove_if(items.begin(), items.end(), unwanted) - items.begin()));
 }
 
 /// Takes what was erased out of the module's lists.
@@ -64,11 +47,10 @@ void sweep(const State& state) {
   for (ir::InstList* section : state.sections()) sweep(*section);
   for (auto& [line, debug_line, scope] : module.locations)
     sweep(line), sweep(debug_line), sweep(scope);
-  remove_all(module.functions,
-             [](const ir::Function* function) { return is_erased(function->inst); });
+  module.functions.erase_if([](const ir::Function* function) { return is_erased(function->inst); });
   for (ir::Function* function : module.functions) {
     sweep(function->parameters);
-    remove_all(function->blocks, [](const ir::Block* block) { return is_erased(block->label); });
+    function->blocks.erase_if([](const ir::Block* block) { return is_erased(block->label); });
     for (ir::Block* block : function->blocks) sweep(block->insts), sweep(block->merge);
   }
   // Declarations come before definitions.
@@ -84,7 +66,7 @@ ir::InstList* list_of(ir::Module& module, Section section) {
     case Section::ExecutionModes: return &module.execution_modes;
     case Section::Sources: return &module.sources;
     case Section::Processes: return &module.processes;
-    case Section::Globals: return &module.globals;
+    case Section::Declarations: return &module.globals;
     default: return section < Section::EntryPoints ? &module.preamble : nullptr;
   }
 }
@@ -95,7 +77,7 @@ Inst declare_as(std::string_view call, State& state, Op op, const Inst& type,
   ir::Inst* inst = state.make(call, op, type, operands);
   if (!inst) return state.handle(nullptr);
   const Section section =
-      grammar::is_ext_inst(op) ? Section::Globals : detail::section_of(module, inst);
+      grammar::is_ext_inst(op) ? Section::Declarations : detail::section_of(module, inst);
   ir::InstList* list = list_of(module, section);
   if (!list)
     return state.handle(state.fail(call, concat(grammar::name(op), " is not a declaration")));
@@ -191,9 +173,10 @@ Module& Module::operator=(Module&&) noexcept = default;
 Module::~Module() = default;
 
 Result<void> Module::load(std::span<const uint32_t> words) {
-  auto loaded = read(words);
-  if (!loaded) return loaded.error();
-  state_->loaded = std::move(*loaded);
+  auto loaded = std::make_unique<State::Loaded>(words.size());
+  Arena scratch;
+  if (Result<void> read = ir::read_module(loaded->module, words, scratch); !read) return read;
+  state_->loaded = std::move(loaded);
   state_->error.reset();
   ++state_->generation;
   return {};
@@ -278,15 +261,12 @@ Function Module::add_function(Inst type, Enum<FunctionControl> control) {
       state_->make("add_function", Op::Function, type.operand(0), {control.value, type});
   if (!inst) return state_->handle<Function>(nullptr);
   ir::Module& module = state_->module();
-  auto* function = new (module.arena.allocate(sizeof(ir::Function))) ir::Function(module.arena);
-  function->inst = inst;
-  inst->block = module.arena.make<ir::Block>();
-  inst->block->function = module.functions.push_back(function);
+  ir::Function& function = module.add_function(inst);
   state_->changed(inst);
   for (ir::Inst* parameter_type : State::inst_of(type)->args().subspan(1)) {
     ir::Inst* parameter = module.make(Op::FunctionParameter, parameter_type);
     parameter->block = inst->block;
-    function->parameters.push_back(parameter);
+    function.parameters.push_back(parameter);
     state_->changed(parameter);
   }
   return state_->handle<Function>(inst);

@@ -34,7 +34,7 @@ void State::collect(const ir::InstList& insts, std::vector<Inst>& out) {
 }
 
 std::nullptr_t State::fail(std::string_view call, std::string_view reason) {
-  if (!error) error = Error{concat(call, ": ", reason), {}, ErrorCode::Argument};
+  if (!error) error = make_error(ErrorCode::Argument, call, ": ", reason);
   return nullptr;
 }
 

@@ -21,12 +21,12 @@ namespace spry::ir {
 ///     is_constant(value)          an undef is one
 ///     member_count(type), shape_of(type, constant), scalar_bits(value)
 ///     scalar(type, bits), intern(op, type, args)   make constants
-///     list(count), members(count)                  scratch; the second is empty past a budget
+///     scratch(count), members(count)                  scratch; the second is empty past a budget
 template <class Store>
 class ConstantFolder {
  public:
   using Value = typename Store::Value;
-  using Values = List<Value*>;
+  using Values = Span<Value*>;
 
   /// The operands of `inst` are `arg_count` arguments from `first_arg` on, and then `literals`.
   ConstantFolder(Store& store, Value& inst, size_t first_arg, size_t arg_count, Literals literals,
@@ -98,7 +98,7 @@ class ConstantFolder {
 
   Value* composite(Op op) {
     if (!all_constant()) return nullptr;
-    const std::span<Value*> members = store_.list(arg_count_);
+    const std::span<Value*> members = store_.scratch(arg_count_);
     for (size_t i = 0; i < arg_count_; ++i) members[i] = &arg(i);
     return constant_of(type_, Values(members), op);
   }
@@ -140,7 +140,7 @@ class ConstantFolder {
     if (!all_constant() || (inst_.op != Op::SpecConstantOp && type_.op != Op::TypeVector))
       return nullptr;
     const Literals path = literals_;
-    const std::span<Value*> wholes = store_.list(path.size());
+    const std::span<Value*> wholes = store_.scratch(path.size());
     for (size_t i = 0; i < path.size(); ++i) {
       wholes[i] = i == 0 ? &arg(1) : member(*wholes[i - 1], path[i - 1]);
       if (!wholes[i]) return nullptr;
@@ -163,7 +163,7 @@ class ConstantFolder {
     Constant shape;
     Value& component = store_.arg(type_, 0);
     if (!all_constant() || first == 0 || !store_.shape_of(component, shape)) return nullptr;
-    const std::span<Value*> lanes = store_.list(picks.size());
+    const std::span<Value*> lanes = store_.scratch(picks.size());
     for (size_t i = 0; i < picks.size(); ++i) {
       lanes[i] = picks[i] == UINT32_MAX ? &store_.scalar(component, 0)  // undefined
                  : picks[i] < first     ? member(arg(0), picks[i])

@@ -54,12 +54,12 @@ class ConstantStore {
     return value.op == Op::Undef && is_scalar(value.type) ? 0 : ir::scalar_bits(&value);
   }
   Inst& scalar(Inst& type, uint64_t bits) { return *make_scalar(module_, &type, bits); }
-  Inst& intern(Op op, Inst* type, List<Inst*> args) { return *module_.intern(op, type, args); }
-  std::span<Inst*> list(size_t count) { return scratch_.array<Inst*>(count); }
+  Inst& intern(Op op, Inst* type, Span<Inst*> args) { return *module_.intern(op, type, args); }
+  std::span<Inst*> scratch(size_t count) { return scratch_.array<Inst*>(count); }
   std::span<Inst*> members(uint64_t count) {
     if (count > kMaxArgs || count > budget_) return {};
     budget_ -= count;
-    return list(count);
+    return scratch(count);
   }
 
  private:

@@ -42,12 +42,7 @@ bool set_shape(Constant& constant, const Inst* type) {
   const uint32_t width = type->op == Op::TypeBool ? 1 : type->literal(0);
   if (!is_scalar(type) || lanes > kMaxLanes || width - 1 >= 64) return false;
 
-  const bool ieee = type->literal_count == 1 && (width == 16 || width == 32 || width == 64);
-  constant.type.kind = type->op == Op::TypeBool  ? ScalarType::Bool
-                       : type->op == Op::TypeInt ? ScalarType::Int
-                       : ieee                    ? ScalarType::Float
-                                                 : ScalarType::Other;
-  constant.type.width = uint8_t(width);
+  constant.type = ScalarType::of(type->op, width, type->literal_count != 1);
   constant.lanes = uint8_t(lanes);
   constant.columns = uint8_t(columns);
   return true;

@@ -169,27 +169,25 @@ Inst* Emitter::find(const Key& key, const Block* block) {
   return earlier && is_available(earlier, block) ? earlier : nullptr;
 }
 
-Inst* Emitter::emit(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals) {
+Inst* Emitter::emit(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals) {
   Inst* inst = module.insert(position, op, type, args, literals);
   const bool is_number = scalar_of(type)->op == Op::TypeFloat || scalar_of(type)->op == Op::TypeInt;
   if (is_number) inst->set(position->flags & (kRelaxedPrecision | kNoContraction));
   return process(inst);
 }
 
-Inst* Emitter::become(Op op, List<Inst*> args, List<uint32_t> literals) {
-  if (std::find(args.begin(), args.end(), nullptr) != args.end()) return nullptr;
+Inst* Emitter::become(Op op, Span<Inst*> args, Span<uint32_t> literals) {
+  if (contains(args, nullptr)) return nullptr;
   if (current_->has(kDecorated) && current_->op != op) return nullptr;
   if (Key{op, current_->type, args, literals}.matches(current_)) return nullptr;
   return module.rewrite(current_, op, args, literals);
 }
 
-Inst* Emitter::fold(Op op, Inst* type, List<Inst*> args) {
+Inst* Emitter::fold(Op op, Inst* type, Span<Inst*> args) {
   Constant operands[4];
   Constant result;
   if (args.size() > 4 || type->has(kStorageOnly)) return nullptr;
-  for (const Inst* arg : args) {
-    if (!arg || !arg->is(kConstant)) return nullptr;
-  }
+  if (!all_of(args, [](const Inst* arg) { return arg && arg->is(kConstant); })) return nullptr;
   for (size_t i = 0; i < args.size(); ++i) {
     if (!read_constant(args[i], operands[i])) return nullptr;
   }

@@ -41,22 +41,22 @@ class Emitter {
   /// An earlier instruction of this form that is available in `block`, or null.
   Inst* find(const Key& key, const Block* block);
   /// Makes and processes an instruction before `position`, with that one's precision.
-  Inst* emit(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {});
+  Inst* emit(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals = {});
   bool changed() const { return changed_; }
 
   // For rules, about the instruction that is being processed.
 
   Module& module;
 
-  Inst* emit(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {}) {
+  Inst* emit(Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals = {}) {
     return emit(current_, op, type, args, literals);
   }
   /// Rewrites it in place and gives it. Gives null if it has that form already or cannot take it.
-  Inst* become(Op op, List<Inst*> args, List<uint32_t> literals = {});
+  Inst* become(Op op, Span<Inst*> args, Span<uint32_t> literals = {});
   /// A constant of its type with `bits` in each lane, or null.
   Inst* splat(uint64_t bits) { return make_splat(module, current_->type, bits); }
   /// The constant that an operation on constants gives, or null.
-  Inst* fold(Op op, Inst* type, List<Inst*> args);
+  Inst* fold(Op op, Inst* type, Span<Inst*> args);
   bool may(unsigned licences) const {
     return (floats_.licences(current_) & licences) == licences &&
            !((licences & kFinite) && involves_non_finite(current_));

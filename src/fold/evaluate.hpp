@@ -6,6 +6,7 @@
 #include <span>
 
 #include "ir/traits.hpp"
+#include "support/ranges.hpp"
 
 namespace spry::ir {
 
@@ -18,6 +19,13 @@ struct ScalarType {
   };
   Kind kind = Other;
   uint8_t width = 0;  // 1 for a bool, and at most 64
+
+  /// That of an OpTypeBool, an OpTypeInt or an OpTypeFloat.
+  static constexpr ScalarType of(Op op, uint32_t width, bool has_encoding) {
+    if (op != Op::TypeFloat) return {op == Op::TypeBool ? Bool : Int, uint8_t(width)};
+    const bool ieee = !has_encoding && (width == 16 || width == 32 || width == 64);
+    return {ieee ? Float : Other, uint8_t(width)};
+  }
 };
 
 /// A scalar, a vector, or a matrix by columns. Each lane's bits are zero-extended.
@@ -28,10 +36,7 @@ struct Constant {
   uint64_t bits[16];
 
   bool is_splat_of(uint64_t value) const {
-    for (unsigned i = 0; i < lanes; ++i) {
-      if (bits[i] != value) return false;
-    }
-    return true;
+    return all_of(std::span(bits, lanes), [&](uint64_t lane) { return lane == value; });
   }
 };
 
@@ -58,6 +63,11 @@ constexpr int64_t sign_extend(uint64_t bits, unsigned width) {
 double float_value(uint64_t bits, unsigned width);
 /// Rounds to nearest, ties to even.
 uint64_t float_bits(double value, unsigned width);
+
+/// A 64-bit integer must not be rounded twice on its way to a float.
+uint64_t from_integer(auto x, unsigned width) {
+  return float_bits(width == 32 ? double(float(x)) : double(x), width);
+}
 
 /// The floating-point half of `evaluate`.
 bool evaluate_float(Op op, std::span<const Constant> args, FloatFolding floats, Constant& result);

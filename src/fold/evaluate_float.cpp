@@ -238,12 +238,6 @@ bool to_integer(Op op, double x, unsigned width, uint64_t& bits) {
   return true;
 }
 
-/// A 64-bit integer must not be rounded twice on its way to a float.
-template <class Integer>
-uint64_t from_integer(Integer x, unsigned width) {
-  return float_bits(width == 32 ? double(float(x)) : double(x), width);
-}
-
 bool transpose(const Constant& matrix, Constant& result) {
   const unsigned rows = matrix.lanes / matrix.columns;
   for (unsigned i = 0; i < matrix.lanes; ++i) {

@@ -50,8 +50,8 @@ template <class Test>
 bool any_lane(const Inst* value, Test test) {
   Constant constant;
   if (!read_constant(value, constant) || constant.type.kind != ScalarType::Float) return false;
-  return std::any_of(constant.bits, constant.bits + constant.lanes,
-                     [&](uint64_t bits) { return test(float_value(bits, constant.type.width)); });
+  return any_of(std::span(constant.bits, constant.lanes),
+                [&](uint64_t bits) { return test(float_value(bits, constant.type.width)); });
 }
 
 bool involves_non_finite(const Inst* value, int depth) {

@@ -101,9 +101,8 @@ Inst* extract(Emitter& e, Inst* inst) {
 }
 
 bool extracts_from(const Inst* value, const Inst* composite, Literals path) {
-  const Literals own = value->literals();
   return value->op == Op::CompositeExtract && value->arg(0) == composite &&
-         std::equal(own.begin(), own.end(), path.begin(), path.end());
+         same_items(value->literals(), path);
 }
 
 /// An insert into a small construct, constant or undef is a construct.
@@ -201,10 +200,9 @@ Inst* access_chain(Emitter& e, Inst* inst) {
 /// Makes a constant of operands that are each a constant.
 Inst* fold_construct(Emitter& e, Inst* inst) {
   const Insts args = inst->args();
-  if (std::all_of(args.begin(), args.end(), [](const Inst* arg) { return arg->has(kDontCare); }))
+  if (all_of(args, [](const Inst* arg) { return arg->has(kDontCare); }))
     return e.module.filler(inst->type);
-  if (!std::all_of(args.begin(), args.end(), [](const Inst* arg) { return arg->is(kConstant); }))
-    return nullptr;
+  if (!all_of(args, [](const Inst* arg) { return arg->is(kConstant); })) return nullptr;
   if (is_vector(inst->type)) return combine_lanes(e, inst);
   const bool is_cooperative = inst->type->op == Op::TypeCooperativeMatrixKHR;
   if (!is_cooperative && member_count(inst->type) != inst->arg_count) return nullptr;

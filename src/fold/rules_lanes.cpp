@@ -212,10 +212,8 @@ Inst* splatted_scalar(const Inst* value) {
   if (value->op != Op::CompositeConstruct || !is_vector(value->type) ||
       !is_scalar(value->arg(0)->type))
     return nullptr;
-  for (const Inst* arg : value->each_arg()) {
-    if (arg != value->arg(0)) return nullptr;
-  }
-  return value->arg(0);
+  Inst* first = value->arg(0);
+  return all_of(value->each_arg(), [&](Inst* arg) { return arg == first; }) ? first : nullptr;
 }
 
 Inst* combine_lanes(Emitter& e, Inst* inst) {

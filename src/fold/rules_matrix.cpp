@@ -24,9 +24,7 @@ bool is_lane(const Emitter& e, const Inst* element, const Inst* first, uint32_t 
   if (!e.is(element, Op::CompositeExtract) || element->literal_count - 1u >= kMaxDepth ||
       element->literals().back() != lane || element->arg(0) != first->arg(0))
     return false;
-  const Literals own = parent_path(element);
-  const Literals wanted = parent_path(first);
-  return std::equal(own.begin(), own.end(), wanted.begin(), wanted.end());
+  return same_items(parent_path(element), parent_path(first));
 }
 
 /// Whether `matrix` is square, and is constructed so that each row is the start of some vector.

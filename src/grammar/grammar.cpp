@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "support/ranges.hpp"
+
 namespace spry::grammar {
 namespace {
 
@@ -40,7 +42,8 @@ constexpr uint32_t hash_opcode_name(std::string_view name) {
   return (sample + uint32_t(size) * 0x1003f) * 0x9e3779b1 >> 20;
 }
 
-/// An open hash table of the opcodes' names: one more than the index in `kCore.names`.
+/// An open hash table of the opcodes' names: one more than the index in `kCore.names`. With a
+/// binary search in its place, a new assembler spends 50,000 more instructions on its first shader.
 constexpr std::array<uint16_t, 4096> kOpcodeNameSlots = [] {
   std::array<uint16_t, 4096> slots{};
   for (size_t i = 0; i < kCore.names.size(); ++i) {
@@ -173,6 +176,14 @@ ExtSet ext_set(std::string_view import_name) {
     }
   }
   return import_name.starts_with("NonSemantic.") ? ExtSet::UnknownNonSemantic : ExtSet::Unknown;
+}
+
+// The grammar bounds this recursion.
+bool implies(Capability declared, Capability wanted) {
+  if (declared == wanted) return true;
+  const Enumerant* found = find(OperandKind::Capability, uint32_t(declared));
+  return found && any_of(found->availability.capabilities,
+                         [&](Capability next) { return implies(next, wanted); });
 }
 
 std::string_view name(Op op) {

@@ -129,6 +129,20 @@ const ExtSetInfo& core();            // the core instructions, in the shape of a
 
 ExtSet ext_set(std::string_view import_name);
 
+/// Whether declaring one capability declares the other.
+bool implies(Capability declared, Capability wanted);
+
+/// Calls `need(const Availability&)` for each enumerant in an operand that fits the grammar.
+void for_each_need(OperandKind kind, uint32_t word, auto need) {
+  const Category category = info(kind).category;
+  // What a capability lists is not what it needs, but what it implies.
+  if (category == Category::ValueEnum && kind != OperandKind::Capability) {
+    need(find(kind, word)->availability);
+  } else if (category == Category::BitEnum) {
+    for (; word; word &= word - 1) need(find(kind, word & (0 - word))->availability);
+  }
+}
+
 /// "OpIAdd", or "OpUnknown".
 std::string_view name(Op op);
 /// The enumerant's name, or "unknown".

@@ -20,8 +20,9 @@ enum class Section : uint8_t {
   Annotations,
   Declarations,
   Functions,
+  Graphs,  // `section_of` counts them with the functions
 };
-inline constexpr size_t kSectionCount = size_t(Section::Functions) + 1;
+inline constexpr size_t kSectionCount = size_t(Section::Graphs) + 1;
 
 /// `Functions` for all that a function may hold. Some of that, such as OpVariable and OpLine, may
 /// stand among the declarations too.

@@ -7,16 +7,6 @@ namespace {
 
 constexpr size_t kMaxGroupExpansion = 1 << 22;
 
-/// The flag that stands in for a decoration altogether, if there is one.
-uint16_t flag_in_place_of(Decoration kind) {
-  switch (kind) {
-    case Decoration::RelaxedPrecision: return kRelaxedPrecision;
-    case Decoration::NoContraction: return kNoContraction;
-    case Decoration::NonUniform: return kNonUniform;
-    default: return 0;
-  }
-}
-
 /// Whether the built-in changes while a shader runs. Old modules do not mark those.
 bool changes(BuiltIn built_in, const Facts& facts) {
   using enum BuiltIn;
@@ -45,7 +35,7 @@ void AnnotationReader::attach(Inst* target, Inst* note) {
   if (!is_name(note)) {
     const bool on_member = is_on_member(note);
     const auto kind = Decoration(note->literal(on_member));
-    const uint16_t flag = flag_in_place_of(kind);
+    const unsigned flag = flag_in_place_of(kind);
     if (flag && !on_member && target->op != Op::DecorationGroup) return target->set(flag);
 
     const uint16_t summary = flag_besides(kind, note->literal(on_member + 1), module_.facts);

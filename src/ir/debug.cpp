@@ -13,7 +13,7 @@ bool lines_are_ids(const Inst* import) {
 
 }  // namespace
 
-Inst* make_debug(Module& module, DebugOp op, List<Inst*> args) {
+Inst* make_debug(Module& module, DebugOp op, Span<Inst*> args) {
   Inst* inst = module.make(Op::ExtInst, module.intern(Op::TypeVoid, nullptr), args, {uint32_t(op)});
   inst->traits = kDebug;
   return inst;
@@ -44,9 +44,7 @@ void describe_as_local(Module& module, Inst* description, Inst* variable) {
 
   Inst* expression = make_debug(module, DebugOp::DebugExpression, {import});
   module.globals.push_back(expression);
-  Inst* position = variable;
-  while (position->op == Op::Variable || position->op == Op::UntypedVariableKHR)
-    position = position->next;
+  Inst* position = skip_variables(variable);
   Inst* declare =
       make_debug(module, DebugOp::DebugDeclare, {import, description, variable, expression});
   declare->location = position->location;

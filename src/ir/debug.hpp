@@ -12,8 +12,9 @@ inline bool is_debug(const Inst* inst, DebugOp op) {
   return inst->is(kDebug) && inst->literal(0) == uint32_t(op);
 }
 
-// The arguments of DebugDeclare and DebugValue; the set is argument 0. Indices follow.
-inline constexpr size_t kDebugLocal = 1, kDebugValue = 2, kDebugExpression = 3;
+// The arguments of DebugDeclare and DebugValue; the set and the local variable come first. Indices
+// follow.
+inline constexpr size_t kDebugValue = 2, kDebugExpression = 3;
 
 inline grammar::ExtSet ext_set_of(const Inst* import) {
   return grammar::ext_set(binary::read_string(import->literals()));
@@ -34,7 +35,7 @@ Inst* lost_operand(Module& module, const Inst* user, const Inst* operand);
 void describe_as_local(Module& module, Inst* description, Inst* variable);
 
 /// A new debug instruction, in no list. `args` begin with the set.
-Inst* make_debug(Module& module, DebugOp op, List<Inst*> args);
+Inst* make_debug(Module& module, DebugOp op, Span<Inst*> args);
 
 /// The module must have a debug information set.
 Inst* debug_info_none(Module& module);

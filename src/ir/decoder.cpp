@@ -15,10 +15,7 @@ constexpr size_t kExtInstOperands = 5;  // the word at which they begin
 uint16_t ext_inst_traits(ExtSet set, const Inst* inst) {
   if (grammar::is_debug_info(set)) return kDebug;
   if (set != ExtSet::OpenCl && set != ExtSet::AmdTrinaryMinMax) return 0;
-  const Insts args = inst->args();
-  return std::any_of(args.begin(), args.end(), [](Inst* arg) { return is_pointer(arg->type); })
-             ? 0
-             : kPure;
+  return any_of(inst->args(), [](Inst* arg) { return is_pointer(arg->type); }) ? 0 : kPure;
 }
 
 }  // namespace

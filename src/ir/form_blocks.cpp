@@ -1,5 +1,4 @@
 // The reader's second step, from a function's flat list to blocks.
-#include <algorithm>
 #include <utility>
 
 #include "ir/debug.hpp"
@@ -10,13 +9,10 @@ namespace spry::ir {
 namespace {
 
 bool must_stay_frozen(const Function& function) {
-  for (const Inst* inst : function.frozen_body) {
-    if (inst->has(kPinned) || inst->type->op == kUnknownOp) return true;
-    for (const Inst* arg : inst->each_arg()) {
-      if (arg->op == kUnknownOp) return true;
-    }
-  }
-  return false;
+  const auto is_unknown = [](const Inst* inst) { return inst->op == kUnknownOp; };
+  return any_of(function.frozen_body, [&](const Inst* inst) {
+    return inst->has(kPinned) || is_unknown(inst->type) || any_of(inst->each_arg(), is_unknown);
+  });
 }
 
 /// Follows the instructions that set the current line and scope.
@@ -74,8 +70,7 @@ Result<void> check_labels(const Function& function, const Inst* user, Insts labe
 Result<void> check_edges(const Function& function) {
   for (Block* block : function.blocks) {
     // Only an unreachable header may name the first block, and it will go.
-    if (block->merge && std::count(block->merge->args().begin(), block->merge->args().end(),
-                                   function.entry()->label))
+    if (block->merge && contains(block->merge->args(), function.entry()->label))
       block->merge = nullptr;
     Result<void> checked = check_labels(function, block->terminator(), block->targets());
     if (checked && block->merge) {
@@ -103,14 +98,6 @@ Result<void> add_to_block(Block* block, Inst* inst) {
   }
   block->insert(nullptr, inst);
   return {};
-}
-
-void insert_after_variables(Block* entry, const InstList& insts) {
-  if (!insts.first) return;
-  Inst* position = entry->insts.first;
-  while (position->op == Op::Variable || position->op == Op::UntypedVariableKHR)
-    position = position->next;
-  for (Inst* inst : insts) entry->insert(position, inst);
 }
 
 }  // namespace
@@ -155,7 +142,10 @@ Result<void> form_blocks(Module& module, Function& function) {
     }
   }
   if (open) return error_at(open->label, "begins a block that has no terminator");
-  if (function.has_body()) insert_after_variables(function.entry(), about_parameters);
+  if (function.has_body() && about_parameters.first) {
+    Inst* position = skip_variables(function.entry()->insts.first);
+    for (Inst* inst : about_parameters) function.entry()->insert(position, inst);
+  }
   return check_edges(function);
 }
 

@@ -54,6 +54,19 @@ enum Flag : uint32_t {
   kIdentityFlags = kDecorationFlags | kDontCare,  // values that differ in these are not equal
 };
 
+inline constexpr std::pair<Flag, Decoration> kFlagDecorations[] = {
+    {kRelaxedPrecision, Decoration::RelaxedPrecision},
+    {kNoContraction, Decoration::NoContraction},
+    {kNonUniform, Decoration::NonUniform}};
+
+/// The flag that stands in for a decoration on a value, or zero.
+constexpr unsigned flag_in_place_of(Decoration kind) {
+  for (const auto& [flag, decoration] : kFlagDecorations) {
+    if (decoration == kind) return flag;
+  }
+  return 0;
+}
+
 /// An instruction, and the type, value or label that it defines. Its <id> operands are `args`, and
 /// all others are `literals`, each in their order: OpSwitch has the selector and the labels in one
 /// and the case values in the other.
@@ -186,6 +199,16 @@ struct InstList {
   std::nullptr_t end() const { return nullptr; }
 };
 
+inline bool is_variable(const Inst* inst) {
+  return inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR;
+}
+
+/// The first instruction from `inst` on that is no variable.
+inline Inst* skip_variables(Inst* inst) {
+  while (is_variable(inst)) inst = inst->next;
+  return inst;
+}
+
 struct Block {
   Inst* label = nullptr;
   InstList insts;         // phis first, and the terminator last
@@ -268,6 +291,22 @@ struct Function {
 
   /// An extract gave up on a chain of inserts; opt::skip_inserts takes it from there.
   bool has_long_inserts = false;
+
+  /// For range-for over the instructions of all blocks. What InstList allows is allowed here too.
+  struct InstRange {
+    Block** block;
+    Block** last;
+    InstList::Iterator<false> at{nullptr};
+    Inst* operator*() const { return *at; }
+    void operator++() { ++at; }
+    bool operator!=(std::nullptr_t) {
+      while (!at.current && block != last) at = (*block++)->insts.begin();
+      return at.current != nullptr;
+    }
+    InstRange begin() const { return *this; }
+    std::nullptr_t end() const { return nullptr; }
+  };
+  InstRange insts() const { return {blocks.begin(), blocks.end()}; }
 
   Block* entry() const { return blocks[0]; }
   bool has_body() const { return !blocks.empty(); }

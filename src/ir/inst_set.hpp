@@ -1,7 +1,6 @@
 // A hash set of instructions by what they compute. It interns globals and numbers values.
 #pragma once
 
-#include <algorithm>
 #include <bit>
 
 #include "ir/inst.hpp"
@@ -47,6 +46,7 @@ struct Key {
 };
 
 /// Hashes are of addresses, so the set is never iterated: output does not depend on them.
+/// Built on HashIndex, which has more to clear, it makes -O run 3% more instructions.
 class InstSet {
  public:
   InstSet(Arena& arena, size_t expected) : arena_(&arena) {

@@ -1,10 +1,9 @@
 // From words to the IR and back.
 #pragma once
 
-#include <memory>
-
 #include "ir/side_tables.hpp"
 #include "spry/result.hpp"
+#include "support/output_buffer.hpp"
 
 namespace spry::ir {
 
@@ -50,17 +49,8 @@ class Writer {
   /// holds something unknown. The result lasts until the next call.
   Result<binary::Words> write(Module& module, Arena& scratch);
 
-  /// A growing buffer. Its spare room is not cleared, and so takes no memory until it is used.
-  struct Section {
-    std::unique_ptr<uint32_t[]> words;
-    uint32_t* at = nullptr;
-    uint32_t* end = nullptr;
-
-    binary::Words written() const { return {words.get(), at}; }
-  };
-
  private:
-  Section head_, names_, decorations_, body_;
+  OutputBuffer<uint32_t> head_, names_, decorations_, body_;
 };
 
 }  // namespace spry::ir

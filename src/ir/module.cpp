@@ -54,7 +54,7 @@ Module::Module(Arena& memory, size_t size_hint)
   locations.push_back({});
 }
 
-Inst* Module::make(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals) {
+Inst* Module::make(Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals) {
   Inst* inst = rewrite(allocate(), op, args, literals);
   if (type) {
     inst->type = type;
@@ -66,7 +66,7 @@ Inst* Module::make(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals)
   return inst;
 }
 
-Inst* Module::rewrite(Inst* inst, Op op, List<Inst*> args, List<uint32_t> literals) {
+Inst* Module::rewrite(Inst* inst, Op op, Span<Inst*> args, Span<uint32_t> literals) {
   assert(args.size() <= UINT16_MAX && literals.size() <= UINT16_MAX);
   inst->set_op(op);
   inst->clear(kInterleaved);
@@ -78,7 +78,7 @@ Inst* Module::rewrite(Inst* inst, Op op, List<Inst*> args, List<uint32_t> litera
   return inst;
 }
 
-void Module::set_args(Inst* inst, List<Inst*> args) {
+void Module::set_args(Inst* inst, Span<Inst*> args) {
   const size_t words = size_t{inst->literal_count} << inst->has(kInterleaved);
   const auto* old = reinterpret_cast<const uint32_t*>(inst->operands);
   allocate_operands(inst, args.size(), inst->literal_count);
@@ -97,7 +97,7 @@ Inst* Module::clone(const Inst* inst) {
   return copy;
 }
 
-Inst* Module::insert(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals) {
+Inst* Module::insert(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals) {
   Inst* inst = make(op, type, args, literals);
   inst->location = position->location;
   return position->block->insert(position, inst);
@@ -137,7 +137,7 @@ Inst* Module::add_variable(Function& function, Inst* type, unsigned flags) {
   return function.entry()->insert(function.entry()->insts.first, variable);
 }
 
-Inst* Module::intern(Op op, Inst* type, List<Inst*> args, List<uint32_t> literals, unsigned flags) {
+Inst* Module::intern(Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals, unsigned flags) {
   if (std::exchange(interned_stale_, false)) {
     interned_ = InstSet(arena, 64);
     for (Inst* global : globals) intern(global);
@@ -181,10 +181,9 @@ Inst* make_with_text(Module& module, Op op, std::string_view text) {
 }
 
 bool declares(const Module& module, Capability capability) {
-  for (const Inst* inst : module.preamble) {
-    if (inst->op == Op::Capability && Capability(inst->literal(0)) == capability) return true;
-  }
-  return false;
+  return any_of(module.preamble, [&](const Inst* inst) {
+    return inst->op == Op::Capability && Capability(inst->literal(0)) == capability;
+  });
 }
 
 }  // namespace spry::ir

@@ -11,10 +11,10 @@ namespace spry::ir {
 
 /// A span that also takes a braced list, for the length of a call.
 template <class T>
-struct List : std::span<const T> {
+struct Span : std::span<const T> {
   using std::span<const T>::span;
-  List(std::span<const T> items) : std::span<const T>(items) {}
-  List(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.size()) {}
+  Span(std::span<const T> items) : std::span<const T>(items) {}
+  Span(std::initializer_list<T> items) : std::span<const T>(items.begin(), items.size()) {}
 };
 
 /// Where an instruction came from. The three are in no list: the writer repeats them as needed.
@@ -91,15 +91,15 @@ class Module {
   }
 
   /// A new instruction, in no list yet. `type` is null if it has none.
-  Inst* make(Op op, Inst* type, List<Inst*> args = {}, List<uint32_t> literals = {});
+  Inst* make(Op op, Inst* type, Span<Inst*> args = {}, Span<uint32_t> literals = {});
   /// Turns `inst` into another instruction, with the same type, decorations and place.
-  Inst* rewrite(Inst* inst, Op op, List<Inst*> args, List<uint32_t> literals = {});
+  Inst* rewrite(Inst* inst, Op op, Span<Inst*> args, Span<uint32_t> literals = {});
   /// Changes the arguments and nothing else.
-  void set_args(Inst* inst, List<Inst*> args);
+  void set_args(Inst* inst, Span<Inst*> args);
   /// A copy with the same operands, decorations and location, in no list.
   Inst* clone(const Inst* inst);
   /// Makes an instruction just before `position`, at the same source location.
-  Inst* insert(Inst* position, Op op, Inst* type, List<Inst*> args, List<uint32_t> literals = {});
+  Inst* insert(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals = {});
 
   /// A function without a body, for an OpFunction.
   Function& add_function(Inst* definition);
@@ -109,7 +109,7 @@ class Module {
   Inst* add_variable(Function& function, Inst* type, unsigned flags = 0);
 
   /// The one undecorated global of this form, made if need be. `flags` may be kDontCare.
-  Inst* intern(Op op, Inst* type, List<Inst*> args = {}, List<uint32_t> literals = {},
+  Inst* intern(Op op, Inst* type, Span<Inst*> args = {}, Span<uint32_t> literals = {},
                unsigned flags = 0);
   /// Offers an existing global to `intern`, and gives the first equal one.
   Inst* intern(Inst* global);
@@ -177,6 +177,12 @@ inline bool is_bound(const Inst* variable) {
 
 /// The string operand of an OpExtension or an OpName.
 inline std::string_view text_of(const Inst* inst) { return binary::read_string(inst->literals()); }
+/// The first OpName of `target`, or null.
+inline const Inst* find_name(const Inst* target) {
+  const Inst* note = target->annotations;
+  while (note && note->op != Op::Name) note = note->next;
+  return note;
+}
 /// A new OpExtension or OpName, in no list.
 Inst* make_with_text(Module& module, Op op, std::string_view text);
 

@@ -11,15 +11,6 @@ namespace spry::ir {
 namespace {
 
 using binary::Words;
-using grammar::OperandKind;
-
-bool implies_shader(Capability capability) {
-  if (capability == Capability::Shader) return true;
-  const grammar::Enumerant* info = grammar::find(OperandKind::Capability, uint32_t(capability));
-  // The grammar bounds this recursion.
-  return info && std::any_of(info->availability.capabilities.begin(),
-                             info->availability.capabilities.end(), implies_shader);
-}
 
 bool is_declaration(Op op, const grammar::Outline& info) {
   return info.is_type || info.op_class == grammar::OpClass::ConstantCreation ||
@@ -173,7 +164,7 @@ class Reader {
   }
 
   void note_capability(Capability capability) {
-    module_.facts.shader = module_.facts.shader || implies_shader(capability);
+    module_.facts.shader = module_.facts.shader || grammar::implies(capability, Capability::Shader);
     needs_no_entry_point_ |=
         capability == Capability::Linkage || capability == Capability::GraphARM;
     module_.facts.ray_tracing |=

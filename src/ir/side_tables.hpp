@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/module.hpp"
+#include "support/hash_index.hpp"
 
 namespace spry::ir {
 
@@ -28,7 +29,7 @@ class Slots {
 class Numbering {
  public:
   Numbering(Module& module, Arena& scratch)
-      : module_(module), scratch_(scratch), older_(module.numberings_), keys_(scratch) {
+      : module_(module), older_(module.numberings_), keys_(scratch), hashed_(&scratch) {
     module.numberings_ = this;
     keys_.reserve(kUsualSize);
     keys_.push_back(nullptr);
@@ -43,14 +44,15 @@ class Numbering {
   /// Zero if it has not been added.
   uint32_t find(const Inst* key) const {
     if (has_in_slot(key)) return key->slot_;
-    return hashed_ ? find_hashed(key) : 0;
+    return hashed_.size() ? find_hashed(key) : 0;
   }
   /// `key` must be new.
   void add(Inst* key) {
     bool is_taken = module_.lent_slots_;
     for (const Numbering* other = module_.numberings_; other; other = other->older_)
       is_taken |= other != this && other->has_in_slot(key);
-    (is_taken ? add_hashed(key) : key->slot_) = keys_.size();
+    if (is_taken) return add_hashed(key);
+    key->slot_ = keys_.size();
     keys_.push_back(key);
   }
   Insts keys() const { return Insts(keys_).subspan(1); }
@@ -58,20 +60,23 @@ class Numbering {
   static constexpr size_t kUsualSize = 16;
 
  private:
-  struct Hashed;
-
   bool has_in_slot(const Inst* key) const {
     // A stale slot is as often in range as not, so a branch on that would be dear.
     return keys_.data()[key->slot_ * size_t{key->slot_ < keys_.size()}] == key;
   }
-  uint32_t find_hashed(const Inst* key) const;
-  uint32_t& add_hashed(const Inst* key);
+  [[gnu::noinline]] uint32_t find_hashed(const Inst* key) const {
+    return hashed_.find(uintptr_t(key), [&](uint32_t number) { return keys_[number] == key; });
+  }
+  [[gnu::noinline]] void add_hashed(Inst* key) {
+    if (!hashed_.size()) hashed_.reset(kUsualSize);
+    hashed_.intern(uintptr_t(key), keys_.size(), [](uint32_t) { return false; });
+    keys_.push_back(key);
+  }
 
   Module& module_;
-  Arena& scratch_;
   Numbering* older_;
   Vec<Inst*> keys_;  // by number
-  Hashed* hashed_ = nullptr;
+  HashIndex hashed_;
 };
 
 /// A table from instructions to values.

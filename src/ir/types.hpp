@@ -48,6 +48,10 @@ inline uint32_t width_of(Inst* type) { return scalar_of(type)->literal(0); }
 inline StorageClass storage_of(const Inst* pointer) {
   return StorageClass(pointer->type->literal(0));
 }
+/// Whether no other invocation, and no host, can see such memory.
+constexpr bool is_own_memory(StorageClass storage) {
+  return storage == StorageClass::Function || storage == StorageClass::Private;
+}
 /// The type that a pointer value points to; none if it is untyped.
 inline Inst* pointee_of(const Inst* pointer) { return pointer->type->arg(0); }
 

@@ -1,7 +1,5 @@
 #include "ir/walk.hpp"
 
-#include <algorithm>
-
 namespace spry::ir {
 
 void for_each_inst(const Module& module, const std::function<void(Inst*)>& visit) {
@@ -19,16 +17,6 @@ void for_each_inst(const Module& module, const std::function<void(Inst*)>& visit
   }
 }
 
-bool remove_from(InstList& list, const InstTest& goes) {
-  bool removed = false;
-  for (Inst* inst : list) {
-    if (!goes(inst)) continue;
-    list.remove(inst);
-    removed = true;
-  }
-  return removed;
-}
-
 bool remove_annotations(Inst* target, const InstTest& goes) {
   bool removed = false;
   target->clear(kDecorated);
@@ -38,17 +26,11 @@ bool remove_annotations(Inst* target, const InstTest& goes) {
       *link = note->next;
       removed = true;
     } else {
-      if (note->op != Op::Name && note->op != Op::MemberName) target->set(kDecorated);
+      if (!is_name(note)) target->set(kDecorated);
       link = &note->next;
     }
   }
   return removed;
-}
-
-bool remove_args(Inst* inst, const InstTest& goes) {
-  const std::span<Inst*> args = inst->args();
-  inst->arg_count = uint16_t(std::remove_if(args.begin(), args.end(), goes) - args.begin());
-  return inst->arg_count != args.size();
 }
 
 }  // namespace spry::ir

@@ -11,9 +11,7 @@ namespace spry::ir {
 template <class Visit>
 void for_each_in_blocks(const Module& module, Visit visit) {
   for (const Function* function : module.functions) {
-    for (const Block* block : function->blocks) {
-      for (Inst* inst : block->insts) visit(inst);
-    }
+    for (Inst* inst : function->insts()) visit(inst);
   }
 }
 
@@ -21,9 +19,24 @@ void for_each_in_blocks(const Module& module, Visit visit) {
 void for_each_inst(const Module& module, const std::function<void(Inst*)>& visit);
 
 // These tell whether they removed anything.
+
+bool remove_from(InstList& list, const auto& goes) {
+  bool removed = false;
+  for (Inst* inst : list) {
+    if (!goes(inst)) continue;
+    list.remove(inst);
+    removed = true;
+  }
+  return removed;
+}
+
+bool remove_args(Inst* inst, const auto& goes) {
+  const std::span<Inst*> args = inst->args();
+  inst->arg_count = uint16_t(std::remove_if(args.begin(), args.end(), goes) - args.begin());
+  return inst->arg_count != args.size();
+}
+
 using InstTest = std::function<bool(const Inst*)>;
-bool remove_from(InstList& list, const InstTest& goes);
 bool remove_annotations(Inst* target, const InstTest& goes);
-bool remove_args(Inst* inst, const InstTest& goes);
 
 }  // namespace spry::ir

@@ -1,6 +1,5 @@
 // Writes the IR as words, in one walk. Ids are numbered as they are first mentioned; names and
 // decorations go to buffers of their own when their target is written.
-#include <utility>
 
 #include "ir/debug.hpp"
 #include "ir/io.hpp"
@@ -10,22 +9,7 @@
 namespace spry::ir {
 namespace {
 
-using Section = Writer::Section;
-
-[[gnu::noinline]] void enlarge(Section& section, size_t words) {
-  const binary::Words old = section.written();
-  const size_t capacity = std::max<size_t>(2 * (old.size() + words), 256);
-  std::unique_ptr<uint32_t[]> room(new uint32_t[capacity]);
-  section.at = std::copy(old.begin(), old.end(), room.get());
-  section.end = room.get() + capacity;
-  section.words = std::move(room);
-}
-
-inline uint32_t* grow(Section& section, size_t words) {
-  if (words > size_t(section.end - section.at)) [[unlikely]]
-    enlarge(section, words);
-  return std::exchange(section.at, section.at + words);
-}
+using Section = OutputBuffer<uint32_t>;
 
 bool same_operands(const Inst* a, const Inst* b) {
   return a == b || (a && b && Key::of(a).matches(b));
@@ -77,7 +61,7 @@ class ModuleWriter {
     for (Inst* parameter : function.parameters) write(out, parameter);
     write_list(out, function.frozen_body);
     for (const Block* block : function.blocks) write_block(out, block);
-    *grow(out, 1) = binary::first_word(Op::FunctionEnd, 1);
+    *out.extend(1) = binary::first_word(Op::FunctionEnd, 1);
     if (!function.has_body() && current_.line) write(out, module_.make(Op::NoLine, nullptr));
     current_ = {};
   }
@@ -149,8 +133,7 @@ class ModuleWriter {
   void move_to(Section& out, const Inst* inst) {
     move_to_line(out, inst);
     current_index_ = kNoIndex;
-    if (inst->op == Op::Phi || inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR)
-      return;
+    if (inst->op == Op::Phi || is_variable(inst)) return;
     const Location wanted = module_.locations[inst->location];
     change_debug(out, current_.scope, wanted.scope, DebugOp::DebugNoScope);
     change_debug(out, current_.debug_line, wanted.debug_line, DebugOp::DebugNoLine);
@@ -171,7 +154,7 @@ class ModuleWriter {
   uint32_t* begin(Section& out, const Inst* inst, Op op, size_t extra_words) {
     const size_t length = 1 + extra_words + inst->arg_count + inst->literal_count;
     if (length > binary::kMaxInstructionWords) too_long_ = inst;
-    uint32_t* at = grow(out, length);
+    uint32_t* at = out.extend(length);
     *at = binary::first_word(op, length);
     return at + 1;
   }
@@ -194,7 +177,7 @@ class ModuleWriter {
       *at++ = uint32_t(glsl_op(inst->op));
       for (Inst* arg : inst->each_arg()) *at++ = id(arg);
     } else {
-      binary::copy_words(inst->literals(), grow(out, inst->literal_count));
+      binary::copy_words(inst->literals(), out.extend(inst->literal_count));
     }
     if (inst->annotations || inst->has(kDecorationFlags)) write_annotations(inst);
   }
@@ -225,13 +208,9 @@ class ModuleWriter {
   }
 
   [[gnu::noinline]] void write_annotations(Inst* target) {
-    constexpr std::pair<Flag, Decoration> kFlags[] = {
-        {kRelaxedPrecision, Decoration::RelaxedPrecision},
-        {kNoContraction, Decoration::NoContraction},
-        {kNonUniform, Decoration::NonUniform}};
-    for (const auto& [flag, decoration] : kFlags) {
+    for (const auto& [flag, decoration] : kFlagDecorations) {
       if (!target->has(flag)) continue;
-      uint32_t* at = grow(decorations_, 3);
+      uint32_t* at = decorations_.extend(3);
       at[0] = binary::first_word(Op::Decorate, 3);
       at[1] = id(target);
       at[2] = uint32_t(decoration);
@@ -265,12 +244,11 @@ class ModuleWriter {
 
 Result<binary::Words> Writer::write(Module& module, Arena& scratch) {
   const Arena::Scope scope(scratch);
-  for (Section* section : {&head_, &names_, &decorations_, &body_})
-    section->at = section->words.get();
+  for (Section* section : {&head_, &names_, &decorations_, &body_}) section->truncate(0);
   ModuleWriter writer(module, scratch, names_, decorations_,
                       module.keeps_ids || module.facts.has_unknown);
 
-  grow(head_, binary::kHeaderWords);
+  head_.extend(binary::kHeaderWords);
   for (const InstList* list :
        {&module.preamble, &module.entry_points, &module.execution_modes, &module.sources}) {
     writer.write_list(head_, *list);
@@ -282,23 +260,22 @@ Result<binary::Words> Writer::write(Module& module, Arena& scratch) {
   writer.write_list(names_, module.processes);
 
   if (const Inst* inst = writer.too_long()) {
-    return Error{concat("an ", grammar::name(inst->op), " would have more than 65,535 words"),
-                 {},
-                 ErrorCode::Limit};
+    return make_error(ErrorCode::Limit, "an ", grammar::name(inst->op),
+                      " would have more than 65,535 words");
   }
   if (writer.bound() > UINT32_MAX)
-    return Error{"the result's ids do not fit in 32 bits", {}, ErrorCode::Limit};
+    return make_error(ErrorCode::Limit, "the result's ids do not fit in 32 bits");
   const uint32_t header[] = {binary::kMagic, module.header.version, module.header.generator,
                              uint32_t(writer.bound()), 0};
-  std::copy_n(header, binary::kHeaderWords, head_.words.get());
+  std::copy_n(header, binary::kHeaderWords, head_.data());
   // The body is by far the largest, so the others move in before it.
-  const binary::Words before[] = {head_.written(), names_.written(), decorations_.written()};
-  const size_t body_size = body_.written().size();
-  grow(body_, before[0].size() + before[1].size() + before[2].size());
-  uint32_t* at = body_.words.get();
-  std::copy_backward(at, at + body_size, body_.at);
-  for (const binary::Words words : before) at = std::copy(words.begin(), words.end(), at);
-  return body_.written();
+  const size_t body_size = body_.size();
+  body_.extend(head_.size() + names_.size() + decorations_.size());
+  uint32_t* at = body_.data();
+  std::copy_backward(at, at + body_size, at + body_.size());
+  for (const Section* part : {&head_, &names_, &decorations_})
+    at = std::copy_n(part->data(), part->size(), at);
+  return binary::Words(body_.data(), body_.size());
 }
 
 }  // namespace spry::ir

@@ -31,6 +31,13 @@ struct Context {
   bool for_size() const { return on(Pass::OptimizeSize); }
   void normalize_cfg(ir::Function& function) { analysis::normalize_cfg(module, function, scratch); }
 
+  /// With the rewrites that are on.
+  ir::Emitter emitter(size_t size_hint) {
+    const ir::Emitter::Switches switches = {.fold = on(Pass::FoldConstants),
+                                            .combine = on(Pass::Combine),
+                                            .number = on(Pass::NumberValues)};
+    return {module, scratch, switches, floats, fuel, size_hint};
+  }
   /// Takes `growth` from the budget, if there is that much.
   bool afford(uint64_t growth) { return growth <= growth_left && (growth_left -= growth, true); }
 
@@ -42,7 +49,7 @@ struct Context {
   /// Ends the run with an error. Gives false, for a step that has changed nothing.
   template <ErrorCode kCode = ErrorCode::Unsupported, class... Parts>
   bool refuse(const Parts&... parts) {
-    if (!failure) failure = Error{concat(parts...), {}, kCode};
+    if (!failure) failure = make_error(kCode, parts...);
     return false;
   }
   /// Refuses a module with an unknown instruction, which may use or need anything.

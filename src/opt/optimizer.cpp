@@ -5,31 +5,9 @@
 
 #include "analysis/load.hpp"
 #include "opt/pass_manager.hpp"
+#include "support/strings.hpp"
 
 namespace spry {
-namespace {
-
-/// Tells `on_time` how long each phase around the passes took.
-class Stopwatch {
- public:
-  explicit Stopwatch(const OptimizerOptions& options) : options_(options) { restart(); }
-
-  void restart() {
-    if (options_.on_time) start_ = Clock::now();
-  }
-  void report(std::string_view phase) {
-    if (options_.on_time)
-      options_.on_time(phase, std::chrono::duration<double>(Clock::now() - start_).count());
-    restart();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  const OptimizerOptions& options_;
-  Clock::time_point start_;
-};
-
-}  // namespace
 
 Result<void> opt::read_input(ir::Module& module, binary::Words words, Arena& scratch,
                              const OptimizerOptions& options) {
@@ -52,10 +30,8 @@ Result<void> opt::write_output(ir::Module& module, ir::Writer& writer, Arena& sc
   const Result<binary::Words> written = writer.write(module, scratch);
   if (!written) return written.error();
   if ((*written)[3] > options.max_id_bound) {
-    return Error{concat("the result needs ", (*written)[3], " ids, which is over the limit of ",
-                        options.max_id_bound),
-                 {},
-                 ErrorCode::Limit};
+    return make_error(ErrorCode::Limit, "the result needs ", (*written)[3],
+                      " ids, which is over the limit of ", options.max_id_bound);
   }
   out.assign(written->begin(), written->end());
   if (module.header.swapped) binary::swap_bytes(out);
@@ -87,19 +63,25 @@ Result<std::vector<uint32_t>> Optimizer::run(std::span<const uint32_t> words) {
 Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_t>& out) {
   auto& [options, memory, scratch, writer] = *state_;
   if (Result<void> known = usable(); !known) return known.error();
-  Stopwatch stopwatch(options);
+  // Times the phases around the passes, which report their own.
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = options.on_time ? Clock::now() : Clock::time_point();
+  const auto report = [&](std::string_view phase) {
+    if (state_->options.on_time)
+      state_->options.on_time(phase, std::chrono::duration<double>(Clock::now() - start).count());
+  };
   memory.reset();
   scratch.reset();
   ir::Module module(memory, words.size());
   if (Result<void> read = opt::read_input(module, words, scratch, options); !read) return read;
-  stopwatch.report("read");
+  report("read");
 
   if (Result<void> ran = opt::run_passes(module, scratch, options); !ran) return ran.error();
 
-  stopwatch.restart();
+  if (options.on_time) start = Clock::now();
   if (Result<void> written = opt::write_output(module, writer, scratch, options, out); !written)
     return written;
-  stopwatch.report("write");
+  report("write");
   return {};
 }
 

@@ -5,6 +5,7 @@
 #include "interp/memory.hpp"
 #include "options/values.hpp"
 #include "specialize/members.hpp"
+#include "support/ranges.hpp"
 #include "text/numbers.hpp"
 
 namespace spry {
@@ -81,49 +82,36 @@ Result<Bytes> encode(std::string_view value, const Member& member) {
   return bytes;
 }
 
-class Encoder {
- public:
-  Encoder(const Form& module, std::span<const Node* const> variables)
-      : module_(module), variables_(variables) {}
-
-  /// The bytes of a value at this offset. In padding that is a zero, up to the next word or member.
-  Result<Bytes> at(uint64_t offset, std::string_view value, bool may_pad) const {
-    if (is_in_member(offset)) return in_member(offset, value);
+/// The bytes of a value at this offset. In padding that is a zero, up to the next word or member.
+Result<Bytes> encode_at(const Form& module, std::span<const Node* const> variables, uint64_t offset,
+                        std::string_view value, bool may_pad) {
+  const auto is_in_member = [&] {
+    return any_of(variables, [&](const Node* each) { return member_at(module, *each, offset); });
+  };
+  if (!is_in_member()) {
     if (!may_pad) return wrong("there is no member at offset ", offset);
     if (text::parse_number(value, text::kF32, kDialect) != 0) {
       return wrong("there is no member at offset ", offset, " for '", value,
                    "'; padding takes a 0 for each 4 bytes");
     }
     Bytes padding(1);
-    while (++offset % 4 != 0 && !is_in_member(offset)) padding.emplace_back();
+    while (++offset % 4 != 0 && !is_in_member()) padding.emplace_back();
     return padding;
   }
-
- private:
-  bool is_in_member(uint64_t offset) const {
-    return std::any_of(variables_.begin(), variables_.end(),
-                       [&](const Node* variable) { return member_at(module_, *variable, offset); });
+  Bytes agreed;
+  for (const Node* variable : variables) {
+    const std::optional<Member> member = member_at(module, *variable, offset);
+    if (!member) continue;
+    if (member->start != offset)
+      return wrong("offset ", offset, " is inside the number at offset ", member->start);
+    Result<Bytes> bytes = encode(value, *member);
+    if (!bytes) return bytes;
+    if (!agreed.empty() && agreed != *bytes)
+      return wrong("two blocks have different types at offset ", offset);
+    agreed = std::move(*bytes);
   }
-
-  Result<Bytes> in_member(uint64_t offset, std::string_view value) const {
-    Bytes agreed;
-    for (const Node* variable : variables_) {
-      const std::optional<Member> member = member_at(module_, *variable, offset);
-      if (!member) continue;
-      if (member->start != offset)
-        return wrong("offset ", offset, " is inside the number at offset ", member->start);
-      Result<Bytes> bytes = encode(value, *member);
-      if (!bytes) return bytes;
-      if (!agreed.empty() && agreed != *bytes)
-        return wrong("two blocks have different types at offset ", offset);
-      agreed = std::move(*bytes);
-    }
-    return agreed;
-  }
-
-  const Form& module_;
-  std::span<const Node* const> variables_;
-};
+  return agreed;
+}
 
 }  // namespace
 
@@ -138,11 +126,10 @@ Result<KnownRange> PreparedModule::read_known(std::string_view setting) const {
   const Result<std::vector<const Node*>> variables =
       variables_at(*form_, {range->set, range->binding});
   if (!variables) return variables.error();
-  const Encoder encoder(*form_, *variables);
   Bytes& all = range->bytes;
   for (const std::string_view value : split(sides[1], ',')) {
     const Result<Bytes> bytes =
-        encoder.at(uint64_t{range->offset} + all.size(), value, !all.empty());
+        encode_at(*form_, *variables, uint64_t{range->offset} + all.size(), value, !all.empty());
     if (!bytes) return bytes.error();
     all.insert(all.end(), bytes->begin(), bytes->end());
   }

@@ -15,7 +15,7 @@ inline constexpr std::string_view kSpace = " \t\n\v\f\r";
 
 template <class... Parts>
 Error wrong(const Parts&... why) {
-  return {concat(why...), std::nullopt, ErrorCode::Argument};
+  return make_error(ErrorCode::Argument, why...);
 }
 
 /// Decimal, or hexadecimal after "0x".

@@ -11,11 +11,10 @@ using namespace ir;
 
 /// A loop needs its back edge.
 bool is_latch(const Block* block) {
-  const Insts targets = block->targets();
-  return block->function->structured &&
-         std::any_of(targets.begin(), targets.end(), [&](const Inst* label) {
-           return analysis::is_back_edge(block, label->block);
-         });
+  const auto is_earlier = [&](const Inst* label) {
+    return analysis::is_back_edge(block, label->block);
+  };
+  return block->function->structured && any_of(block->targets(), is_earlier);
 }
 
 void take_side(Module& module, Block* block, Block* side) {

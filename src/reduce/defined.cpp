@@ -1,8 +1,8 @@
 #include "reduce/defined.hpp"
 
-#include <algorithm>
-
 #include "interp/compare/outcomes.hpp"
+#include "support/ranges.hpp"
+#include "support/strings.hpp"
 
 namespace spry::reduce {
 namespace {
@@ -35,8 +35,8 @@ Result<void> DefinedCheck::record(std::span<const uint32_t> original) {
     }
   }
   if (runs_.empty())
-    return Error{
-        "no run of it in the interpreter is defined: " + obstacle, {}, ErrorCode::Unsupported};
+    return make_error(ErrorCode::Unsupported,
+                      "no run of it in the interpreter is defined: " + obstacle);
   return {};
 }
 
@@ -45,7 +45,7 @@ bool DefinedCheck::accepts(std::span<const uint32_t> candidate) {
   const std::vector<interp::EntryPoint> left = interpreter_.entry_points();
   bool has_run = false;
   for (const Run& run : runs_) {
-    if (std::find(left.begin(), left.end(), *run.inputs.entry_point) == left.end()) continue;
+    if (!contains(left, *run.inputs.entry_point)) continue;
     const Outcome outcome = interpreter_.run(run.inputs);
     if (outcome.status != Status::Finished) return false;
     if (!run.writes_undefined && writes_undefined(outcome)) return false;

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "interp/scalar.hpp"
+#include "support/ranges.hpp"
 
 namespace spry::reduce {
 namespace {
@@ -81,7 +82,7 @@ void Failures::rebase(binary::Words best) {
     return fact.operand == 0 && next != gained.end() && next->op == fact.op;
   };
   std::erase_if(failed_, [&](const Change& failure) {
-    return std::any_of(failure.lost.begin(), failure.lost.end(), [&](const Fact& fact) {
+    return any_of(failure.lost, [&](const Fact& fact) {
       return has(gone, fact) && (!has(failure.lost, fact.instruction()) || is_renamed(fact));
     });
   });
@@ -99,7 +100,7 @@ void Failures::add(const Change& change) {
 }
 
 bool Failures::foresee(const Change& change) const {
-  return std::any_of(failed_.begin(), failed_.end(), [&](const Change& failure) {
+  return any_of(failed_, [&](const Change& failure) {
     return failure.gained == change.gained &&
            std::includes(change.lost.begin(), change.lost.end(), failure.lost.begin(),
                          failure.lost.end());

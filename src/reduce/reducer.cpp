@@ -11,6 +11,7 @@
 #include "reduce/candidates.hpp"
 #include "reduce/defined.hpp"
 #include "reduce/failures.hpp"
+#include "support/strings.hpp"
 
 namespace spry::reduce {
 namespace {
@@ -73,7 +74,8 @@ class Search {
     if (!status_) return status_;
     original_ = findings[0];
     if (!original_.objection.empty())
-      return Error{"the input is not interesting: " + original_.objection, {}, ErrorCode::Argument};
+      return make_error(ErrorCode::Argument,
+                        "the input is not interesting: " + original_.objection);
     if (!report({"the input"}, true)) return status_;
     keep_valid_ = bool(validator_.run(best_));
     failures_.rebase(best_);
@@ -204,9 +206,9 @@ class Search {
       tests_ += batch.size();
       return std::move(*findings);
     }
-    status_ = findings
-                  ? Error{"the test must give one finding for each module", {}, ErrorCode::Argument}
-                  : stopped(findings.error());
+    status_ =
+        findings ? make_error(ErrorCode::Argument, "the test must give one finding for each module")
+                 : stopped(findings.error());
     return {};
   }
 

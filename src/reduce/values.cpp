@@ -35,10 +35,8 @@ void remove_sites(opt::Context& context, const Function& function, Chunk& chunk,
   const auto uses = [&](Inst* inst) -> uint32_t& {
     return counts.find(inst) ? *counts.find(inst) : counts.set(inst, 0);
   };
-  for (const Block* block : function.blocks) {
-    for (const Inst* inst : block->insts) {
-      for (Inst* arg : inst->each_arg()) ++uses(arg);
-    }
+  for (const Inst* inst : function.insts()) {
+    for (Inst* arg : inst->each_arg()) ++uses(arg);
   }
   walk_backwards(function, [&](Inst* inst) {
     const bool is_used = uses(inst) > 0;
@@ -78,13 +76,11 @@ void bypass_instructions(opt::Context& /*context*/, Function& function, Chunk& c
 }
 
 void use_constants(opt::Context& context, Function& function, Chunk& chunk) {
-  for (const Block* block : function.blocks) {
-    for (const Inst* inst : block->insts) {
-      for (size_t i = 0; i < inst->arg_count && !inst->is(kDebug); ++i) {
-        const Inst* arg = inst->arg(i);
-        if (arg->block && is_value(arg) && has_stand_in(arg->type) && chunk.take())
-          inst->set_arg(i, stand_in(context.module, arg->type));
-      }
+  for (const Inst* inst : function.insts()) {
+    for (size_t i = 0; i < inst->arg_count && !inst->is(kDebug); ++i) {
+      const Inst* arg = inst->arg(i);
+      if (arg->block && is_value(arg) && has_stand_in(arg->type) && chunk.take())
+        inst->set_arg(i, stand_in(context.module, arg->type));
     }
   }
 }

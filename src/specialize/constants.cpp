@@ -66,10 +66,8 @@ struct ValueTaker {
     for (const SpecValue& value : given) {
       for (size_t row = first_row(value.id); has_id(row, value.id); ++row) {
         if (!(values[row] = convert(value, constants[row]))) {
-          return Error{concat("the value ", describe_value(value), " does not fit ",
-                              describe_constant(constants[row])),
-                       {},
-                       ErrorCode::Argument};
+          return make_error(ErrorCode::Argument, "the value ", describe_value(value),
+                            " does not fit ", describe_constant(constants[row]));
         }
       }
     }
@@ -83,16 +81,12 @@ struct ValueTaker {
       for (size_t row = first_row(entry.id); has_id(row, entry.id); ++row) {
         const SpecConstant& constant = constants[row];
         if (entry.size != (constant.width + 7) / 8) {
-          return Error{concat(describe_constant(constant), " takes ", (constant.width + 7) / 8,
-                              " bytes, but its map entry has ", entry.size),
-                       {},
-                       ErrorCode::Argument};
+          return make_error(ErrorCode::Argument, describe_constant(constant), " takes ",
+                            (constant.width + 7) / 8, " bytes, but its map entry has ", entry.size);
         }
         if (entry.offset > info.data_size || entry.size > info.data_size - entry.offset) {
-          return Error{concat("the map entry of ", describe_constant(constant),
-                              " ends after the data, which has ", info.data_size, " bytes"),
-                       {},
-                       ErrorCode::Argument};
+          return make_error(ErrorCode::Argument, "the map entry of ", describe_constant(constant),
+                            " ends after the data, which has ", info.data_size, " bytes");
         }
         std::memcpy(&values[row].emplace(0), static_cast<const char*>(info.data) + entry.offset,
                     entry.size);

@@ -282,7 +282,7 @@ void Flow::trim_phis(uint32_t index) {
   for (uint32_t i = block.label + 1; i < block.phi_end; ++i) {
     const Node& phi = form_->nodes[i];
     if (phi.op != Op::Phi || variant_.now(i).index != i) continue;
-    const std::span<const Node*> args = variant_.list(size_t{2} * state.arrival_count);
+    const std::span<const Node*> args = variant_.scratch(size_t{2} * state.arrival_count);
     size_t end = args.size();
     for (uint32_t at = state.arrivals; at; at = arrivals_[at].next) {
       const Arrival& arrival = arrivals_[at];
@@ -314,7 +314,7 @@ void Flow::add_tail(uint32_t index) {
   }
 }
 
-void Flow::add_statement(Op op, Nodes args, ir::List<uint32_t> literals) {
+void Flow::add_statement(Op op, Nodes args, ir::Span<uint32_t> literals) {
   end_run();
   runs_->emplace_back(&variant_.statement(op, args, literals), 1);
 }

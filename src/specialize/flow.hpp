@@ -58,7 +58,7 @@ class Flow {
   void trim_phis(uint32_t index);
   void add_tail(uint32_t index);
   void add(uint32_t begin, uint32_t end);
-  void add_statement(Op op, Nodes args = {}, ir::List<uint32_t> literals = {});
+  void add_statement(Op op, Nodes args = {}, ir::Span<uint32_t> literals = {});
   void end_run();
 
   bool has_merge(uint32_t index) const;

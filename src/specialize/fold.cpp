@@ -54,7 +54,7 @@ void legalize_indices(Variant& variant, const Node& chain) {
     if (type.op != Op::TypeInt || !type.words[3] || !(*bits & ir::sign_bit(type.words[2])))
       continue;
     if (args.empty()) {
-      args = variant.list(chain.ref_count);
+      args = variant.scratch(chain.ref_count);
       for (size_t k = 0; k < args.size(); ++k) args[k] = &variant.arg(chain, k);
     }
     args[i] = &variant.scalar(variant.intern(Op::TypeInt, nullptr, {}, {type.words[2], 0}), *bits);

@@ -9,6 +9,7 @@
 #include "binary/words.hpp"
 #include "fold/evaluate.hpp"
 #include "spry/specializer.hpp"
+#include "support/hash_index.hpp"
 
 namespace spry::specialize {
 
@@ -147,9 +148,9 @@ struct Form {
   std::vector<uint32_t> folds;          // the declarations that may fold, in order
   std::vector<uint32_t> sized_arrays;   // the array types whose length may
   std::vector<FlatLimit> array_limits;
-  /// An open hash table of the scalar constants and integer types. Those that exist as constants
-  /// come before all of `folds`.
-  std::vector<uint32_t> scalars;
+  /// The scalar constants and integer types. Those that exist as constants come before all of
+  /// `folds`.
+  HashIndex scalars;
   std::vector<MemberLayout> members;
   std::vector<BufferName> buffers;
 
@@ -169,8 +170,9 @@ inline bool is_variable_or_function(const Node& node) {
   return node.op == Op::Variable || node.op == Op::UntypedVariableKHR || node.op == Op::Function;
 }
 
-/// A hash of a declaration that leaves out its result id.
-uint32_t hash_declaration(const Node& node);
+// These compare and hash declarations, apart from their result ids.
+bool same_declaration(const Node& a, const Node& b);
+uint64_t hash_declaration(const Node& node);
 
 /// Fills an empty form.
 Result<void> prepare(Form& form, binary::Words words);

@@ -42,7 +42,7 @@ Result<void> NodeIndex::build(bool has_unknown) {
     }
     node.ref_count = uint16_t(next_ref_ - node.refs);
     if (node.id && !define(node))
-      return Error{concat("%", node.id, " is defined twice"), {}, ErrorCode::Malformed};
+      return make_error(ErrorCode::Malformed, "%", node.id, " is defined twice");
     if (node.op == Op::Function || node.op == Op::FunctionEnd) note_function(node);
   }
   if (!form_.declarations) {

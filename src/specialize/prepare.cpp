@@ -135,7 +135,7 @@ class Flattener {
 
   void describe_type(Node& node, const Inst* type) {
     if (type->op == Op::TypeStruct) return describe_members(node, type);
-    if (type->op == Op::TypeArray || type->op == Op::TypeRuntimeArray) {
+    if (ir::is_array(type)) {
       node.link = decoration_value(type, Decoration::ArrayStride).value_or(0);
       if (type->op == Op::TypeArray && !type->arg(1)->is(ir::kConstant))
         form_.sized_arrays.push_back(node.index);
@@ -209,7 +209,7 @@ class Flattener {
       form_.roots.push_back(node.index);
     for (const Inst* entry_point : module_.entry_points) {
       for (const Inst* arg : entry_point->args()) {
-        const bool stays = !analysis::is_variable(arg) || analysis::stays_in_interface(arg);
+        const bool stays = !ir::is_variable(arg) || analysis::stays_in_interface(arg);
         (stays ? form_.roots : form_.interface).push_back(index_of(arg));
       }
     }
@@ -229,19 +229,14 @@ class Flattener {
   }
 
   void hash_scalars() {
-    std::vector<uint32_t> scalars;
-    scalars.reserve(form_.declarations);
+    form_.scalars.reset(form_.declarations / 4);
     for (const Inst* inst : module_.globals) {
       const Node* node =
           is_scalar_constant(inst) || inst->op == Op::TypeInt ? node_of(inst) : nullptr;
-      if (node && !node->has(Node::kDecorated)) scalars.push_back(node->index);
-    }
-    form_.scalars.resize(std::bit_ceil(2 * scalars.size() + 1));
-    const size_t mask = form_.scalars.size() - 1;
-    for (const uint32_t index : scalars) {
-      size_t at = hash_declaration(form_.nodes[index]) & mask;
-      while (form_.scalars[at]) at = (at + 1) & mask;
-      form_.scalars[at] = index;
+      if (!node || node->has(Node::kDecorated)) continue;
+      form_.scalars.intern(hash_declaration(*node), node->index, [&](uint32_t other) {
+        return same_declaration(form_.nodes[other], *node);
+      });
     }
   }
 
@@ -272,10 +267,8 @@ class Flattener {
       }
       if (at <= flat.label || at >= end || form_.nodes[at].has(Node::kUnknown) ||
           form_.nodes[at].ref_count != inst->arg_count + ir::is_glsl(inst->op)) {
-        return Error{concat("the operands of an ", grammar::name(inst->op),
-                            " depend on the order of the blocks"),
-                     {},
-                     ErrorCode::Unsupported};
+        return make_error(ErrorCode::Unsupported, "the operands of an ", grammar::name(inst->op),
+                          " depend on the order of the blocks");
       }
       Node& node = form_.nodes[at];
       node.op = inst->op;
@@ -338,8 +331,7 @@ class Flattener {
 
   static bool may_be_shuffle(const Inst* inst) {
     if (inst->op != Op::CompositeConstruct || !ir::is_vector(inst->type)) return false;
-    const ir::Insts args = inst->args();
-    return std::all_of(args.begin(), args.end(), [](const Inst* arg) {
+    return all_of(inst->args(), [](const Inst* arg) {
       return arg->op == Op::CompositeExtract || arg->op == Op::Phi || arg->op == Op::Select;
     });
   }

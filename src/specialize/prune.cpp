@@ -50,10 +50,8 @@ Result<void> Pruner::run(const Form& form, Values values, std::span<const KnownB
   if (Result<void> checked = check_array_lengths(); !checked) return checked;
   if (Result<void> checked = check_array_limits(); !checked) return checked;
   if (variant_.id_bound() > keep.max_id_bound) {
-    return Error{concat("the result needs ", variant_.id_bound(),
-                        " ids, which is over the limit of ", keep.max_id_bound),
-                 {},
-                 ErrorCode::Limit};
+    return make_error(ErrorCode::Limit, "the result needs ", variant_.id_bound(),
+                      " ids, which is over the limit of ", keep.max_id_bound);
   }
 
   out_ = &out;
@@ -210,9 +208,8 @@ Result<void> Pruner::check_array_lengths() {
     if (!bits || type.op != Op::TypeInt) continue;
     const int64_t value = ir::sign_extend(*bits, type.words[2]);
     if (value == 0 || (type.words[3] && value < 0))
-      return Error{concat("these values give an array that is in use the length ", value),
-                   {},
-                   ErrorCode::Argument};
+      return make_error(ErrorCode::Argument,
+                        "these values give an array that is in use the length ", value);
   }
   return {};
 }

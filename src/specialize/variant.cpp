@@ -13,20 +13,17 @@ constexpr uint64_t kMembersPerWord = 4;
 
 uint32_t result_offset(const Node& node) { return node.type ? 2 : 1; }
 
+}  // namespace
+
 bool same_declaration(const Node& a, const Node& b) {
   const uint32_t rest = result_offset(a) + 1;
   return a.words[0] == b.words[0] && a.type == b.type &&
          std::equal(a.words + rest, a.words + a.length(), b.words + rest);
 }
 
-}  // namespace
-
-uint32_t hash_declaration(const Node& node) {
-  constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
-  uint64_t hash = (uint64_t{node.type} << 32 | node.words[0]) * kMultiplier;
-  for (uint32_t i = result_offset(node) + 1; i < node.length(); ++i)
-    hash = (std::rotl(hash, 29) ^ node.words[i]) * kMultiplier;
-  return uint32_t(hash >> 32);
+uint64_t hash_declaration(const Node& node) {
+  return hash_words(binary::Words(node.words, node.length()).subspan(result_offset(node) + 1),
+                    uint64_t{node.type} << 32 | node.words[0]);
 }
 
 void Variant::begin(const Form& form) {
@@ -35,18 +32,17 @@ void Variant::begin(const Form& form) {
   if (epoch_ > UINT32_MAX - 2 * kEpochStep) {
     epoch_ = 0;
     slots_.clear();
-    buckets_.clear();
   }
   epoch_ += kEpochStep;
   slot_count_ = uint32_t(form.nodes.size());
   if (slots_.size() < slot_count_) slots_.resize(slot_count_);
-  bucket_mask_ = std::bit_ceil(slot_count_ / 2) - 1;
-  if (buckets_.size() <= bucket_mask_) buckets_.resize(bucket_mask_ + 1);
+  // Room for as many as ever, within what a run of this size should spend on clearing.
+  index_.reset(std::max(index_.size() + 1, std::min<size_t>(entries_.capacity(), slot_count_)));
   arena_.reset();
   id_bound_ = form.header.bound;
   budget_ = kBaseMembers + kMembersPerWord * form.words.size();
   declarations_.clear();
-  entries_.resize(1);
+  entries_.clear();
 }
 
 uint32_t* Variant::allocate_words(size_t count) {
@@ -54,7 +50,7 @@ uint32_t* Variant::allocate_words(size_t count) {
 }
 
 /// In no table yet. `id` is zero if it has no result.
-Node& Variant::make(Op op, const Node* type, uint32_t id, Nodes args, ir::List<uint32_t> literals) {
+Node& Variant::make(Op op, const Node* type, uint32_t id, Nodes args, ir::Span<uint32_t> literals) {
   const size_t length = 1 + (type != nullptr) + (id != 0) + args.size() + literals.size();
   uint32_t* words = allocate_words(length);
   auto* refs = static_cast<Ref*>(arena_.allocate(sizeof(Ref) * args.size()));
@@ -98,7 +94,7 @@ void Variant::declare(Node& node) {
   declarations_.push_back(&node);
 }
 
-void Variant::rewrite(const Node& node, Op op, Nodes args, ir::List<uint32_t> literals) {
+void Variant::rewrite(const Node& node, Op op, Nodes args, ir::Span<uint32_t> literals) {
   Node& made = make(op, &type(node), node.id, args, literals);
   made.index = node.index;
   made.notes = node.notes;
@@ -106,7 +102,7 @@ void Variant::rewrite(const Node& node, Op op, Nodes args, ir::List<uint32_t> li
   replace(node, made);
 }
 
-const Node& Variant::statement(Op op, Nodes args, ir::List<uint32_t> literals) {
+const Node& Variant::statement(Op op, Nodes args, ir::Span<uint32_t> literals) {
   Node& node = make(op, nullptr, 0, args, literals);
   node.set(Node::kRoot);
   add_slot(node);
@@ -114,22 +110,17 @@ const Node& Variant::statement(Op op, Nodes args, ir::List<uint32_t> literals) {
 }
 
 const Node& Variant::find_or_add(const Node& form, const Node& node) {
-  const uint32_t hash = hash_declaration(form);
-  const std::vector<uint32_t>& scalars = form_->scalars;
-  for (size_t at = hash; scalars[at &= scalars.size() - 1]; ++at) {
-    if (same_declaration(nodes_[scalars[at]], form)) return nodes_[scalars[at]];
-  }
-  Bucket& bucket = buckets_[hash & bucket_mask_];
-  if (bucket.epoch != epoch_) bucket = {epoch_, 0};
-  for (uint32_t at = bucket.entry; at; at = entries_[at].next) {
-    if (same_declaration(*entries_[at].form, form)) return *entries_[at].node;
-  }
-  entries_.push_back({&form, &node, bucket.entry});
-  bucket.entry = uint32_t(entries_.size() - 1);
-  return node;
+  const uint64_t hash = hash_declaration(form);
+  const auto is_scalar = [&](uint32_t index) { return same_declaration(nodes_[index], form); };
+  if (const uint32_t index = form_->scalars.find(hash, is_scalar)) return nodes_[index];
+  const uint32_t row = index_.intern(hash, uint32_t(entries_.size() + 1), [&](uint32_t other) {
+    return same_declaration(*entries_[other - 1].form, form);
+  });
+  if (row > entries_.size()) entries_.push_back({&form, &node});
+  return *entries_[row - 1].node;
 }
 
-const Node& Variant::intern(Op op, const Node* type, Nodes args, ir::List<uint32_t> literals) {
+const Node& Variant::intern(Op op, const Node* type, Nodes args, ir::Span<uint32_t> literals) {
   // A run whose ids pass the limit fails, so this one need only not be zero.
   Node& made = make(op, type, uint32_t(std::min<uint64_t>(id_bound_, UINT32_MAX)), args, literals);
   const Node& found = find_or_add(made, made);
@@ -166,13 +157,8 @@ bool Variant::shape_of(const Node& type, ir::Constant& shape) const {
   shape.lanes = uint8_t(is_vector ? type.words[3] : 1);
   if (scalar.op == Op::TypeBool) return shape.type = {ir::ScalarType::Bool, 1}, true;
   if (scalar.op != Op::TypeInt && scalar.op != Op::TypeFloat) return false;
-  const uint32_t width = scalar.words[2];
-  const bool ieee = scalar.length() == 3 && (width == 16 || width == 32 || width == 64);
-  shape.type.kind = scalar.op == Op::TypeInt ? ir::ScalarType::Int
-                    : ieee                   ? ir::ScalarType::Float
-                                             : ir::ScalarType::Other;
-  shape.type.width = uint8_t(width);
-  return width - 1 < 64;
+  shape.type = ir::ScalarType::of(scalar.op, scalar.words[2], scalar.length() != 3);
+  return scalar.words[2] - 1 < 64;
 }
 
 std::optional<uint64_t> Variant::scalar_bits(const Node& value) const {
@@ -207,7 +193,7 @@ uint64_t Variant::member_count(const Node& type) const {
 std::span<const Node*> Variant::members(uint64_t count) {
   if (count > ir::kMaxArgs || count > budget_) return {};
   budget_ -= count;
-  return list(count);
+  return scratch(count);
 }
 
 }  // namespace spry::specialize

@@ -9,7 +9,7 @@
 
 namespace spry::specialize {
 
-using Nodes = ir::List<const Node*>;
+using Nodes = ir::Span<const Node*>;
 
 class Variant {
  public:
@@ -52,14 +52,14 @@ class Variant {
     slots_[node.index].changed = epoch_;
   }
   /// Gives an instruction another opcode and operands, with the same result and notes.
-  void rewrite(const Node& node, Op op, Nodes args, ir::List<uint32_t> literals = {});
+  void rewrite(const Node& node, Op op, Nodes args, ir::Span<uint32_t> literals = {});
   /// A new root with no result.
-  const Node& statement(Op op, Nodes args = {}, ir::List<uint32_t> literals = {});
+  const Node& statement(Op op, Nodes args = {}, ir::Span<uint32_t> literals = {});
 
   /// Declarations that are made from here on go before this node.
   void declare_before(uint32_t index) { position_ = index; }
   /// The one declaration of this form, made if need be. `type` is null for a type.
-  const Node& intern(Op op, const Node* type, Nodes args, ir::List<uint32_t> literals = {});
+  const Node& intern(Op op, const Node* type, Nodes args, ir::Span<uint32_t> literals = {});
   /// The first type of this run with the same operands, as they are now.
   const Node& intern_type(const Node& type);
   /// Replaces a declaration by a constant, which takes its id and notes if it is free to.
@@ -79,24 +79,19 @@ class Variant {
   uint64_t member_count(const Node& type) const;
 
   /// Memory that lasts for the run.
-  std::span<const Node*> list(size_t count) { return arena_.array<const Node*>(count); }
+  std::span<const Node*> scratch(size_t count) { return arena_.array<const Node*>(count); }
   /// A list for the members of a constant. It is empty once aggregates have used up the run's
   /// budget, or if no instruction could hold so many.
   std::span<const Node*> members(uint64_t count);
 
  private:
-  struct Bucket {
-    uint32_t epoch = 0;
-    uint32_t entry = 0;
-  };
   struct Entry {
     const Node* form;
     const Node* node;
-    uint32_t next;
   };
 
   uint32_t* allocate_words(size_t count);
-  Node& make(Op op, const Node* type, uint32_t id, Nodes args, ir::List<uint32_t> literals);
+  Node& make(Op op, const Node* type, uint32_t id, Nodes args, ir::Span<uint32_t> literals);
   Node& copy(const Node& node);
   void add_slot(Node& node);
   void declare(Node& node);
@@ -105,8 +100,6 @@ class Variant {
 
   const Form* form_ = nullptr;
   const Node* nodes_ = nullptr;
-  size_t bucket_mask_ =
-      0;  // small modules use only the start of the table, which stays in the cache
   uint32_t epoch_ = 0;
   std::vector<Slot> slots_;  // the form's nodes, then those made
   uint32_t slot_count_ = 0;
@@ -116,7 +109,7 @@ class Variant {
   uint64_t budget_ = 0;
   uint32_t position_ = 0;
   std::vector<Node*> declarations_;
-  std::vector<Bucket> buckets_;
+  HashIndex index_;  // of `entries_`
   std::vector<Entry> entries_;
 };
 

@@ -4,12 +4,14 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <new>
 #include <span>
 #include <type_traits>
+#include <utility>
 #include <vector>
+
+#include "support/ranges.hpp"
 
 namespace spry {
 
@@ -81,7 +83,8 @@ class Arena {
   std::byte* end_ = nullptr;
 };
 
-/// A growing array of plain values. Growing moves them, as with std::vector.
+/// A growing array of plain values. Growing moves them, as with std::vector. Unlike that, it can be
+/// part of what lives in an arena, and a warm run allocates nothing for it.
 template <class T>
 class Vec {
   static_assert(std::is_trivially_destructible_v<T>);
@@ -110,7 +113,15 @@ class Vec {
     data_ = grown;
     capacity_ = uint32_t(capacity);
   }
+  bool has_room(size_t count) const { return size_ + count <= capacity_; }
+  void make_room(size_t count) {
+    if (!has_room(count)) grow_by(count);
+  }
+  /// Adds `count` items, which are not initialized, in room that is there.
+  T* take(size_t count) { return data_ + std::exchange(size_, uint32_t(size_ + count)); }
+  T* extend(size_t count) { return make_room(count), take(count); }
   void truncate(size_t size) { size_ = uint32_t(size); }
+  void erase_if(auto goes) { truncate(size_t(std::remove_if(begin(), end(), goes) - begin())); }
   void clear() { size_ = 0; }
 
   uint32_t size() const { return size_; }
@@ -126,22 +137,14 @@ class Vec {
 
  private:
   [[gnu::noinline]] void grow() { reserve(capacity_ ? 2 * size_t{capacity_} : 8); }
+  [[gnu::noinline]] void grow_by(size_t count) {
+    reserve(std::max<size_t>(3 * (size_ + count), 128));
+  }
 
   Arena* arena_;
   T* data_ = nullptr;
   uint32_t size_ = 0;
   uint32_t capacity_ = 0;
 };
-
-/// For range-for from the last element to the first.
-template <class Range>
-auto reversed(const Range& range) {
-  struct Reversed {
-    std::reverse_iterator<decltype(range.begin())> first, last;
-    auto begin() const { return first; }
-    auto end() const { return last; }
-  };
-  return Reversed{std::reverse_iterator(range.end()), std::reverse_iterator(range.begin())};
-}
 
 }  // namespace spry

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <type_traits>
+#include "support/ranges.hpp"
 
 namespace spry {
 namespace {
@@ -22,7 +23,7 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::optional<int64_t> read_exponent(std::string_view text) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
-  if (text.empty() || !std::all_of(text.begin(), text.end(), is_digit)) return {};
+  if (text.empty() || !all_of(text, is_digit)) return {};
   int64_t value = 0;
   for (const char c : text) value = std::min(10 * value + (c - '0'), int64_t{1} << 56);
   return negative ? -value : value;

@@ -46,7 +46,7 @@ Result<void> Environment::usable() const {
   if (api_ != Api::Unknown) return {};
   std::string message = concat("unknown target environment '", name_, "'; the choices are");
   for (const Known& known : kKnown) append(message, " ", known.name);
-  return Error{message, {}, ErrorCode::Argument};
+  return make_error(ErrorCode::Argument, message);
 }
 
 Result<void> Environment::takes(uint32_t version) const {

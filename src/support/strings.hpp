@@ -9,6 +9,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "spry/result.hpp"
+
 namespace spry {
 
 /// One argument of `append` or `concat`: text, a character or an integer.
@@ -43,6 +45,11 @@ void append(std::string& out, const Parts&... parts) {
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   return concat_pieces({Piece(parts)...});
+}
+
+template <class... Parts>
+Error make_error(ErrorCode code, const Parts&... why) {
+  return {concat(why...), std::nullopt, code};
 }
 
 /// "0x" and at least `digits` hexadecimal digits.

@@ -77,6 +77,7 @@ std::vector<Flag> flags_of(RunOptions& options) {
   };
   return {
       {"--entry", "NAME", "The entry point", &options.entry_point},
+      {"--entry-point", "NAME", "The same, as the optimizer spells it", &options.entry_point},
       {"--model", "MODEL", "The entry point's execution model, such as Fragment", &options.model},
       {"--data", "PLACE=TYPE:VALUES", "Give values, such as binding.0.1+16=f32:1,0.5",
        reader(add_data)},

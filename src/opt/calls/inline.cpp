@@ -58,15 +58,14 @@ const char* obstacle(const Context& context, const Function& function,
 bool may_be_non_uniform(const Inst* argument) {
   if (!is_pointer(argument->type)) return true;
   const StorageClass storage = storage_of(argument);
-  return !analysis::is_variable(argument) && storage != StorageClass::Function &&
-         storage != StorageClass::Private && storage != StorageClass::Workgroup;
+  return !is_variable(argument) && !is_own_memory(storage) && storage != StorageClass::Workgroup;
 }
 
 /// Only a variable or a parameter can be declared. Any other value that takes a parameter's place
 /// is given by a DebugValue. False for a computed pointer, which cannot be described.
 bool adapt_to_argument(Inst* declare) {
   const Inst* argument = declare->arg(kDebugValue);
-  if (analysis::is_variable(argument) || argument->op == Op::FunctionParameter) return true;
+  if (is_variable(argument) || argument->op == Op::FunctionParameter) return true;
   declare->literals()[0] = uint32_t(DebugOp::DebugValue);
   return !is_pointer(argument->type);
 }
@@ -230,10 +229,8 @@ class Inliner {
   void move_out_of_loop_header(Block* header) {
     const bool is_own_target = header->continue_target() == header;
     Block* body = split_before(module_, header->first_non_phi());
-    const Insts targets = body->targets();
     body->in_continue |= is_own_target;
-    if (is_own_target &&
-        std::find(targets.begin(), targets.end(), header->label) != targets.end()) {
+    if (is_own_target && contains(body->targets(), header->label)) {
       header->merge->set_arg(1, split_before(module_, body->terminator())->label);
     }
     split_ = true;
@@ -311,7 +308,7 @@ class Inliner {
           if (!after) continue;
           module_.rewrite(clone, Op::Branch, {after->label});
         }
-        if (inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR) {
+        if (is_variable(inst)) {
           hoist_variable(clone, call, caller);
         } else {
           copy->insert(copy == home ? position : nullptr, clone);

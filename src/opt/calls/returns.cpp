@@ -147,9 +147,7 @@ class ReturnUnifier {
   void wrap_body() {
     Block* entry = function_.entry();
     Inst* first = entry->terminator();
-    while (first->prev && first->prev->op != Op::Variable &&
-           first->prev->op != Op::UntypedVariableKHR)
-      first = first->prev;
+    while (first->prev && !is_variable(first->prev)) first = first->prev;
     Block* body = split_before(module_, first);
     for (Inst* inst : body->insts) {
       // It belongs in the first block.

@@ -19,7 +19,7 @@ Block* next_in_path(const Block* block, const Block* merge) {
 
 }  // namespace
 
-Inst* end_with(Module& module, Block* block, Op op, List<Inst*> args) {
+Inst* end_with(Module& module, Block* block, Op op, Span<Inst*> args) {
   Inst* terminator = module.make(op, nullptr, args);
   if (block->insts.last) terminator->location = block->insts.last->location;
   return block->insert(nullptr, terminator);
@@ -95,8 +95,7 @@ bool has_continues(const Block* header) {
   const Block* target = header->continue_target();
   if (target == header || target->preds.empty()) return false;
   if (target->preds.size() > 1 || !is_top_level(target->preds[0], header)) return true;
-  const Insts others = target->preds[0]->targets();
-  return std::any_of(others.begin(), others.end(), [&](const Inst* label) {
+  return any_of(target->preds[0]->targets(), [&](const Inst* label) {
     return label != target->label && label->block != header->merge_block();
   });
 }

@@ -1,4 +1,4 @@
-// Edits to control flow that several passes make.
+// Changes to control flow that several passes make.
 #pragma once
 
 #include "opt/context.hpp"
@@ -6,7 +6,7 @@
 namespace spry::opt {
 
 /// Appends a terminator to a block that has none.
-ir::Inst* end_with(ir::Module& module, ir::Block* block, Op op, ir::List<ir::Inst*> args);
+ir::Inst* end_with(ir::Module& module, ir::Block* block, Op op, ir::Span<ir::Inst*> args);
 
 /// Makes the terminator an OpBranch to `target`.
 void branch_to(ir::Module& module, ir::Block* block, ir::Block* target);

@@ -11,9 +11,8 @@ using namespace ir;
 
 bool runs_once(const Block* header) {
   const Block* target = header->continue_target();
-  for (const Block* pred : header->merge_block()->preds) {
-    if (leaves_switch(pred, header)) return false;
-  }
+  const auto is_in_switch = [&](const Block* pred) { return leaves_switch(pred, header); };
+  if (any_of(header->merge_block()->preds, is_in_switch)) return false;
   if (!target->reachable) return true;
   const Inst* latch = header->preds.back()->terminator();
   const std::optional<uint64_t> again =
@@ -62,8 +61,7 @@ bool remove_switch(Context& context, Block* header) {
   const Block* merge = header->merge ? header->merge_block() : nullptr;
   const bool has_nested_break =
       merge && header->function->structured &&
-      !std::all_of(merge->preds.begin(), merge->preds.end(),
-                   [&](const Block* pred) { return is_top_level(pred, header); });
+      !all_of(merge->preds, [&](const Block* pred) { return is_top_level(pred, header); });
   Block* selection = has_nested_break ? selection_to_extend(header) : nullptr;
   if ((has_nested_break && !selection) || !context.fuel.spend()) return false;
   if (selection) {

@@ -47,7 +47,7 @@ class DeadCodeRemover {
 
   bool has_dead_loop() const {
     return function_.has_loops && function_.structured &&
-           std::any_of(function_.blocks.begin(), function_.blocks.end(), [&](const Block* block) {
+           any_of(function_.blocks, [&](const Block* block) {
              return block->is_loop_header() && !constructs_[block->index].is_live;
            });
   }
@@ -154,7 +154,7 @@ class DeadCodeRemover {
   Inst* local_written_by(const Inst* inst) const {
     if (inst->op != Op::Store && inst->op != Op::CopyMemory) return nullptr;
     Inst* root = analysis::root_of(inst->arg(0));
-    if (!root->block || !analysis::is_variable(root) || root->has(kVolatile)) return nullptr;
+    if (!root->block || !is_variable(root) || root->has(kVolatile)) return nullptr;
     for (uint32_t literal : inst->literals().first(
              std::min<size_t>(inst->literal_count, inst->op == Op::Store ? 1 : 8))) {
       if (literal & uint32_t(MemoryAccess::Volatile)) return nullptr;
@@ -294,14 +294,10 @@ bool remove_dead_code(Context& context, Function& function) {
 }
 
 void count_uses(const Function& function) {
-  for (const Block* block : function.blocks) {
-    for (Inst* inst : block->insts) inst->uses = 0;
-  }
-  for (const Block* block : function.blocks) {
-    for (const Inst* inst : block->insts) {
-      if (inst->is(kDebug)) continue;
-      for (Inst* arg : inst->each_arg()) add_use(arg);
-    }
+  for (Inst* inst : function.insts()) inst->uses = 0;
+  for (const Inst* inst : function.insts()) {
+    if (inst->is(kDebug)) continue;
+    for (Inst* arg : inst->each_arg()) add_use(arg);
   }
 }
 

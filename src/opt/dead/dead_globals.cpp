@@ -4,6 +4,7 @@
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
 #include "ir/debug.hpp"
+#include "ir/walk.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -36,19 +37,13 @@ class GlobalRemover {
     if (uses_glsl_) need(module_.glsl_import);
     if (!context_.fuel.spend()) return false;
 
-    for (Inst* entry_point : module_.entry_points) {
-      const std::span<Inst*> args = entry_point->args();
-      entry_point->arg_count = uint16_t(
-          std::remove_if(args.begin(), args.end(), [&](const Inst* arg) { return is_dead(arg); }) -
-          args.begin());
-    }
-    for (InstList* list : {&module_.globals, &module_.sources, &module_.preamble}) {
-      for (Inst* inst : *list) {
-        if (inst->op == Op::TypeForwardPointer ? !is_dead(inst->arg(0)) : !is_dead(inst)) continue;
-        list->remove(inst);
-        changed_ = true;
-      }
-    }
+    const auto goes = [&](const Inst* inst) {
+      return is_dead(inst->op == Op::TypeForwardPointer ? inst->arg(0) : inst);
+    };
+    for (Inst* entry_point : module_.entry_points) remove_args(entry_point, goes);
+    bool changed = false;
+    for (InstList* list : {&module_.globals, &module_.sources, &module_.preamble})
+      changed |= remove_from(*list, goes);
     module_.reintern();
     if (module_.debug_import && is_dead(module_.debug_import)) module_.debug_import = nullptr;
     for (const auto& [note, variable] : mentions_) {
@@ -56,7 +51,7 @@ class GlobalRemover {
       forget_in_debug_info(module_, variable);
       if (note->block) erase(note), note->block = nullptr;
     }
-    return changed_;
+    return changed;
   }
 
  private:
@@ -85,7 +80,7 @@ class GlobalRemover {
 
   void need_all_but_variables(Inst* note) {
     for (Inst* arg : note->each_arg()) {
-      if (analysis::is_variable(arg)) {
+      if (is_variable(arg)) {
         mentions_.push_back({note, arg});
       } else {
         need(arg);
@@ -122,7 +117,7 @@ class GlobalRemover {
     }
     for (const Inst* entry_point : module_.entry_points) {
       for (Inst* arg : entry_point->each_arg()) {
-        if (!analysis::is_variable(arg) || options_.preserve_interface || !removes_all_ ||
+        if (!is_variable(arg) || options_.preserve_interface || !removes_all_ ||
             analysis::stays_in_interface(arg))
           need(arg);
       }
@@ -147,8 +142,8 @@ class GlobalRemover {
 
   /// For the passes that remove one kind of global.
   bool is_of_asked_kind(const Inst* inst) const {
-    if (context_.on(Pass::RemoveDeadVariables)) return analysis::is_variable(inst);
-    return !analysis::is_variable(inst) && !inst->is(kDebug) && inst->type != module_.none();
+    if (context_.on(Pass::RemoveDeadVariables)) return is_variable(inst);
+    return !is_variable(inst) && !inst->is(kDebug) && inst->type != module_.none();
   }
 
   bool is_root(const Inst* inst) const {
@@ -169,7 +164,6 @@ class GlobalRemover {
   Vec<std::pair<Inst*, Inst*>> mentions_{context_.scratch};  // a debug instruction, and a variable
   uint32_t last_location_ = 0;
   bool uses_glsl_ = false;
-  bool changed_ = false;
 };
 
 }  // namespace

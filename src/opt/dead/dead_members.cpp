@@ -17,17 +17,13 @@ bool is_built(const Inst* inst) {
          inst->op == Op::SpecConstantComposite;
 }
 
-bool is_own_memory(StorageClass storage) {
-  return storage == StorageClass::Function || storage == StorageClass::Private;
-}
-
 bool is_buffer(StorageClass storage) {
   return storage == StorageClass::Uniform || storage == StorageClass::StorageBuffer ||
          storage == StorageClass::PushConstant;
 }
 
 /// Whether others count on the place of each member. In a buffer, only a block must have offsets.
-bool is_fixed(Inst* variable) {
+bool has_fixed_layout(Inst* variable) {
   return analysis::is_exported(variable) ||
          find_decoration(variable, Decoration::LinkageAttributes) ||
          (is_buffer(storage_of(variable)) && variable->type->op == Op::TypePointer &&
@@ -64,9 +60,7 @@ class MemberRemover {
     for (Inst* inst : module_.globals) visit(inst);
     for (const Function* function : module_.functions) {
       visit(function->inst);
-      for (const Block* block : function->blocks) {
-        for (Inst* inst : block->insts) visit(inst);
-      }
+      for (Inst* inst : function->insts()) visit(inst);
     }
   }
 
@@ -114,7 +108,7 @@ class MemberRemover {
                        !inst->type->has(kVolatile)
                    ? void()
                    : keep_whole(inst->type);
-      case Op::Variable: return is_fixed(inst) ? keep_whole(inst->type) : void();
+      case Op::Variable: return has_fixed_layout(inst) ? keep_whole(inst->type) : void();
       case Op::Function:
         return find_decoration(inst, Decoration::LinkageAttributes) ? keep_whole(inst->arg(0))
                                                                     : void();

@@ -26,9 +26,8 @@ constexpr bool takes_members(Op op) {
 
 inline bool has_long_vector(const ir::Inst* inst) {
   if (inst->type->op != Op::TypeVector) return false;
-  const ir::Insts args = inst->args();
   return is_long_vector(inst->type) ||
-         std::any_of(args.begin(), args.end(), [](auto arg) { return is_long_vector(arg->type); });
+         any_of(inst->args(), [](auto arg) { return is_long_vector(arg->type); });
 }
 
 /// Calls `visit(i, members)` with what the `wanted` members of `inst` need of each argument.

@@ -23,11 +23,9 @@ bool is_recomputable(const Inst* inst) {
 
 bool is_same(const Inst* a, const Inst* b, int depth) {
   if (a == b) return true;
-  const Literals first = a->literals();
-  const Literals second = b->literals();
   if (depth == kMaxDepth || !is_recomputable(a) || a->op != b->op || a->type != b->type ||
       a->arg_count != b->arg_count || ((a->flags ^ b->flags) & kDecorationFlags) ||
-      !std::equal(first.begin(), first.end(), second.begin(), second.end())) {
+      !same_items(a->literals(), b->literals())) {
     return false;
   }
   for (size_t i = 0; i < a->arg_count; ++i) {
@@ -46,10 +44,8 @@ bool precedes(const Inst* value, const Block* block) {
 /// so nothing that it is computed from may change with the trips.
 bool is_available(const Inst* value, const Block* block, int depth) {
   if (precedes(value, block) && !(value->block && value->block->own_loop())) return true;
-  const Insts args = value->args();
-  return depth < kMaxDepth && is_recomputable(value) &&
-         std::all_of(args.begin(), args.end(),
-                     [&](const Inst* arg) { return is_available(arg, block, depth + 1); });
+  const auto can_be_had = [&](const Inst* arg) { return is_available(arg, block, depth + 1); };
+  return depth < kMaxDepth && is_recomputable(value) && all_of(value->args(), can_be_had);
 }
 
 Inst* recompute(Module& module, Inst* value, Inst* position) {
@@ -94,9 +90,8 @@ bool resolve_resource_choices(Context& context) {
     if (root->mark >= first_mark) continue;
     web.clear();
     Inst* source = only_source(root, web, module.new_mark(), first_mark);
-    if (!source || !std::all_of(web.begin(), web.end(), [&](const Inst* choice) {
-          return is_available(source, choice->block, 0);
-        })) {
+    if (!source ||
+        !all_of(web, [&](const Inst* choice) { return is_available(source, choice->block, 0); })) {
       continue;
     }
     for (Inst* choice : web) {

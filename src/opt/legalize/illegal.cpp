@@ -10,12 +10,7 @@ using namespace ir;
 constexpr size_t kMaxNamed = 4;
 
 bool is_descriptor(const Inst* type) {
-  return type->op == Op::TypeImage || type->op == Op::TypeSampler ||
-         type->op == Op::TypeSampledImage || type->op == Op::TypeAccelerationStructureKHR;
-}
-
-bool is_kept_by_shader(StorageClass storage) {
-  return storage == StorageClass::Function || storage == StorageClass::Private;
+  return is_image(type) || type->op == Op::TypeAccelerationStructureKHR;
 }
 
 bool is_mismatched_call(const Inst* call) {
@@ -42,7 +37,7 @@ std::string name_sources(Context& context, Inst* value) {
   size_t count = 0;
   work.push_back(value);
   for (size_t i = 0; i < work.size() && count < kMaxNamed; ++i) {
-    if (analysis::is_variable(work[i]) && (!work[i]->block || work[i]->id))
+    if (is_variable(work[i]) && (!work[i]->block || work[i]->id))
       append(names, count++ ? " or " : "", context.describe(work[i]));
     for (Inst* arg : work[i]->args()) {
       if (arg->mark == seen || is_plain_data(arg->type) || arg->op == Op::Function) continue;
@@ -53,7 +48,7 @@ std::string name_sources(Context& context, Inst* value) {
 }
 
 std::string why_in_memory(Context& context, const Inst* variable) {
-  if (!analysis::is_variable(variable)) return "is reached through a pointer";
+  if (!is_variable(variable)) return "is reached through a pointer";
   if (!variable->block) return "is not private to one entry point";
   std::string why = "is used by more than loads and stores";
   for_each_in_blocks(context.module, [&](Inst* inst) {
@@ -82,9 +77,8 @@ Vec<Inst*> find_illegal(Context& context) {
   const uint32_t holds_resource = module.new_mark();
   const auto holds = [&](const Inst* type) { return type->mark == holds_resource; };
   for (Inst* type : module.globals) {
-    const Insts members = type->args();
-    if (is_resource(module, type) || ((is_aggregate(type) || is_array(type)) &&
-                                      std::any_of(members.begin(), members.end(), holds)))
+    if (is_resource(module, type) ||
+        ((is_aggregate(type) || is_array(type)) && any_of(type->args(), holds)))
       type->mark = holds_resource;
   }
   const auto is_illegal = [&](const Inst* inst) {
@@ -92,7 +86,7 @@ Vec<Inst*> find_illegal(Context& context) {
       case Op::Phi:
       case Op::Select: return holds(inst->type);
       case Op::Store: return holds(inst->arg(1)->type);
-      case Op::Load: return holds(inst->type) && is_kept_by_shader(storage_of(inst->arg(0)));
+      case Op::Load: return holds(inst->type) && is_own_memory(storage_of(inst->arg(0)));
       case Op::FunctionCall: return holds(inst->type) || is_mismatched_call(inst);
       default: return is_interpolation(inst) && !is_input_pointer(inst->arg(0));
     }

@@ -35,11 +35,9 @@ Inst* once_after(Inst* inst) {
 
 bool merge_in(Context& context, const Function& function) {
   Vec<Inst*> marks(context.scratch);
-  for (const Block* block : function.blocks) {
-    for (Inst* inst : block->insts) {
-      if (inst->op == Op::BeginInvocationInterlockEXT || inst->op == Op::EndInvocationInterlockEXT)
-        marks.push_back(inst);
-    }
+  for (Inst* inst : function.insts()) {
+    if (inst->op == Op::BeginInvocationInterlockEXT || inst->op == Op::EndInvocationInterlockEXT)
+      marks.push_back(inst);
   }
   if (marks.empty() || !function.structured) return false;
   Inst* begin = once_before(marks[0]);

@@ -15,10 +15,8 @@ constexpr int kMaxDepth = 8;
 Inst* input_of(Context& context, Inst* value, Inst* position) {
   const Inst* load = value->op == Op::CompositeExtract ? value->arg(0) : value;
   if (load->op != Op::Load || !is_input_pointer(load->arg(0))) return nullptr;
-  Vec<Inst*> path(context.scratch);
-  for (const uint32_t index : value == load ? std::span<uint32_t>() : value->literals())
-    path.push_back(context.module.uint_constant(index));
-  return make_chain(context.module, position, load->arg(0), Insts(path));
+  return make_chain(context, position, load->arg(0),
+                    value == load ? Literals() : value->literals());
 }
 
 bool is_swizzle(const Inst* value) {
@@ -29,10 +27,9 @@ bool is_made_of_inputs(const Inst* value, int depth) {
   const Inst* load = value->op == Op::CompositeExtract ? value->arg(0) : value;
   if (load->op == Op::Load) return is_input_pointer(load->arg(0));
   const Insts args = value->args();
-  return value->op == Op::Undef || (depth < kMaxDepth && is_swizzle(value) && args.size() <= 4 &&
-                                    std::all_of(args.begin(), args.end(), [&](const Inst* arg) {
-                                      return is_made_of_inputs(arg, depth + 1);
-                                    }));
+  return value->op == Op::Undef ||
+         (depth < kMaxDepth && is_swizzle(value) && args.size() <= 4 &&
+          all_of(args, [&](const Inst* arg) { return is_made_of_inputs(arg, depth + 1); }));
 }
 
 /// Interpolation works lane by lane, so a swizzle is applied to its results.
@@ -50,7 +47,7 @@ Inst* interpolate(Context& context, Inst* like, Inst* value) {
 
 bool takes_image_operands(const Inst* inst) {
   const grammar::InstructionInfo* info = grammar::find(inst->op);
-  return info && std::any_of(info->operands.begin(), info->operands.end(), [](const auto& operand) {
+  return info && any_of(info->operands, [](const auto& operand) {
            return operand.kind == grammar::OperandKind::ImageOperands;
          });
 }

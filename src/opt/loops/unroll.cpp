@@ -29,14 +29,8 @@ class Unroller {
         // Adding blocks may move the function's list, but the arena keeps the old one.
         blocks_(function.blocks),
         places_(context.scratch.array<Place>(blocks_.size())),
-        emitter_(module_, context.scratch,
-                 {.fold = context.on(Pass::FoldConstants),
-                  .combine = context.on(Pass::Combine),
-                  .number = context.on(Pass::NumberValues)},
-                 context.floats, context.fuel,
-                 std::min(module_.inst_count(), 32 * function.blocks.size())),
-        memory_(context, emitter_),
-        tracks_memory_(context.enabled.has_any({Pass::ForwardLoads, Pass::RemoveDeadStores})) {}
+        emitter_(context.emitter(std::min(module_.inst_count(), 32 * function.blocks.size()))),
+        memory_(context, emitter_) {}
 
   void run() {
     for (const Block* block : blocks_) {
@@ -366,14 +360,7 @@ class Unroller {
     for (Inst*& arg : inst->args()) arg = now(arg);
     current_->insert(nullptr, inst);
     if (inst->is(kRepeatable)) return emitter_.process(inst);
-    if (!tracks_memory_ || inst->is(kDebug) || inst->op == Op::Variable) return inst;
-    if (inst->op == Op::Load) {
-      memory_.load(inst);
-    } else if (inst->op == Op::Store) {
-      memory_.store(inst);
-    } else {
-      memory_.other(inst);
-    }
+    memory_.visit(inst);
     return inst->resolved();
   }
 
@@ -396,7 +383,6 @@ class Unroller {
   std::span<Place> places_;
   Emitter emitter_;
   MemoryState memory_;
-  bool tracks_memory_;
   InstMap<Copy> copies_{context_.module, context_.scratch};
   uint32_t time_ = 0;
 
@@ -415,11 +401,10 @@ void demote_results(Context& context, Function& function, LoopPlans plans) {
     loops[block->index] = breaks ? block : block->loop ? loops[block->loop->index] : nullptr;
     any |= breaks;
   }
-  const auto leaves_its_loop = [](const void* data, const Block* home, const Block* user) {
-    const Block* loop = static_cast<const Block* const*>(data)[home->index];
-    return loop && !analysis::loop_contains(loop, user);
-  };
-  if (any) Demoter(context, function, leaves_its_loop, loops.data()).run();
+  if (!any) return;
+  demote_values(context, function, [&](const Block* home, const Block* user) {
+    return loops[home->index] && !analysis::loop_contains(loops[home->index], user);
+  });
 }
 
 }  // namespace

@@ -36,9 +36,8 @@ bool leaves(const Block* block, const Block* merge) {
 bool depends_on_specialization(const Inst* value, int depth) {
   if (!value->block) return value->op >= Op::SpecConstantTrue && value->op <= Op::SpecConstantOp;
   if (depth == 0 || !value->is(kPure) || value->arg_count > 3) return false;
-  const Insts args = value->args();
-  return std::any_of(args.begin(), args.end(),
-                     [&](const Inst* arg) { return depends_on_specialization(arg, depth - 1); });
+  return any_of(value->args(),
+                [&](const Inst* arg) { return depends_on_specialization(arg, depth - 1); });
 }
 
 class Planner {
@@ -114,7 +113,7 @@ class Planner {
     const Inst* chain = inst->arg(0);
     if (inst->op != Op::Store || !chain->is(kChain) || storage_of(chain) != StorageClass::Function)
       return false;
-    return std::any_of(chain->args().begin(), chain->args().end(), [&](const Inst* index) {
+    return any_of(chain->args(), [&](const Inst* index) {
       return index->block && analysis::loop_contains(header_, index->block);
     });
   }
@@ -122,14 +121,13 @@ class Planner {
   /// Whether a loop inside has a bound that specialization will settle. Copies of it would only
   /// multiply that work, so the whole nest keeps its marks until then.
   bool holds_unspecialized_loop() const {
-    return std::any_of(blocks_.begin(), blocks_.end(), [&](Block* block) {
+    return any_of(blocks_, [&](Block* block) {
       const Block* loop = block->own_loop();
       const Insts targets = block->targets();
       const auto exits = [&](const Inst* label) {
         return leaves(label->block, loop->merge_block());
       };
-      return loop && loop != header_ && targets.size() == 2 &&
-             std::any_of(targets.begin(), targets.end(), exits) &&
+      return loop && loop != header_ && targets.size() == 2 && any_of(targets, exits) &&
              depends_on_specialization(block->terminator()->arg(0), 3);
     });
   }
@@ -215,8 +213,7 @@ class Planner {
     const bool is_fixed = inst->op == Op::Load
                               ? analysis::region_of(inst->arg(0)) == analysis::Region::ReadOnly
                               : inst->is(kRepeatable) && !inst->is(kConvergent);
-    const Insts args = inst->args();
-    return is_fixed && std::all_of(args.begin(), args.end(), [&](const Inst* arg) {
+    return is_fixed && all_of(inst->args(), [&](const Inst* arg) {
              return !arg->block || arg->mark == shared_ || !header_->dominates(arg->block);
            });
   }
@@ -235,8 +232,7 @@ class Planner {
 
 bool folds_alone(const Block* block) {
   if (!block->merge || block->is_loop_header()) return true;
-  const std::span<Block*> preds = block->merge_block()->preds;
-  return std::none_of(preds.begin(), preds.end(), [&](const Block* pred) {
+  return none_of(block->merge_block()->preds, [&](const Block* pred) {
     return pred->index > block->index && pred->index < block->merge_block()->index &&
            pred->terminator()->op != Op::Branch;
   });

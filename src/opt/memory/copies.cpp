@@ -72,11 +72,6 @@ Inst* load_of(Context& context, Inst* value, Vec<Inst*>& path) {
              : nullptr;
 }
 
-bool is_fixed(Insts path) {
-  return std::all_of(path.begin(), path.end(),
-                     [](Inst* index) { return !index->resolved()->block; });
-}
-
 /// An index into descriptors or push constants must be the same in all invocations that use it.
 /// Whether that still holds if `access` reads from where `original` did.
 bool stays_uniform(const Inst* original, const Access& access) {
@@ -127,8 +122,7 @@ bool read_from_source(Context& context, const Local& local) {
 }  // namespace
 
 bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
-  const bool never_stored = std::none_of(local.accesses.begin(), local.accesses.end(),
-                                         [](const Access& a) { return a.is_store(); });
+  const bool never_stored = none_of(local.accesses, [](const Access& a) { return a.is_store(); });
   if (never_stored) return local.initializer() && share_table(context, local, tables);
 
   const size_t stores = leading_stores(local);

@@ -7,31 +7,9 @@
 
 namespace spry::opt {
 
-class Demoter {
- public:
-  /// Whether a value defined in `home` cannot be used in `user` as it is.
-  using IsCutOff = bool (*)(const void* data, const ir::Block* home, const ir::Block* user);
-
-  Demoter(Context& context, ir::Function& function, IsCutOff is_cut_off, const void* data = nullptr)
-      : module_(context.module),
-        function_(function),
-        is_cut_off_(is_cut_off),
-        data_(data),
-        variables_(context.module, context.scratch) {}
-
-  void run();
-
- private:
-  void repair_operands(ir::Inst* user, int cost);
-  ir::Inst* available_at(ir::Inst* position, ir::Inst* value, int cost);
-  ir::Inst* add_variable(ir::Inst* value);
-
-  ir::Module& module_;
-  ir::Function& function_;
-  IsCutOff is_cut_off_;
-  const void* data_;
-  ir::InstMap<ir::Inst*> variables_;
-};
+/// Whether a value defined in `home` cannot be used in `user` as it is.
+using IsCutOff = std::function<bool(const ir::Block* home, const ir::Block* user)>;
+void demote_values(Context& context, ir::Function& function, const IsCutOff& is_cut_off);
 
 /// Whether the function, or a call in it, returns an image or the like. That cannot be computed
 /// again, and Vulkan forbids storing it, so no edge may be added there. Legalization must try.

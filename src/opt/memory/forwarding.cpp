@@ -1,5 +1,7 @@
 #include "opt/memory/forwarding.hpp"
 
+#include "opt/memory/locals.hpp"
+
 namespace spry::opt {
 
 using namespace ir;
@@ -40,9 +42,7 @@ Inst* MemoryState::known_part(Inst* load, Region region) {
   const Insts args = chain->args();
   Inst* whole = args[0];
   if (args.size() > 2) {
-    Inst* type = pointee_of(whole);
-    for (const Inst* index : args.subspan(1, args.size() - 2))
-      type = member_type(type, uint32_t(scalar_bits(index).value_or(0)));
+    Inst* type = type_at(pointee_of(whole), args.subspan(1, args.size() - 2));
     if (!is_vector(type) && type->op != Op::TypeMatrix) return nullptr;
     Inst* pointer_type = context_.module.pointer_type(storage_of(whole), type);
     whole = emitter_.find({chain->op, pointer_type, args.first(args.size() - 1), {}}, load->block);
@@ -109,10 +109,9 @@ void MemoryState::other(const Inst* inst) {
     return;
   }
   // Nothing reaches a function's variables but through a pointer.
-  const Insts args = inst->args();
   const bool takes_pointer =
       inst->op == Op::FunctionCall ||
-      std::any_of(args.begin(), args.end(), [](const Inst* arg) { return is_pointer(arg->type); });
+      any_of(inst->args(), [](const Inst* arg) { return is_pointer(arg->type); });
   for (size_t region = takes_pointer ? 0 : 1; region < kRegions; ++region) logs_[region].clobber();
 }
 

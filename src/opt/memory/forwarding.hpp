@@ -16,12 +16,12 @@ class MemoryState {
   MemoryState(Context& context, ir::Emitter& emitter)
       : context_(context), emitter_(emitter), known_(context.module, context.scratch) {}
 
-  // Each gives whether it changed the code.
-  bool load(ir::Inst* load);
-  bool store(ir::Inst* store);
-
-  /// Any instruction that is not repeatable, other than a load or a store.
-  void other(const ir::Inst* inst);
+  /// Takes any instruction that is not repeatable. Gives whether it changed the code.
+  bool visit(ir::Inst* inst) {
+    if (!is_on_ || inst->is(ir::kDebug) || inst->op == Op::Variable) return false;
+    if (inst->op == Op::Load) return load(inst);
+    return inst->op == Op::Store ? store(inst) : (other(inst), false);
+  }
   void clobber_all();
 
  private:
@@ -48,6 +48,9 @@ class MemoryState {
     uint32_t time;
   };
 
+  bool load(ir::Inst* load);
+  bool store(ir::Inst* store);
+  void other(const ir::Inst* inst);
   bool was_touched(ir::Inst* pointer, analysis::Region region, uint32_t since, bool by_write) const;
   ir::Inst* known_value(ir::Inst* pointer, analysis::Region region, const ir::Inst* access) const;
   ir::Inst* known_part(ir::Inst* load, analysis::Region region);
@@ -55,6 +58,7 @@ class MemoryState {
 
   Context& context_;
   ir::Emitter& emitter_;
+  const bool is_on_ = context_.enabled.has_any({Pass::ForwardLoads, Pass::RemoveDeadStores});
   ir::InstMap<Known> known_;
   Log logs_[kRegions];
 };

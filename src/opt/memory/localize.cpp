@@ -6,6 +6,7 @@
 #include "analysis/calls.hpp"
 #include "analysis/pointers.hpp"
 #include "ir/debug.hpp"
+#include "ir/walk.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -54,12 +55,9 @@ class Localizer {
         changed = true;
       }
     }
-    for (Inst* entry_point : module_.entry_points) {
-      const std::span<Inst*> args = entry_point->args();
-      const auto is_gone = [](const Inst* arg) { return arg->op == Op::Variable && arg->block; };
-      entry_point->arg_count =
-          uint16_t(std::remove_if(args.begin(), args.end(), is_gone) - args.begin());
-    }
+    for (Inst* entry_point : module_.entry_points)
+      remove_args(entry_point,
+                  [](const Inst* arg) { return arg->op == Op::Variable && arg->block; });
     for (Inst* inst : module_.debug_import ? module_.globals : InstList()) describe_locals(inst);
     for (Inst* note : notes_) {
       const Block* home = note->arg(kDebugValue)->block;

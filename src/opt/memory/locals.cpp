@@ -25,8 +25,7 @@ class LocalFinder {
     const bool all = context_.enabled.has_any(
         {Pass::SplitAggregates, Pass::PromoteVariables, Pass::PropagateCopies});
     for (Inst* inst : function_.entry()->insts) {
-      if (inst->op != Op::Variable && inst->op != Op::UntypedVariableKHR && !inst->is(kDebug))
-        break;
+      if (!is_variable(inst) && !inst->is(kDebug)) break;
       if (inst->op != Op::Variable || inst->type->op != Op::TypePointer || inst->has(kVolatile))
         continue;
       if (!all && !inst->has(kTemporary)) continue;
@@ -160,6 +159,12 @@ Inst* make_chain(Module& module, Inst* position, Inst* base, Insts path) {
   std::copy(path.begin(), path.end(), chain->operands + 1);
   chain->set(base->flags & kNonUniform);
   return chain;
+}
+
+Inst* make_chain(Context& context, Inst* position, Inst* base, Literals indices) {
+  Vec<Inst*> path(context.scratch);
+  for (const uint32_t index : indices) path.push_back(context.module.uint_constant(index));
+  return make_chain(context.module, position, base, Insts(path));
 }
 
 bool optimize_locals(Context& context, Function& function) {

@@ -98,6 +98,12 @@ bool propagate_copy(Context& context, Local& local, Vec<ir::Inst*>& tables);
 /// A new pointer, before `position`, to what `path` selects in what `base` points to.
 ir::Inst* make_chain(ir::Module& module, ir::Inst* position, ir::Inst* base, ir::Insts path);
 
+/// Likewise, for the indices of an extract.
+ir::Inst* make_chain(Context& context, ir::Inst* position, ir::Inst* base, ir::Literals indices);
+/// Whether no index is computed in a function.
+inline bool is_fixed(ir::Insts path) {
+  return none_of(path, [](ir::Inst* index) { return index->resolved()->block; });
+}
 /// The type that `path` selects in `type`.
 ir::Inst* type_at(ir::Inst* type, ir::Insts path);
 

@@ -210,7 +210,7 @@ void Promoter::rewrite_load(const Access& load, Inst* whole) {
 Inst* Promoter::rewrite_store(const Access& store, const Local& local) {
   Inst* value = held_value(context_.module, store.inst->arg(1));
   if (store.path.empty()) return value;
-  const auto make = [&](Op op, Inst* type, List<Inst*> args, Literals literals) {
+  const auto make = [&](Op op, Inst* type, Span<Inst*> args, Literals literals) {
     Inst* inst = context_.module.insert(store.inst, op, type, args, literals);
     inst->set(local.variable->flags & kRelaxedPrecision);
     return inst;

@@ -35,7 +35,7 @@ bool is_trimmable(Capability capability) {
     StorageImageWriteWithoutFormat, StorageBuffer16BitAccess, UniformAndStorageBuffer16BitAccess,
     StoragePushConstant16, StorageInputOutput16};
   // clang-format on
-  return std::count(std::begin(kTrimmable), std::end(kTrimmable), capability) != 0;
+  return contains(kTrimmable, capability);
 }
 
 struct NumberRule {
@@ -119,13 +119,10 @@ class CapabilityTrimmer {
   }
 
   void need_operand(grammar::ExtSet set, OperandKind kind, uint32_t word) {
-    const grammar::Category category = grammar::info(kind).category;
-    if (kind == OperandKind::LiteralExtInstInteger) {
-      if (const grammar::InstructionInfo* info = grammar::find(set, word)) need(info->availability);
-    } else if (category == grammar::Category::ValueEnum && kind != OperandKind::Capability) {
-      need(grammar::find(kind, word)->availability);
-    } else if (category == grammar::Category::BitEnum) {
-      for (; word; word &= word - 1) need(grammar::find(kind, word & (0 - word))->availability);
+    if (kind != OperandKind::LiteralExtInstInteger) {
+      grammar::for_each_need(kind, word, [&](const auto& availability) { need(availability); });
+    } else if (const grammar::InstructionInfo* info = grammar::find(set, word)) {
+      need(info->availability);
     }
   }
 
@@ -164,11 +161,10 @@ class CapabilityTrimmer {
     if (type->op == Op::TypeImage && type->literal(2) && type->literal(3) && type->literal(4) != 1)
       needed_.insert(Capability::ImageMSArray);
 
-    const Insts args = type->args();
     const bool is_16_bit = is_scalar(type) && type->literal(0) == 16;
     const bool holds_16_bits =
         is_16_bit || type->op == Op::TypeUntypedPointerKHR ||
-        std::any_of(args.begin(), args.end(), [&](Inst* arg) { return arg->mark == narrow_; });
+        any_of(type->args(), [&](Inst* arg) { return arg->mark == narrow_; });
     if (holds_16_bits) type->mark = narrow_;
     for (const auto& [storage, capability] : kStorageRules) {
       // Without Float16 or Int16, it is one of these that allows the type at all.

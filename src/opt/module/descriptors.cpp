@@ -230,9 +230,8 @@ bool narrow_descriptor_loads(Context& context) {
   bool changed = false;
   for_each_in_blocks(module, [&](Inst* inst) {
     if (inst->op == Op::CompositeExtract && is_descriptor_load(inst->arg(0))) {
-      Vec<Inst*> path(context.scratch);
-      for (const uint32_t index : inst->literals()) path.push_back(module.uint_constant(index));
-      module.rewrite(inst, Op::Load, {make_chain(module, inst, inst->arg(0)->arg(0), Insts(path))});
+      module.rewrite(inst, Op::Load,
+                     {make_chain(context, inst, inst->arg(0)->arg(0), inst->literals())});
       changed = true;
     }
     for (Inst* arg : inst->args()) arg->mark = used;

@@ -28,7 +28,7 @@ Signature signature_of(const Inst* inst) {
 Signature decorated_signature_of(const Inst* inst) {
   std::set<Signature> decorations;
   for (const Inst* note = inst->annotations; note; note = note->next) {
-    if (note->op != Op::Name && note->op != Op::MemberName) decorations.insert(signature_of(note));
+    if (!is_name(note)) decorations.insert(signature_of(note));
   }
   Signature signature = signature_of(inst);
   signature.push_back(inst->flags & kDecorationFlags);

@@ -21,8 +21,7 @@ bool fix_forward_references(Context& context) {
   bool needs_extension = false;
   for (Inst* inst : module.globals) {
     if (grammar::is_ext_inst(inst->op) && grammar::is_non_semantic(ext_set_of(inst->arg(0)))) {
-      const Insts args = inst->args();
-      const bool looks_ahead = std::any_of(args.begin(), args.end(), is_later);
+      const bool looks_ahead = any_of(inst->args(), is_later);
       const Op op = looks_ahead ? Op::ExtInstWithForwardRefsKHR : Op::ExtInst;
       changed |= inst->op != op;
       inst->op = op;

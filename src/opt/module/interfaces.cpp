@@ -52,7 +52,7 @@ bool trim_interfaces(Context& context) {
     const uint32_t reached = context.module.new_mark();
     mark_reached(entry_point->arg(0), reached, context.scratch);
     changed |= remove_args(entry_point, [&](const Inst* arg) {
-      return analysis::is_variable(arg) && arg->mark != reached && !is_preserved(context, arg);
+      return is_variable(arg) && arg->mark != reached && !is_preserved(context, arg);
     });
   }
   return changed;

@@ -15,10 +15,9 @@ bool remove_sets(Context& context, bool (*goes)(grammar::ExtSet)) {
   const uint32_t gone = module.new_mark();
   const auto is_gone = [&](const Inst* inst) { return inst->mark == gone; };
   for_each_inst(module, [&](Inst* inst) {
-    const Insts args = inst->args();
     if (inst->op == Op::ExtInstImport
             ? goes(ext_set_of(inst))
-            : grammar::is_ext_inst(inst->op) && std::any_of(args.begin(), args.end(), is_gone)) {
+            : grammar::is_ext_inst(inst->op) && any_of(inst->args(), is_gone)) {
       inst->mark = gone;
       if (inst->block) erase(inst);
     }
@@ -41,10 +40,8 @@ bool is_string_decoration(const Inst* note) {
 }
 
 bool is_reflection(const Inst* note) {
-  if (note->op == Op::Name || note->op == Op::MemberName) return false;
-  const bool on_member = note->op == Op::MemberDecorate || note->op == Op::MemberDecorateString ||
-                         note->op == Op::MemberDecorateIdEXT;
-  const auto kind = Decoration(note->literal(on_member));
+  if (is_name(note)) return false;
+  const auto kind = Decoration(note->literal(is_on_member(note)));
   return kind == Decoration::UserSemantic || kind == Decoration::UserTypeGOOGLE ||
          kind == Decoration::CounterBuffer;
 }
@@ -60,8 +57,7 @@ bool strip_debug(Context& context) {
   for_each_inst(module, [&](Inst* inst) {
     changed |= inst->location != 0;
     inst->location = 0;
-    changed |= remove_annotations(
-        inst, [](const Inst* note) { return note->op == Op::Name || note->op == Op::MemberName; });
+    changed |= remove_annotations(inst, is_name);
     if (inst->op == Op::Source) return;
     for (Inst* arg : inst->args()) arg->mark = used;
   });

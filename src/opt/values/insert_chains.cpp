@@ -24,16 +24,14 @@ class ChainWalker {
 
   bool run(const Function& function) {
     Vec<Inst*> roots(context_.scratch);
-    for (const Block* block : function.blocks) {
-      for (Inst* inst : block->insts) {
-        if (!is_link(inst) && inst->op != Op::CompositeExtract) continue;
-        Inst* base = inst->arg(is_link(inst));
-        if (is_link(base)) {
-          Vec<Inst*>* users = users_.find(base);
-          (users ? *users : users_.set(base, Vec<Inst*>(context_.scratch))).push_back(inst);
-        } else if (is_link(inst)) {
-          roots.push_back(inst);
-        }
+    for (Inst* inst : function.insts()) {
+      if (!is_link(inst) && inst->op != Op::CompositeExtract) continue;
+      Inst* base = inst->arg(is_link(inst));
+      if (is_link(base)) {
+        Vec<Inst*>* users = users_.find(base);
+        (users ? *users : users_.set(base, Vec<Inst*>(context_.scratch))).push_back(inst);
+      } else if (is_link(inst)) {
+        roots.push_back(inst);
       }
     }
     for (Inst* root : roots) walk(root);

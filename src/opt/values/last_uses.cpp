@@ -25,12 +25,8 @@ bool narrow_load(Context& context, Inst* extract) {
       extract->literal_count - 1u >= kMaxIndices || !context.fuel.spend()) {
     return false;
   }
-  Inst* path[kMaxIndices];
-  for (size_t i = 0; i < extract->literal_count; ++i)
-    path[i] = module.uint_constant(extract->literal(i));
-  Inst* part =
-      module.insert(load, Op::Load, extract->type,
-                    {make_chain(module, load, pointer, Insts(path, extract->literal_count))});
+  Inst* part = module.insert(load, Op::Load, extract->type,
+                             {make_chain(context, load, pointer, extract->literals())});
   part->set((load->flags | extract->flags) & (kRelaxedPrecision | kNonUniform));
   replace(extract, part);
   return true;
@@ -44,24 +40,20 @@ bool combine_last_uses(Context& context, Function& function) {
                   context.fuel, 0);
   const uint32_t used_whole = context.module.new_mark();
   Vec<Inst*> extracts(context.scratch);
-  for (const Block* block : function.blocks) {
-    for (Inst* inst : block->insts) {
-      if (inst->op == Op::CompositeExtract) {
-        if (inst->arg(0)->op == Op::Load && is_aggregate(inst->arg(0)->type))
-          extracts.push_back(inst);
-      } else if (inst->is(kRepeatable) && context.on(Pass::Combine)) {
-        emitter.process(inst);
-      }
+  for (Inst* inst : function.insts()) {
+    if (inst->op == Op::CompositeExtract) {
+      if (inst->arg(0)->op == Op::Load && is_aggregate(inst->arg(0)->type))
+        extracts.push_back(inst);
+    } else if (inst->is(kRepeatable) && context.on(Pass::Combine)) {
+      emitter.process(inst);
     }
   }
   bool changed = emitter.changed();
   if (extracts.empty() || !context.on(Pass::NarrowLoads)) return changed;
 
-  for (const Block* block : function.blocks) {
-    for (const Inst* inst : block->insts) {
-      if (inst->op == Op::CompositeExtract || inst->is(kDebug)) continue;
-      for (Inst* arg : inst->each_arg()) arg->mark = used_whole;
-    }
+  for (const Inst* inst : function.insts()) {
+    if (inst->op == Op::CompositeExtract || inst->is(kDebug)) continue;
+    for (Inst* arg : inst->each_arg()) arg->mark = used_whole;
   }
   for (Inst* extract : extracts)
     changed |= extract->arg(0)->mark != used_whole && narrow_load(context, extract);

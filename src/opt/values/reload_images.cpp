@@ -1,8 +1,8 @@
 // An image or a sampler must be loaded in the block that uses it. Inlining, promotion and sinking
 // part the two, so this last step loads it again there, and removes the loads that nothing uses
 // now.
-#include <algorithm>
 
+#include "opt/memory/locals.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -45,12 +45,7 @@ class Reloader {
     const Inst* pointer = value->arg(0);
     const Block* loop = pointer->block ? value->block->own_loop() : nullptr;
     return storage_of(pointer) == StorageClass::UniformConstant &&
-           (!loop || analysis::loop_contains(loop, block) || has_fixed_indices(pointer));
-  }
-
-  static bool has_fixed_indices(const Inst* pointer) {
-    const Insts args = pointer->args();
-    return std::none_of(args.begin(), args.end(), [](const Inst* arg) { return arg->block; });
+           (!loop || analysis::loop_contains(loop, block) || is_fixed(pointer->args()));
   }
 
   Inst* repeat(Inst* value, Inst* position, int depth = 0) {
@@ -74,11 +69,8 @@ class Reloader {
         for (Inst* arg : inst->each_arg()) arg->uses -= arg->uses != UINT16_MAX;
       }
     }
-    for (const Block* block : function_.blocks) {
-      for (Inst* note : block->insts) {
-        if (note->is(kDebug) && std::any_of(note->args().begin(), note->args().end(), is_unused))
-          erase(note);
-      }
+    for (Inst* note : function_.insts()) {
+      if (note->is(kDebug) && any_of(note->args(), is_unused)) erase(note);
     }
   }
 

@@ -29,14 +29,8 @@ class Simplifier {
       : context_(context),
         module_(context.module),
         function_(function),
-        emitter_(module_, context.scratch,
-                 {.fold = context.on(Pass::FoldConstants),
-                  .combine = context.on(Pass::Combine),
-                  .number = context.on(Pass::NumberValues)},
-                 context.floats, context.fuel,
-                 std::min(module_.inst_count() / 4, 64 * function.blocks.size())),
+        emitter_(context.emitter(std::min(module_.inst_count() / 4, 64 * function.blocks.size()))),
         memory_(context, emitter_),
-        tracks_memory_(context.enabled.has_any({Pass::ForwardLoads, Pass::RemoveDeadStores})),
         edges_(context.scratch.array<Edges>(function.blocks.size())) {}
 
   bool run() {
@@ -77,14 +71,8 @@ class Simplifier {
         simplify_phi(inst);
       } else if (inst->is(kTerminator)) {
         simplify_branch(block);
-      } else if (!tracks_memory_ || inst->is(kDebug) || inst->op == Op::Variable) {
-        continue;
-      } else if (inst->op == Op::Load) {
-        changed_ |= memory_.load(inst);
-      } else if (inst->op == Op::Store) {
-        changed_ |= memory_.store(inst);
       } else {
-        memory_.other(inst);
+        changed_ |= memory_.visit(inst);
       }
     }
   }
@@ -181,7 +169,6 @@ class Simplifier {
   Function& function_;
   Emitter emitter_;
   MemoryState memory_;
-  bool tracks_memory_;
   std::span<Edges> edges_;
   bool finished_ = false;
   bool changed_ = false;

@@ -24,9 +24,7 @@ struct Uses {
 
 bool can_move(const Module& module, const Inst* inst) {
   // An image stays with the OpSampledImage that it needs.
-  for (const Inst* arg : inst->each_arg()) {
-    if (arg->op == Op::SampledImage) return false;
-  }
+  if (any_of(inst->each_arg(), [](Inst* arg) { return arg->op == Op::SampledImage; })) return false;
   // All invocations in its scope must compute a cooperative matrix together.
   if (inst->type->op == Op::TypeCooperativeMatrixKHR ||
       inst->type->op == Op::TypeCooperativeMatrixNV)
@@ -48,10 +46,8 @@ bool may_feed_convergent(const Module& module, const Inst* inst) {
 uint32_t mark_feeders(Context& context, const Function& function) {
   const uint32_t feeds = context.module.new_mark();
   Vec<const Inst*> work(context.scratch);
-  for (const Block* block : function.blocks) {
-    for (const Inst* inst : block->insts) {
-      if (may_feed_convergent(context.module, inst)) work.push_back(inst);
-    }
+  for (const Inst* inst : function.insts()) {
+    if (may_feed_convergent(context.module, inst)) work.push_back(inst);
   }
   while (!work.empty()) {
     for (Inst* arg : work.pop_back()->each_arg()) {

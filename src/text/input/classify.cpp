@@ -1,23 +1,21 @@
 // Tells apart the things that a file given as a module may hold.
-#include <algorithm>
 
 #include "binary/words.hpp"
+#include "support/ranges.hpp"
 #include "text/input/input.hpp"
 
 namespace spry {
 namespace {
 
 bool has_any(std::string_view text, std::initializer_list<std::string_view> signs) {
-  return std::any_of(signs.begin(), signs.end(),
-                     [&](std::string_view sign) { return text.find(sign) != text.npos; });
+  return any_of(signs, [&](std::string_view sign) { return text.find(sign) != text.npos; });
 }
 
 }  // namespace
 
 InputForm classify_input(std::string_view utf8) {
   // A module's header has a zero byte in its version and four in its last word.
-  const std::string_view head = utf8.substr(0, 4 * binary::kHeaderWords);
-  if (std::any_of(head.begin(), head.end(), text::is_control)) return InputForm::Binary;
+  if (any_of(utf8.substr(0, 4 * binary::kHeaderWords), text::is_control)) return InputForm::Binary;
   std::string_view text = utf8;
   text::skip_spaces(text);
   for (const std::string_view start : {";", "%", "!", "Op", "spil"}) {

@@ -67,12 +67,12 @@ class Linker {
   };
 
   bool is_in_place(uint32_t node) const { return node >= written_count_; }
-  Declarations& list(uint32_t node) const {
+  Declarations& home(uint32_t node) const {
     return is_in_place(node) ? module_.in_place : module_.written;
   }
   uint32_t index(uint32_t node) const { return is_in_place(node) ? node - written_count_ : node; }
-  const Declarations::Item& item(uint32_t node) const { return list(node).items[index(node)]; }
-  binary::Words words(uint32_t node) const { return list(node).words(index(node)); }
+  const Declarations::Item& item(uint32_t node) const { return home(node).items[index(node)]; }
+  binary::Words words(uint32_t node) const { return home(node).words(index(node)); }
 
   void order() {
     // An id that a decoration takes must be defined before the decoration's target.
@@ -95,9 +95,9 @@ class Linker {
     open(root);
     while (!stack_.empty()) {
       const uint32_t node = stack_.back().node;
-      const std::span<const uint32_t> ids = list(node).id_positions(index(node));
+      const std::span<const uint32_t> ids = home(node).id_positions(index(node));
       if (stack_.back().next_id < ids.size()) {
-        open(dependency(node, list(node).code.words[ids[stack_.back().next_id++]]));
+        open(dependency(node, home(node).code.words[ids[stack_.back().next_id++]]));
       } else {
         stack_.pop_back();
         states_[node] = Done;
@@ -130,8 +130,8 @@ class Linker {
   bool merge(uint32_t node) {
     const uint32_t result = item(node).result;
     if (!has_in_place_form(item(node).op)) return false;
-    std::vector<uint32_t>& code = list(node).code.words;
-    for (const uint32_t at : list(node).id_positions(index(node)))
+    std::vector<uint32_t>& code = home(node).code.words;
+    for (const uint32_t at : home(node).id_positions(index(node)))
       code[at] = links_[code[at]].leader;
     if (is_in_place(node) && item(node).op == Op::TypeVector) {
       // Only now is it certain what the element is.

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "support/hash_index.hpp"
+#include "support/ranges.hpp"
 #include "support/strings.hpp"
 
 namespace spry::text {
@@ -165,9 +166,8 @@ bool is_identifier(std::string_view name) {
   const auto is_letter = [](char c) {
     return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_';
   };
-  return !name.empty() && is_letter(name[0]) && std::all_of(name.begin(), name.end(), [&](char c) {
-    return is_letter(c) || (c >= '0' && c <= '9') || c == '.';
-  });
+  return !name.empty() && is_letter(name[0]) &&
+         all_of(name, [&](char c) { return is_letter(c) || (c >= '0' && c <= '9') || c == '.'; });
 }
 
 LiteralType literal_type(const Definitions& definitions, const OperandSite& site) {

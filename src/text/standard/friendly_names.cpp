@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "support/ranges.hpp"
 #include "text/numbers.hpp"
 
 namespace spry::text {
@@ -114,11 +115,6 @@ void put_sanitized(Writer& out, std::string_view name) {
   out.advance(at);
 }
 
-bool names_with_digit(const Instruction& inst) {
-  const uint32_t first = inst.word(2) & 0xff;
-  return inst.op == Op::Name && first >= '0' && first <= '9';
-}
-
 }  // namespace
 
 void FriendlyNames::assign(const binary::ParsedModule& module, bool raw) {
@@ -129,8 +125,10 @@ void FriendlyNames::assign(const binary::ParsedModule& module, bool raw) {
   sparse_.clear();
   taken_.clear();
   taken_index_.reset(raw ? 0 : std::min<size_t>(instructions.size(), 512));
-  numbers_may_clash_ =
-      !raw && std::any_of(instructions.begin(), instructions.end(), names_with_digit);
+  const auto names_with_digit = [](const Instruction& inst) {
+    return inst.op == Op::Name && (inst.word(2) & 0xff) - '0' <= 9;
+  };
+  numbers_may_clash_ = !raw && any_of(instructions, names_with_digit);
 
   for (const Instruction& inst : instructions) {
     suggestion_.truncate(0);
