@@ -166,7 +166,7 @@ Result<Interface> find_interface(Module& module, Inst* entry_point, StorageClass
   const uint32_t listed = module.new_mark();  // before SPIR-V 1.4 a variable may be there twice
   size_t scalars = 0;
   for (Inst* inst : entry_point->each_arg()) {
-    if (!analysis::is_variable(inst) || inst->block || storage_of(inst) != storage ||
+    if (!is_variable(inst) || inst->block || storage_of(inst) != storage ||
         std::exchange(inst->mark, listed) == listed)
       continue;
     const size_t index = interface.variables.size();

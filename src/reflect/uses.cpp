@@ -59,9 +59,7 @@ uint8_t access_through(const Inst* inst, size_t i) {
 }
 
 /// Whether a handle that the instruction gives stands for those that it takes.
-bool forwards(const Inst* inst) {
-  return inst->op != Op::FunctionCall && !analysis::is_variable(inst);
-}
+bool forwards(const Inst* inst) { return inst->op != Op::FunctionCall && !is_variable(inst); }
 
 }  // namespace
 
@@ -75,8 +73,7 @@ Uses::Uses(Context& context)
       pinned_(context.scratch) {
   mark_handle_types();
   for (Inst* inst : context.module.facts.has_unknown ? context.module.globals : InstList()) {
-    if (inst->has(kPinned) && analysis::is_variable(inst) && is_handle(inst))
-      pinned_.push_back(inst);
+    if (inst->has(kPinned) && is_variable(inst) && is_handle(inst)) pinned_.push_back(inst);
   }
   if (summaries_.size() == 1) {  // spares most optimized modules a sweep
     summarize(*context.module.functions[0]);
@@ -153,10 +150,9 @@ void Uses::demand(Inst* value, uint8_t access) {
   for (work_.push_back(value); !work_.empty();) {
     Inst* handle = work_.pop_back();
     if (!handle->block) {
-      if (!analysis::is_variable(handle)) continue;
+      if (!is_variable(handle)) continue;
       add(handle, access);
-      if (analysis::is_variable(handle->arg(0)))
-        add(handle->arg(0), kAnyAccess);  // its initializer
+      if (is_variable(handle->arg(0))) add(handle->arg(0), kAnyAccess);  // its initializer
       continue;
     }
     const uint8_t* before = accesses_.find(handle);
@@ -181,8 +177,7 @@ void Uses::add(Inst* target, uint8_t access) {
 std::span<const Uses::Use> Uses::of_entry_point(const Inst* entry_point) {
   found_.clear();
   for (Inst* named : entry_point->each_arg()) {
-    if (named->op == Op::Function || (analysis::is_variable(named) && is_handle(named)))
-      add(named, 0);
+    if (named->op == Op::Function || (is_variable(named) && is_handle(named))) add(named, 0);
   }
   context_.spend(pinned_.size());
   for (Inst* variable : pinned_) add(variable, kAnyAccess);

@@ -106,7 +106,7 @@ void add_block(Context& context, Types& types, Global& global,
 void list_globals(Context& context, Types& types, InstMap<Global*>& globals) {
   Vec<Global*> bound(context.scratch);
   for (Inst* inst : context.module.globals) {
-    if (!analysis::is_variable(inst)) continue;
+    if (!is_variable(inst)) continue;
     Inst* type = inst->op == Op::Variable ? pointee_of(inst) : inst->arg(0);
     Global* global = context.scratch.make<Global>();
     *global = {inst, StorageClass(inst->literal(0)), type, read_notes(inst)};

@@ -1,3 +1,4 @@
+// The public interface: picks the parser by the text's form, and writes the header.
 #include "spry/text.hpp"
 #include "support/strings.hpp"
 #include "text/input/input.hpp"

@@ -1,3 +1,4 @@
+// The public interface: parses what it can of a module, and picks the printer.
 #include "spry/text.hpp"
 #include "support/strings.hpp"
 #include "text/printers.hpp"
