@@ -82,6 +82,14 @@ Result<std::vector<std::string>> list_modules(const std::string& folder, size_t 
   return Error{located(folder, Error{"out of memory"})};
 }
 
+Result<std::vector<std::string>> paths_of(const std::string& input) {
+  if (!is_folder(input)) return std::vector{input};
+  Result<std::vector<std::string>> paths = list_modules(input);
+  for (size_t i = 0; paths && i < paths->size(); ++i)
+    (*paths)[i].insert(0, input.ends_with('/') ? input : input + '/');
+  return paths;
+}
+
 std::string path_below(const std::string& inner, const std::string& outer) {
   std::error_code error;
   const fs::path steps =

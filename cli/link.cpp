@@ -19,16 +19,12 @@ struct LinkArguments {
 Result<Arguments> files_of(const LinkArguments& arguments) {
   Arguments files;
   for (const std::string& input : arguments.inputs) {
-    if (!is_folder(input)) {
-      files.push_back(input);
-      continue;
-    }
-    const Result<std::vector<std::string>> names = list_modules(input);
-    if (!names) return names.error();
-    for (const std::string& name : *names) {
-      const std::filesystem::path path = std::filesystem::path(input) / name;
+    const Result<Arguments> paths = paths_of(input);
+    if (!paths) return paths.error();
+    for (const std::string& path : *paths) {
       std::error_code ignored;
-      if (!equivalent(path, arguments.output, ignored)) files.push_back(path.string());
+      if (path == input || !std::filesystem::equivalent(path, arguments.output, ignored))
+        files.push_back(path);
     }
   }
   return files;

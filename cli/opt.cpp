@@ -60,7 +60,7 @@ Result<void> settle(OptArguments& arguments) {
     settings.rules.before_hlsl_legalization = true;
   if (optimizer.passes.empty() && optimizer.spec_defaults.empty() && !settings.is_spirv_opt)
     optimizer.passes = {Pass::Optimize};
-  if (!settings.is_spirv_opt) allow_layouts_of_any_device(settings.rules);
+  if (!settings.is_spirv_opt) settings.rules = for_any_device(settings.rules);
 
   if (arguments.threads == 0 || arguments.threads > 1024)
     return Error{"-j takes 1 to 1024 threads"};

@@ -98,7 +98,7 @@ ExitStatus run(PipelineArguments& arguments) {
   }
   if (sources.empty()) return fail("the only modules are in the output folder");
 
-  Validator validator(arguments.rules);
+  Validator validator(for_any_device(arguments.rules));
   std::vector<PipelineStage> stages;
   for (Source& source : sources) {
     Result<std::vector<uint32_t>> words = load_checked(

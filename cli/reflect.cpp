@@ -20,7 +20,7 @@ struct ReflectArguments {
   bool json = false;
   bool skip_validation = false;
   ReflectorOptions options;
-  ValidatorOptions rules;
+  ValidatorOptions rules = {.lenient = true};
 };
 
 /// A reflection as tables.
@@ -207,18 +207,13 @@ ExitStatus run(const ReflectArguments& arguments) {
   std::vector<std::string> paths;
   bool is_list = arguments.inputs.size() > 1;
   for (const std::string& input : arguments.inputs) {
-    if (!is_folder(input)) {
-      paths.push_back(input);
-      continue;
-    }
-    is_list = true;
-    const Result<std::vector<std::string>> names = list_modules(input);
-    if (!names) return fail(names.error().message);
-    for (const std::string& name : *names)
-      paths.push_back(input + (input.ends_with('/') ? "" : "/") + name);
+    is_list |= is_folder(input);
+    const Result<std::vector<std::string>> found = paths_of(input);
+    if (!found) return fail(found.error().message);
+    paths.insert(paths.end(), found->begin(), found->end());
   }
 
-  Validator validator(arguments.rules);
+  Validator validator(for_any_device(arguments.rules));
   Reflector reflector(arguments.options);
   std::string report;
   for (const std::string& path : paths) {

@@ -30,9 +30,7 @@ ExitStatus status_of(const Result<void>& done) {
 ExitStatus run(const SpecializeArguments& arguments) {
   if (arguments.list == !arguments.output.empty())
     return fail("give either -o OUT or --list", kUsage);
-  ValidatorOptions rules = arguments.rules;
-  allow_layouts_of_any_device(rules);
-  Validator validator(rules);
+  Validator validator(for_any_device(arguments.rules));
   const Result<std::vector<uint32_t>> words =
       load_checked(arguments.input, arguments.rules.environment,
                    arguments.skip_validation ? nullptr : &validator);

@@ -39,11 +39,9 @@ class Session {
       : options_(options), validator_(options), json_(json) {}
 
   void check(const std::string& input) {
-    if (!is_folder(input)) return check_file(input);
-    const Result<std::vector<std::string>> names = list_modules(input);
-    if (!names) return unreadable(input, names.error());
-    for (const std::string& name : *names)
-      check_file(input + (input.ends_with('/') ? "" : "/") + name);
+    const Result<std::vector<std::string>> paths = paths_of(input);
+    if (!paths) return unreadable(input, paths.error());
+    for (const std::string& path : *paths) check_file(path);
   }
 
   ExitStatus finish() const {

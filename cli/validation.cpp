@@ -21,10 +21,11 @@ void print_warnings(const std::string& path, const Validation& validation) {
   for (const std::string& warning : validation.warnings) warn(located(path, Error{warning}));
 }
 
-void allow_layouts_of_any_device(ValidatorOptions& rules) {
+ValidatorOptions for_any_device(ValidatorOptions rules) {
   if (rules.environment.api() == Environment::Api::Universal && !rules.relax_block_layout &&
       !rules.uniform_buffer_standard_layout)
     rules.scalar_block_layout = rules.workgroup_scalar_block_layout = true;
+  return rules;
 }
 
 Result<void> check_module(Validator& validator, const std::string& path,

@@ -15,9 +15,9 @@ std::string render(const std::string& path, const Validation& validation);
 
 void print_warnings(const std::string& path, const Validation& validation);
 
-/// For a command that only changes a module. Until the user names a client API or a layout, it
+/// For a command whose job is not to validate. Until the user names a client API or a layout, it
 /// takes the layouts that any device may have.
-void allow_layouts_of_any_device(ValidatorOptions& rules);
+ValidatorOptions for_any_device(ValidatorOptions rules);
 
 /// Validates a loaded module. The error's message is what `render` gives.
 Result<void> check_module(Validator& validator, const std::string& path,

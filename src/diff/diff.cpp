@@ -70,41 +70,41 @@ std::vector<uint32_t> renumbered(const ParsedModule& before, const ParsedModule&
   return words;
 }
 
-bool is_change(const Edit& edit) { return edit.sign != ' '; }
+bool is_change(const SignedLine& row) { return row.sign != ' '; }
 
-/// Which edits are changes, or within `context` lines of one.
-std::vector<bool> near_changes(const std::vector<Edit>& edits, uint64_t context) {
-  std::vector<bool> shown(edits.size());
+/// Which rows are changes, or within `context` lines of one.
+std::vector<bool> near_changes(const std::vector<SignedLine>& rows, uint64_t context) {
+  std::vector<bool> shown(rows.size());
   for (const bool forwards : {true, false}) {
     uint64_t left = 0;
-    for (size_t i = 0; i < edits.size(); ++i) {
-      const size_t at = forwards ? i : edits.size() - 1 - i;
-      left = is_change(edits[at]) ? context + 1 : left - (left > 0);
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const size_t at = forwards ? i : rows.size() - 1 - i;
+      left = is_change(rows[at]) ? context + 1 : left - (left > 0);
       if (left) shown[at] = true;
     }
   }
   return shown;
 }
 
-Difference format(const std::vector<Edit>& edits, const DiffOptions& options) {
+Difference format(const std::vector<SignedLine>& rows, const DiffOptions& options) {
   constexpr size_t kLongestHeading = 100;  // each hunk repeats it
   Difference difference;
   const auto put = [&](std::string_view color, const auto&... parts) {
     const bool painted = options.color && !color.empty();
     append(difference.text, painted ? color : "", parts..., painted ? "\x1b[0m\n" : "\n");
   };
-  const std::vector<bool> shown = near_changes(edits, options.whole ? UINT32_MAX : options.context);
-  for (size_t i = 0; i < edits.size(); ++i) {
+  const std::vector<bool> shown = near_changes(rows, options.whole ? UINT32_MAX : options.context);
+  for (size_t i = 0; i < rows.size(); ++i) {
     if (!shown[i]) continue;
-    const Edit& edit = edits[i];
+    const SignedLine& row = rows[i];
     if (!options.whole && (i == 0 || !shown[i - 1])) {
-      const size_t indent = std::min(edit.heading.find_first_not_of(' '), edit.heading.size());
-      put("\x1b[36m", edit.heading.empty() ? "@@" : "@@ ",
-          edit.heading.substr(indent, kLongestHeading));
+      const size_t indent = std::min(row.heading.find_first_not_of(' '), row.heading.size());
+      put("\x1b[36m", row.heading.empty() ? "@@" : "@@ ",
+          row.heading.substr(indent, kLongestHeading));
     }
-    put(edit.sign == '-' ? "\x1b[31m" : edit.sign == '+' ? "\x1b[32m" : "", edit.sign, edit.line);
-    difference.removed_lines += edit.sign == '-';
-    difference.added_lines += edit.sign == '+';
+    put(row.sign == '-' ? "\x1b[31m" : row.sign == '+' ? "\x1b[32m" : "", row.sign, row.line);
+    difference.removed_lines += row.sign == '-';
+    difference.added_lines += row.sign == '+';
   }
   return difference;
 }
@@ -122,10 +122,10 @@ Result<Difference, DiffError> diff(std::span<const uint32_t> before,
 
   // Standard assembly spells out every word, so it decides whether there is a difference.
   Difference standard =
-      diffing::format(edit_script(diffing::list_standard(a, b, options.raw_ids)), options);
+      diffing::format(signed_lines(diffing::list_standard(a, b, options.raw_ids)), options);
   if (standard.empty() || !options.readable) return standard;
   Difference readable =
-      diffing::format(edit_script(diffing::list_readable(a, b, options.raw_ids)), options);
+      diffing::format(signed_lines(diffing::list_readable(a, b, options.raw_ids)), options);
   return std::move(readable.empty() ? standard : readable);
 }
 

@@ -27,21 +27,21 @@ class ScriptMaker {
     for (const Unit& unit : units_) pair_lines(unit);
   }
 
-  std::vector<Edit> script() const {
+  std::vector<SignedLine> script() const {
     const std::vector<Line>&before = lines_[0], &after = lines_[1];
     std::vector<char> signs(after.size(), '+');
     for (const uint32_t partner : partners_) {
       if (partner != kUnpaired) signs[partner] = ' ';
     }
     const std::vector<Pair> removed = place_removed_lines();
-    std::vector<Edit> edits;
+    std::vector<SignedLine> rows;
     auto next = removed.begin();
     for (uint32_t at = 0; at <= after.size(); ++at) {
       for (; next != removed.end() && next->b == at; ++next)
-        edits.push_back({'-', before[next->a].text, before[next->a].heading});
-      if (at < after.size()) edits.push_back({signs[at], after[at].text, after[at].heading});
+        rows.push_back({'-', before[next->a].text, before[next->a].heading});
+      if (at < after.size()) rows.push_back({signs[at], after[at].text, after[at].heading});
     }
-    return edits;
+    return rows;
   }
 
  private:
@@ -132,6 +132,8 @@ class ScriptMaker {
 
 }  // namespace
 
-std::vector<Edit> edit_script(const Listings& listings) { return ScriptMaker(listings).script(); }
+std::vector<SignedLine> signed_lines(const Listings& listings) {
+  return ScriptMaker(listings).script();
+}
 
 }  // namespace spry::diffing

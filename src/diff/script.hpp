@@ -1,4 +1,4 @@
-// The edit script that turns one listing into another.
+// The difference between two listings, line by line.
 #pragma once
 
 #include <string_view>
@@ -8,13 +8,13 @@
 
 namespace spry::diffing {
 
-struct Edit {
+struct SignedLine {
   char sign;                 // '-', '+', or a space
   std::string_view line;     // without its newline
   std::string_view heading;  // the first line of its function, if it is in one
 };
 
 /// Every line of both, in the order of the second. It points into `listings`.
-std::vector<Edit> edit_script(const Listings& listings);
+std::vector<SignedLine> signed_lines(const Listings& listings);
 
 }  // namespace spry::diffing
