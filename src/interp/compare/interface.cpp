@@ -53,11 +53,15 @@ std::string describe_value(const Program& program, const Type& type, MatrixLayou
                 layout.row_major() ? ", row-major" : "", " with stride ", layout.stride());
 }
 
-StorageClass descriptor_class(const Program& program, const Variable& variable) {
+/// Whether a variable is a structure with this decoration, or an array of them.
+bool is_block(const Program& program, const Variable& variable, Decoration kind) {
   const Type* block = &program.types[variable.type];
   while (block->kind == Kind::Array) block = &program.types[block->element];
-  const bool is_storage =
-      block->inst && program.decorations->of(*block->inst).has(Decoration::BufferBlock);
+  return block->inst && program.decorations->of(*block->inst).has(kind);
+}
+
+StorageClass descriptor_class(const Program& program, const Variable& variable) {
+  const bool is_storage = is_block(program, variable, Decoration::BufferBlock);
   return is_storage ? StorageClass::StorageBuffer : variable.storage;
 }
 
@@ -110,10 +114,12 @@ Interface Interface::of_entry_point(const Program& program) {
   for (const Variable& variable : program.globals) {
     const Region& region = program.regions[variable.region];
     if (region.home != Region::Home::Interface) continue;
+    const bool in_block = is_block(program, variable, Decoration::Block);
     for (const Port& port : std::span(program.ports).subspan(region.base, region.size)) {
       // Every vertex is as the first, and without a Location a place depends on the other outputs.
       if (port.address >= port.vertex_stride || port.key.second >= kFirstUnplacedIndex) continue;
       Item item = {std::string(info(port.format).name), {}};
+      if (in_block) item.qualifiers.emplace_back(Decoration::Block, 0);
       for (const Decorated* decorated : {variable.decorated, port.member}) {
         if (!decorated) continue;
         extend(item.qualifiers, decorated->qualifiers);

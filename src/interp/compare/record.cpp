@@ -40,6 +40,8 @@ constexpr std::array<Dispatch, 7> kDispatches = {{
     {{1, 1, 2}, true, 64},
     {{3, 2, 1}, true, 16},
 }};
+/// Stands for the last of them in every second round, so that each axis gets a third workgroup.
+constexpr Dispatch kDeepDispatch = {{1, 3, 3}, true, 16};
 
 /// Many a module works only with its defaults, but for a workgroup's width, where front ends put 1.
 /// So that is always drawn, and at most half of the others are.
@@ -139,7 +141,8 @@ void Verifier::record_entry_point(const EntryPoint& entry_point, const VerifyOpt
     bool& is_endless = endless[i % kStyleCount][is_drawn];
     if (is_endless) continue;
 
-    const Dispatch& dispatch = kDispatches[i % kDispatches.size()];
+    const bool is_deep = (i + 1) % (2 * kDispatches.size()) == 0;
+    const Dispatch& dispatch = is_deep ? kDeepDispatch : kDispatches[i % kDispatches.size()];
     bool& is_compared = compared[i % kDispatches.size()];
     const bool has_several = varies_workgroups && (most_steps * dispatch.count() <= kCheapSteps ||
                                                    (dispatch.count() == 2 && !is_compared));

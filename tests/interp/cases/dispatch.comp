@@ -20,6 +20,11 @@
 // + 0
 // = 1
 // $ verify
+// - = 7;
+// + = 7; if (gl_NumWorkGroups.y > 2 && gl_NumWorkGroups.z > 2) u[0] = 8;
+// > is 7 in BEFORE and 8 in AFTER
+// = 1
+// $ verify
 // - if (i < u.length())
 // +
 // > BEFORE finishes, but not AFTER: undefined behaviour: byte
