@@ -60,10 +60,14 @@ const char* mismatch(const Node& n, char letter, const Node& def) {
 }
 
 bool check_operands(Module& m, const Node& n, const Row& row) {
+  // spirv-val does not look at operands beyond the grammar's.
+  const auto listed = grammar::find(n.ext_set, n.word(4))->operands;
+  const bool is_open = listed.back().quantifier == grammar::Quantifier::Any;
   for (size_t word = 5; word < n.size; ++word) {
     const char letter = row.operands[std::min(word - 5, row.operands.size() - 1)];
     if (const char* wanted = mismatch(n, letter, m.def(n, word))) {
-      return m.fail(n, "operand ", word - 4, ", ", m.def(n, word), ", must be ", wanted);
+      return m.fail(n, StrictIf{!is_open && word - 5 >= listed.size()}, "operand ", word - 4, ", ",
+                    m.def(n, word), ", must be ", wanted);
     }
   }
   return true;
