@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "ir/module.hpp"
+#include "reflect/index.hpp"
 #include "spry/reflection.hpp"
 
 namespace spry::reflection {
@@ -11,7 +11,8 @@ namespace spry::reflection {
 using Size = Reflection::Size;
 
 struct Context {
-  ir::Module& module;
+  Index& index;
+  Arena& memory;  // for the IR, if that is needed
   Arena& scratch;
   Reflection& out;
   /// Entry points may share functions, modes and blocks, and each lists them, so the result may be

@@ -4,14 +4,12 @@
 #include <tuple>
 #include <utility>
 
-#include "reflect/uses.hpp"
 #include "reflect/vulkan.hpp"
 #include "support/strings.hpp"
 
 namespace spry::reflection {
 namespace {
 
-using namespace ir;
 using EntryPoint = Reflection::EntryPoint;
 using Variable = Reflection::Variable;
 
@@ -51,33 +49,33 @@ void sort_by_location(std::vector<Variable>& variables) {
 
 class EntryPoints {
  public:
-  EntryPoints(Context& context, const Values& values, Types& types, const InstMap<Global*>& globals)
+  EntryPoints(Context& context, Values& values, Types& types, Uses& uses,
+              std::span<const Global> globals)
       : context_(context),
+        index_(context.index),
         values_(values),
         types_(types),
+        uses_(uses),
         globals_(globals),
-        uses_(context),
-        modes_(context.scratch.array(context.module.functions.size(),
-                                     Vec<const Inst*>(context.scratch))),
+        listed_by_(context.scratch.array<const uint32_t*>(globals.size())),
         shared_(context.scratch) {
-    for (const Inst* mode : context.module.execution_modes) {
-      const Function* function = function_of(mode->arg(0));
-      if (function && mode->op != kUnknownOp) modes_[function->index].push_back(mode);
-    }
-    for (Inst* inst : context.module.globals) {
-      if (!inst->has(kDecorated) || inst->type->op != Op::TypeVector) continue;
-      if (read_notes(inst).built_in == uint32_t(BuiltIn::WorkgroupSize)) workgroup_size_ = inst;
+    for (const Def* constant : index_.composites) {
+      if (constant->annotations &&
+          read_notes(context, *constant).built_in == uint32_t(BuiltIn::WorkgroupSize))
+        workgroup_size_ = constant->word(2);
     }
   }
 
-  void describe(const Inst* inst, EntryPoint& entry) {
-    entry.model = ExecutionModel(inst->literal(0));
-    entry.name = binary::read_string(inst->literals().subspan(inst->literal_count > 0));
+  void describe(const Instruction& inst, EntryPoint& entry) {
+    entry.model = ExecutionModel(inst.word(1));
+    entry.name = binary::read_string(inst.from(3));
     entry.stage = stage_of(entry.model);
     if (entry.model == ExecutionModel::TaskEXT) require(context_, Need::TaskStage);
     if (entry.model == ExecutionModel::MeshEXT) require(context_, Need::MeshStage);
-    if (const Function* function = function_of(inst->arg(0))) {
-      for (const Inst* mode : modes_[function->index]) add_mode(mode, entry);
+    for (const Annotation* note = index_[inst.word(2)].annotations; note && context_.spend(1);
+         note = note->next) {
+      const Instruction mode(note->data);
+      if (mode.op == Op::ExecutionMode || mode.op == Op::ExecutionModeId) add_mode(mode, entry);
     }
     // The built-in constant takes precedence over the modes.
     if (workgroup_size_ && has_workgroups(entry.model)) {
@@ -90,13 +88,20 @@ class EntryPoints {
   }
 
  private:
-  void add_mode(const Inst* inst, EntryPoint& entry) {
-    if (!context_.spend(kRecordSteps + inst->literal_count + inst->arg_count)) return;
+  const Global* global_of(const Def& def) const {
+    return is_global_variable(def) ? &globals_[def.row - 1] : nullptr;
+  }
+
+  void add_mode(const Instruction& inst, EntryPoint& entry) {
+    if (!context_.spend(kRecordSteps + inst.size)) return;
     Reflection::Mode& mode = entry.modes.emplace_back();
-    mode.mode = ExecutionMode(inst->literal(0));
-    for (size_t i = 1; i < inst->literal_count; ++i) mode.operands.push_back(inst->literal(i));
-    for (Inst* arg : inst->args().subspan(1))
-      mode.operands.push_back(arg->is(kType) ? width_of(arg) : uint32_t(values_.bits_of(arg)));
+    mode.mode = ExecutionMode(inst.word(2));
+    const Words operands = inst.from(3);
+    mode.operands.assign(operands.begin(), operands.end());
+    if (inst.op == Op::ExecutionModeId) {
+      for (uint32_t& id : mode.operands)
+        id = index_[id].is_type ? index_[id].word(2) : uint32_t(values_.value_of(id).bits);
+    }
 
     const bool by_id = mode.mode == ExecutionMode::LocalSizeId;
     if (!by_id && mode.mode != ExecutionMode::LocalSize) return;
@@ -104,21 +109,20 @@ class EntryPoints {
     entry.local_size = std::array<Size, 3>();
     for (uint32_t i = 0; i < 3; ++i) {
       (*entry.local_size)[i] =
-          by_id ? narrowed(values_.length_of(inst->arg(i + 1))) : Size{inst->literal(i + 1)};
+          by_id ? narrowed(values_.length_of(inst.word(3 + i))) : Size{inst.word(3 + i)};
     }
   }
 
-  void add_interface(const Inst* inst, EntryPoint& entry) {
+  void add_interface(const Instruction& inst, EntryPoint& entry) {
     Vec<const Global*> inputs(context_.scratch);
     Vec<const Global*> outputs(context_.scratch);
-    // Before SPIR-V 1.4 a variable may be listed twice. `Uses` does not mark these.
-    const uint32_t seen = context_.module.new_mark();
-    for (Inst* arg : inst->each_arg()) {
-      Global* const* global = globals_.find(arg);
-      const StorageClass storage = global ? (*global)->storage : StorageClass::Private;
+    for (const uint32_t id : interface_of(inst)) {
+      const Global* global = global_of(index_[id]);
+      const StorageClass storage = global ? global->storage : StorageClass::Private;
       if (storage != StorageClass::Input && storage != StorageClass::Output) continue;
-      if (std::exchange(arg->mark, seen) != seen)
-        (storage == StorageClass::Input ? inputs : outputs).push_back(*global);
+      // Before SPIR-V 1.4 a variable may be listed twice.
+      if (std::exchange(listed_by_[global->def->row - 1], inst.data) != inst.data)
+        (storage == StorageClass::Input ? inputs : outputs).push_back(global);
     }
     for (const auto& [globals, list] :
          {std::pair(&inputs, &entry.inputs), std::pair(&outputs, &entry.outputs)}) {
@@ -129,11 +133,12 @@ class EntryPoints {
   }
 
   void add_variable(ExecutionModel model, const Global& global, std::vector<Variable>& list) {
-    const Shape& inner = types_[types_[global.type].innermost];
-    const Notes first_member = inner.members.empty() ? Notes() : inner.members[0];
-    const bool arrayed = is_array(global.type) && is_arrayed(model, global, first_member);
-    Inst* type = arrayed ? global.type->arg(0) : global.type;
-    const auto add = [&](Inst* of, const Notes& notes, std::string name, Notes::Number location) {
+    const Shape& inner = types_[*types_[*global.type].innermost];
+    static constexpr Notes kNoNotes;
+    const Notes& first_member = inner.members.empty() ? kNoNotes : inner.members[0];
+    const bool arrayed = is_array(*global.type) && is_arrayed(model, global, first_member);
+    Def& type = arrayed ? types_.part_of(*global.type) : *global.type;
+    const auto add = [&](Def& of, const Notes& notes, std::string name, Notes::Number location) {
       const Shape& shape = types_[of];
       Variable& variable = list.emplace_back();
       variable.name = std::move(name);
@@ -143,17 +148,16 @@ class EntryPoints {
       variable.component = notes.component.value_or(0);
       variable.index = notes.index.value_or(0);
       if (location) variable.locations = narrowed(shape.locations);
-      if (location) variable.format = format_of(shape.innermost);
+      if (location) variable.format = format_of(index_, *shape.innermost);
       variable.arrayed = arrayed;
-      if (location && inner.innermost->has(kBlock))
-        variable.block = types_.index_of(inner.innermost);
+      if (location && inner.notes.block) variable.block = types_.index_of(*inner.innermost);
       variable.patch = notes.patch || global.notes.patch || first_member.patch;
       return context_.spend(kRecordSteps + variable.name.size());
     };
 
     Notes::Number location = global.notes.location;
     const bool has_members =
-        type->op == Op::TypeStruct && (type->has(kBlock) || first_member.built_in);
+        type.op == Op::TypeStruct && (inner.notes.block || first_member.built_in);
     if (!context_.spend(0)) return;
     if (!has_members) {
       add(type, global.notes, std::string(global.notes.name),
@@ -164,19 +168,19 @@ class EntryPoints {
       const Notes& member = inner.members[i];
       const std::string_view dot = global.notes.name.empty() || member.name.empty() ? "" : ".";
       if (member.location) location = member.location;
-      if (!add(type->arg(i), member, concat(global.notes.name, dot, member.name),
+      if (!add(types_.part_of(type, i), member, concat(global.notes.name, dot, member.name),
                member.built_in ? std::nullopt : location))
         return;
       if (location) *location += uint32_t(list.back().locations.value);
     }
   }
 
-  void add_uses(const Inst* inst, EntryPoint& entry) {
+  void add_uses(const Instruction& inst, EntryPoint& entry) {
     shared_.clear();
     for (const auto& [target, access] : uses_.of_entry_point(inst)) {
-      Global* const* found = globals_.find(target);
+      const Global* found = global_of(*target);
       if (!found) continue;
-      const Global& global = **found;
+      const Global& global = *found;
       if (global.storage == StorageClass::Workgroup) shared_.push_back(&global);
       if (global.index == Global::kUnlisted) continue;
       if (global.storage == StorageClass::PushConstant) {
@@ -217,40 +221,40 @@ class EntryPoints {
   /// ids.
   Size workgroup_bytes() {
     std::sort(shared_.begin(), shared_.end(),
-              [](const Global* a, const Global* b) { return a->inst->id < b->inst->id; });
+              [](const Global* a, const Global* b) { return a->def->word(2) < b->def->word(2); });
     Size blocks;
     Size others;
     for (const Global* global : shared_) {
-      const Shape& shape = types_[global->type];
-      if (global->type->has(kBlock)) {
+      const Shape& shape = types_[*global->type];
+      if (shape.notes.block) {
         blocks = larger(blocks, shape.size);
       } else {
         others = plus(aligned(others, shape.alignment), shape.size);
       }
-      if (global->inst->arg_count > (global->inst->op != Op::Variable))
+      if (global->def->size > (global->def->op == Op::Variable ? 4 : 5))
         require(context_, Need::ZeroedWorkgroup);
     }
     return plus(blocks, others);
   }
 
   Context& context_;
-  const Values& values_;
+  Index& index_;
+  Values& values_;
   Types& types_;
-  const InstMap<Global*>& globals_;
-  Uses uses_;
-  std::span<Vec<const Inst*>> modes_;  // by function
-  Vec<const Global*> shared_;          // the workgroup variables of the entry point at hand
-  Inst* workgroup_size_ = nullptr;
+  Uses& uses_;
+  std::span<const Global> globals_;
+  std::span<const uint32_t*> listed_by_;  // for each global, the last entry point to list it
+  Vec<const Global*> shared_;             // the workgroup variables of the entry point at hand
+  uint32_t workgroup_size_ = 0;           // the id of that built-in constant
 };
 
 }  // namespace
 
-void list_entry_points(Context& context, const Values& values, Types& types,
-                       const InstMap<Global*>& globals) {
-  EntryPoints entry_points(context, values, types, globals);
-  for (const Inst* inst : context.module.entry_points) {
-    if (inst->op == Op::EntryPoint && context.spend(0))
-      entry_points.describe(inst, context.out.entry_points.emplace_back());
+void list_entry_points(Context& context, Values& values, Types& types, Uses& uses,
+                       std::span<const Global> globals) {
+  EntryPoints entry_points(context, values, types, uses, globals);
+  for (const Instruction& inst : context.index.entry_points) {
+    if (context.spend(0)) entry_points.describe(inst, context.out.entry_points.emplace_back());
   }
 }
 

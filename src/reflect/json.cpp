@@ -4,6 +4,7 @@
 #include "grammar/grammar.hpp"
 #include "reflect/json_writer.hpp"
 #include "spry/reflection.hpp"
+#include "support/strings.hpp"
 
 namespace spry::reflection {
 namespace {
@@ -14,11 +15,14 @@ class JsonPrinter : JsonWriter {
   using R = Reflection;
 
  public:
-  explicit JsonPrinter(const Reflection& module) : module_(module) {}
+  explicit JsonPrinter(const Reflection& module) : module_(module) {
+    type_names_.reserve(module.types.size());
+    for (uint32_t i = 0; i < module.types.size(); ++i) type_names_.push_back(module.type_name(i));
+  }
 
   std::string print(std::string_view file) {
     open("", '{');
-    plain("version", kJsonVersion);
+    number("version", kJsonVersion);
     if (!file.empty()) text("file", file);
     text("spirv", concat("1.", module_.spirv_version >> 8 & 0xff));
     list("entry_points", module_.entry_points, false);
@@ -44,21 +48,22 @@ class JsonPrinter : JsonWriter {
     close();
   }
 
-  void value(std::string_view key, const R::Size& size) {
-    plain(key, size.known ? Piece(size.value) : Piece("null"));
+  std::string_view type_name(uint32_t index) const {
+    return index < type_names_.size() ? std::string_view(type_names_[index]) : "void";
   }
+  void value(std::string_view key, const R::Size& size) { number(key, size.value, size.known); }
   void size(std::string_view key, const R::Size& size) {
     value(key, size);
     if (size.specializable) flag(concat(key, "_specializable"), true);
-    if (size.spec_id) plain(concat(key, "_spec_id"), *size.spec_id);
+    if (size.spec_id) number(concat(key, "_spec_id"), *size.spec_id);
   }
   void type(uint32_t index) {
-    text("type", module_.type_name(index));
-    plain("type_index", index);
+    text("type", type_name(index));
+    number("type_index", index);
   }
   void stages(uint32_t bits) {
     open("stages", '[', true);
-    for (; bits; bits &= bits - 1) text("", stage_name(bits & (0 - bits)));
+    for (; bits; bits &= bits - 1) word("", stage_name(bits & (0 - bits)));
     close();
   }
   void access(R::Access made) {
@@ -75,22 +80,22 @@ class JsonPrinter : JsonWriter {
     flag("local_size_specializable", true);
     open("local_size_spec_ids", '[', true);
     for (const R::Size& each : sizes)
-      plain("", each.spec_id ? Piece(*each.spec_id) : Piece("null"));
+      number("", each.spec_id.value_or(0), each.spec_id.has_value());
     close();
   }
 
   void fields(const R::EntryPoint& entry) {
     text("name", entry.name);
-    text("stage", stage_name(entry.stage));
-    text("execution_model", grammar::name(OperandKind::ExecutionModel, uint32_t(entry.model)));
+    word("stage", stage_name(entry.stage));
+    word("execution_model", grammar::name(OperandKind::ExecutionModel, uint32_t(entry.model)));
     if (entry.local_size) local_size(*entry.local_size);
     size("workgroup_bytes", entry.workgroup_bytes);
     list("modes", entry.modes);
     list("bindings", entry.bindings);
     if (entry.push_constants) {
       open("push_constants", '{', true);
-      plain("offset", entry.push_constants->offset);
-      plain("size", entry.push_constants->size);
+      number("offset", entry.push_constants->offset);
+      number("size", entry.push_constants->size);
       close();
     }
     list("inputs", entry.inputs);
@@ -98,16 +103,16 @@ class JsonPrinter : JsonWriter {
   }
 
   void fields(const R::Mode& mode) {
-    text("name", grammar::name(OperandKind::ExecutionMode, uint32_t(mode.mode)));
+    word("name", grammar::name(OperandKind::ExecutionMode, uint32_t(mode.mode)));
     open("operands", '[');
-    for (const uint32_t operand : mode.operands) plain("", operand);
+    for (const uint32_t operand : mode.operands) number("", operand);
     close();
   }
 
   void fields(const R::Use& use) {
-    plain("index", use.index);
-    plain("set", module_.bindings[use.index].set);
-    plain("binding", module_.bindings[use.index].binding);
+    number("index", use.index);
+    number("set", module_.bindings[use.index].set);
+    number("binding", module_.bindings[use.index].binding);
     access(use.access);
   }
 
@@ -115,24 +120,24 @@ class JsonPrinter : JsonWriter {
     text("name", variable.name);
     type(variable.type);
     if (variable.built_in)
-      text("built_in", grammar::name(OperandKind::BuiltIn, uint32_t(*variable.built_in)));
+      word("built_in", grammar::name(OperandKind::BuiltIn, uint32_t(*variable.built_in)));
     if (variable.location) {
-      plain("location", *variable.location);
-      plain("component", variable.component);
+      number("location", *variable.location);
+      number("component", variable.component);
       size("locations", variable.locations);
     }
-    if (variable.index) plain("index", variable.index);
-    if (variable.format) text("format", format_name(variable.format));
+    if (variable.index) number("index", variable.index);
+    if (variable.format) word("format", format_name(variable.format));
     if (variable.arrayed) flag("arrayed", true);
     if (variable.patch) flag("patch", true);
-    if (variable.block != R::kNoType) plain("block_index", variable.block);
+    if (variable.block != R::kNoType) number("block_index", variable.block);
   }
 
   void fields(const R::Binding& binding) {
-    plain("set", binding.set);
-    plain("binding", binding.binding);
+    number("set", binding.set);
+    number("binding", binding.binding);
     text("name", binding.name);
-    text("type", descriptor_type_name(binding.descriptor_type));
+    word("type", descriptor_type_name(binding.descriptor_type));
     size("count", binding.count);
     if (binding.unassigned) flag("unassigned", true);
     if (binding.runtime_sized) flag("runtime_sized", true);
@@ -140,35 +145,35 @@ class JsonPrinter : JsonWriter {
     access(binding.access);
     stages(binding.stages);
     if (binding.type != R::kNoType) {
-      plain("type_index", binding.type);
+      number("type_index", binding.type);
       size("size", module_.types[binding.type].size);
     }
     if (!binding.image) return;
     const R::Image& image = *binding.image;
     open("image", '{');
-    text("dim", grammar::name(OperandKind::Dim, uint32_t(image.dim)));
+    word("dim", grammar::name(OperandKind::Dim, uint32_t(image.dim)));
     flag("arrayed", image.arrayed);
     flag("multisampled", image.multisampled);
     flag("depth", image.depth);
-    text("texel_type", module_.type_name(image.texel_type));
-    if (image.format) text("format", format_name(image.format));
-    if (image.input_attachment) plain("input_attachment", *image.input_attachment);
+    text("texel_type", type_name(image.texel_type));
+    if (image.format) word("format", format_name(image.format));
+    if (image.input_attachment) number("input_attachment", *image.input_attachment);
     close();
   }
 
   void fields(const R::Block& block) {
     text("name", block.name);
-    plain("offset", block.offset);
+    number("offset", block.offset);
     size("size", block.size);
     stages(block.stages);
     type(block.type);
   }
 
   void fields(const SpecConstant& constant) {
-    plain("id", constant.id);
+    number("id", constant.id);
     text("name", constant.name);
     text("type", constant.type_name());
-    plain("size", (constant.width + 7) / 8);
+    number("size", (constant.width + 7) / 8);
     // JSON's numbers lack infinities, and its readers may round 64 bits.
     text("default", constant.default_text());
   }
@@ -176,24 +181,23 @@ class JsonPrinter : JsonWriter {
   void fields(const R::Type& each) {
     constexpr std::string_view kKinds[] = {"scalar",        "vector", "matrix",  "array",
                                            "runtime_array", "struct", "pointer", "opaque"};
-    text("kind", kKinds[each.kind]);
-    text("name", each.kind == R::Type::Struct
-                     ? each.name
-                     : module_.type_name(uint32_t(&each - module_.types.data())));
+    word("kind", kKinds[each.kind]);
+    text("name", each.kind == R::Type::Struct ? std::string_view(each.name)
+                                              : type_name(uint32_t(&each - module_.types.data())));
     size("size", each.size);
-    if (each.element != R::kNoType) plain("element", each.element);
+    if (each.element != R::kNoType) number("element", each.element);
     if (each.kind >= R::Type::Vector && each.kind <= R::Type::Array) size("length", each.length);
-    if (each.stride) plain("stride", each.stride);
+    if (each.stride) number("stride", each.stride);
     if (each.kind == R::Type::Struct) list("members", each.members);
   }
 
   void fields(const R::Member& member) {
     text("name", member.name);
     type(member.type);
-    plain("offset", member.offset);
+    number("offset", member.offset);
     size("size", member.size);
-    if (const uint64_t stride = module_.types[member.type].stride) plain("array_stride", stride);
-    if (member.matrix_stride) plain("matrix_stride", member.matrix_stride);
+    if (const uint64_t stride = module_.types[member.type].stride) number("array_stride", stride);
+    if (member.matrix_stride) number("matrix_stride", member.matrix_stride);
     if (member.row_major) flag("row_major", true);
   }
 
@@ -217,6 +221,7 @@ class JsonPrinter : JsonWriter {
   }
 
   const Reflection& module_;
+  std::vector<std::string> type_names_;
 };
 
 }  // namespace

@@ -1,7 +1,13 @@
 #include "reflect/json_writer.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cassert>
+#include <charconv>
+#include <cstring>
 #include <utility>
+
+#include "support/strings.hpp"
 
 namespace spry::reflection {
 namespace {
@@ -22,50 +28,70 @@ size_t character_length(std::string_view text) {
 
 }  // namespace
 
-void JsonWriter::begin_item(std::string_view key) {
-  if (levels_.empty()) return;
-  Level& level = levels_.back();
-  if (!std::exchange(level.is_empty, false)) out_ += level.flat ? ", " : ",";
-  if (!level.flat) new_line();
-  if (!key.empty()) out_.append(1, '"').append(key).append("\": ");
+void JsonWriter::grow(size_t bytes) {
+  const auto used = size_t(at_ - out_.data());
+  out_.resize(std::max<size_t>(2 * used + bytes, 4096));
+  at_ = out_.data() + used;
+  end_ = out_.data() + out_.size();
 }
 
-void JsonWriter::open(std::string_view key, char bracket, bool flat) {
-  begin_item(key);
-  out_ += bracket;
-  levels_.push_back(
-      {bracket == '{' ? '}' : ']', flat || (!levels_.empty() && levels_.back().flat)});
+void JsonWriter::new_line() {
+  put("\n");
+  std::memset(at_, ' ', 2 * kMaxDepth);
+  at_ += 2 * depth_;
+}
+
+void JsonWriter::begin_line() {
+  if (!is_empty_) put(",");
+  if (depth_ && !flat_depth_) new_line();
+}
+
+void JsonWriter::push(char bracket, bool flat) {
+  assert(depth_ < kMaxDepth);
+  *at_++ = bracket;
+  closers_[depth_++] = bracket == '{' ? '}' : ']';
+  flat_depth_ += flat || flat_depth_;
+  is_empty_ = true;
 }
 
 void JsonWriter::close() {
-  const Level level = levels_.back();
-  levels_.pop_back();
-  if (!level.flat && !level.is_empty) new_line();
-  out_ += level.closer;
-}
-
-void JsonWriter::text(std::string_view key, std::string_view value) {
-  begin_item(key);
-  out_ += '"';
-  for (size_t at = 0; at < value.size(); ++at) {
-    const auto byte = uint8_t(value[at]);
-    if (byte >= 0x80) {
-      const size_t length = character_length(value.substr(at));
-      out_ += length ? value.substr(at, length) : "\\ufffd";
-      if (length) at += length - 1;
-    } else if (byte < 0x20) {
-      append(out_, "\\u", hex(byte, 4).substr(2));
-    } else {
-      if (byte == '"' || byte == '\\') out_ += '\\';
-      out_ += value[at];
-    }
+  make_room(kItemRoom);
+  --depth_;
+  if (flat_depth_) {
+    --flat_depth_;
+  } else if (!is_empty_) {
+    new_line();
   }
-  out_ += '"';
+  *at_++ = closers_[depth_];
+  is_empty_ = false;
 }
 
-void JsonWriter::plain(std::string_view key, const Piece& value) {
-  begin_item(key);
-  value.append_to(out_);
+void JsonWriter::quote(std::string_view value) {
+  make_room(6 * value.size() + 2);
+  char* out = at_;
+  *out++ = '"';
+  for (size_t i = 0; i < value.size(); ++i) {
+    const auto byte = uint8_t(value[i]);
+    if (byte >= 0x20 && byte < 0x80) [[likely]] {
+      if (byte == '"' || byte == '\\') *out++ = '\\';
+      *out++ = char(byte);
+      continue;
+    }
+    const size_t length = character_length(value.substr(i));
+    const std::string text = length ? std::string(value.substr(i, length))
+                                    : "\\u" + hex(byte < 0x20 ? byte : 0xfffd, 4).substr(2);
+    out = std::copy(text.begin(), text.end(), out);
+    if (length) i += length - 1;
+  }
+  *out++ = '"';
+  at_ = out;
+}
+
+void JsonWriter::put_number(uint64_t value) { at_ = std::to_chars(at_, end_, value).ptr; }
+
+std::string JsonWriter::take() {
+  out_.resize(size_t(at_ - out_.data()));
+  return std::move(out_ += '\n');
 }
 
 }  // namespace spry::reflection

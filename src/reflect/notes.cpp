@@ -1,7 +1,5 @@
 #include "reflect/notes.hpp"
 
-#include "ir/module.hpp"
-
 namespace spry::reflection {
 namespace {
 
@@ -10,6 +8,7 @@ void decorate(Notes& notes, Decoration kind, uint32_t number) {
     case Decoration::DescriptorSet: notes.set = number; break;
     case Decoration::Binding: notes.binding = number; break;
     case Decoration::InputAttachmentIndex: notes.input_attachment = number; break;
+    case Decoration::SpecId: notes.spec_id = number; break;
     case Decoration::Location: notes.location = number; break;
     case Decoration::Component: notes.component = number; break;
     case Decoration::Index: notes.index = number; break;
@@ -17,6 +16,8 @@ void decorate(Notes& notes, Decoration kind, uint32_t number) {
     case Decoration::Offset: notes.offset = number; break;
     case Decoration::ArrayStride: notes.array_stride = number; break;
     case Decoration::MatrixStride: notes.matrix_stride = number; break;
+    case Decoration::Block: notes.block = true; break;
+    case Decoration::BufferBlock: notes.buffer_block = true; break;
     case Decoration::RowMajor: notes.row_major = true; break;
     case Decoration::NonReadable: notes.non_readable = true; break;
     case Decoration::NonWritable: notes.non_writable = true; break;
@@ -30,18 +31,34 @@ void decorate(Notes& notes, Decoration kind, uint32_t number) {
   }
 }
 
+bool is_decoration(Op op) { return op == Op::Decorate || op == Op::DecorateId; }
+
+void apply_group(Context& context, const Def& group, Notes& notes) {
+  for (const Annotation* note = group.annotations; note && context.spend(1); note = note->next) {
+    const Instruction inst(note->data);
+    if (is_decoration(inst.op)) decorate(notes, Decoration(inst.word(2)), inst.word(3));
+  }
+}
+
 }  // namespace
 
-Notes read_notes(const ir::Inst* target, std::span<Notes> members) {
+Notes read_notes(Context& context, const Def& target, std::span<Notes> members) {
   Notes own;
-  for (const ir::Inst* note = target->annotations; note; note = note->next) {
-    const size_t first = ir::is_on_member(note);
-    if (note->literal_count <= first || (first && note->literal(0) >= members.size())) continue;
-    Notes& notes = first ? members[note->literal(0)] : own;
-    if (ir::is_name(note)) {
-      notes.name = binary::read_string(note->literals().subspan(first));
-    } else {
-      decorate(notes, Decoration(note->literal(first)), note->literal(first + 1));
+  for (const Annotation* note = target.annotations; note; note = note->next) {
+    const Instruction inst(note->data);
+    if (is_decoration(inst.op)) {
+      decorate(own, Decoration(inst.word(2)), inst.word(3));
+    } else if (inst.op == Op::Name) {
+      own.name = binary::read_string(inst.from(2));
+    } else if (inst.op == Op::MemberDecorate || inst.op == Op::MemberDecorateIdEXT) {
+      if (inst.word(2) < members.size())
+        decorate(members[inst.word(2)], Decoration(inst.word(3)), inst.word(4));
+    } else if (inst.op == Op::MemberName) {
+      if (inst.word(2) < members.size())
+        members[inst.word(2)].name = binary::read_string(inst.from(3));
+    } else if (inst.op == Op::GroupDecorate || (note->member && *note->member < members.size())) {
+      apply_group(context, context.index[inst.word(1)],
+                  note->member ? members[*note->member] : own);
     }
   }
   return own;

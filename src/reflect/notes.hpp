@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "ir/inst.hpp"
+#include "reflect/context.hpp"
 
 namespace spry::reflection {
 
@@ -12,9 +12,11 @@ struct Notes {
   using Number = std::optional<uint32_t>;
 
   std::string_view name;
-  Number set, binding, input_attachment;
+  Number set, binding, input_attachment, spec_id;
   Number location, component, index, built_in;
   Number offset, array_stride, matrix_stride;
+  bool block = false;
+  bool buffer_block = false;
   bool row_major = false;
   bool non_readable = false;
   bool non_writable = false;
@@ -26,6 +28,6 @@ struct Notes {
 };
 
 /// Fills in those of the `members` too.
-Notes read_notes(const ir::Inst* target, std::span<Notes> members = {});
+Notes read_notes(Context& context, const Def& target, std::span<Notes> members = {});
 
 }  // namespace spry::reflection

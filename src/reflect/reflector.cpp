@@ -1,5 +1,4 @@
-// Reflection reads the module into the IR, and needs no control-flow graph.
-#include "ir/io.hpp"
+// Reflection works on the module's words through an index, and scans each function once.
 #include "reflect/entry_points.hpp"
 #include "reflect/vulkan.hpp"
 #include "spry/reflection.hpp"
@@ -30,21 +29,24 @@ Result<Reflection> Reflector::run(std::span<const uint32_t> words, const Special
   Arena& scratch = state_->scratch;
   state_->memory.reset();
   scratch.reset();
-  ir::Module module(state_->memory, words.size());
-  if (Result<void> read = ir::read_module(module, words, scratch); !read) return read.error();
-
-  Reflection out = {.spirv_version = module.header.version};
-  Context context = {module, scratch, out,
+  std::vector<uint32_t> swapped;
+  const Result<binary::Header> header = binary::read_header(words, swapped);
+  if (!header) return header.error();
+  Index index(words, header->bound, scratch);
+  Reflection out = {.spirv_version = header->version};
+  Context context = {index, state_->memory, scratch, out,
                      kLeastReflectionSteps + kReflectionStepsPerWord * words.size()};
+  Uses uses(context);
+  if (index.error) return *index.error;
+
   Values values(context);
   if (Result<void> set = values.specialize(state_->options.settings, given); !set)
     return set.error();
   Types types(context, values);
-  ir::InstMap<Global*> globals(module, scratch);
   require_declared(context);
-  list_globals(context, types, globals);
-  list_entry_points(context, values, types, globals);
+  list_entry_points(context, values, types, uses, list_globals(context, types));
   types.finish();
+  if (index.error) return *index.error;
   if (context.spend(0)) return out;
   return Error{
       "the entry points and variables share so much that listing it for each would take "

@@ -1,99 +1,109 @@
 #include "reflect/sizes.hpp"
 
 #include <algorithm>
+#include <tuple>
 
+#include "fold/evaluate.hpp"
 #include "options/values.hpp"
+#include "reflect/computed.hpp"
+#include "reflect/notes.hpp"
 #include "specialize/constants.hpp"
 
 namespace spry::reflection {
+namespace {
 
-using namespace ir;
+/// Of a scalar constant's own words; not cut to its width.
+uint64_t bits_in(const Def& constant) {
+  if (constant.op == Op::ConstantTrue || constant.op == Op::SpecConstantTrue) return 1;
+  if (constant.op != Op::Constant && constant.op != Op::SpecConstant) return 0;
+  return constant.word(3) | uint64_t{constant.word(4)} << 32;
+}
 
-Values::Values(Context& context)
-    : context_(context),
-      members_left_(uint64_t{context.module.inst_count()} + kMaxArgs),
-      store_(context.module, context.scratch, {}, members_left_),
-      specializable_(context.module, context.scratch) {}
+Size as_length(const Value& value) {
+  const uint64_t bits = value.is_negative ? 0 : value.bits;
+  return {bits, bits != 0, value.specializable, value.spec_id};
+}
+
+}  // namespace
+
+std::optional<SpecKind> number_of(const Def& type) {
+  return specialize::spec_kind(type.op, type.from(2));
+}
+
+Values::Values(Context& context) : context_(context) {}
+Values::~Values() = default;
 
 Result<void> Values::specialize(std::span<const std::string> settings,
                                 const Specialization& given) {
-  Module& module = context_.module;
-  std::vector<std::pair<SpecConstant, Inst*>> settable;
-  Vec<Inst*> computed(context_.scratch);
-  for (Inst* inst : module.globals) {
-    if (inst->op >= Op::SpecConstantTrue && inst->op <= Op::SpecConstant) {
-      if (std::optional<SpecConstant> constant = specialize::spec_constant_of(inst)) {
-        settable.emplace_back(std::move(*constant), inst);
-      } else if (specialize::spec_kind(inst->type)) {
-        store_.assume(inst, make_scalar(module, inst->type, specialize::default_bits(inst)));
-      }
-    } else if (inst->op == Op::SpecConstantOp || inst->op == Op::SpecConstantComposite ||
-               inst->op == Op::SpecConstantCompositeReplicateEXT) {
-      computed.push_back(inst);
-    }
+  struct Settable {
+    uint32_t id;
+    Def* def;
+    std::string_view name;
+  };
+  Vec<Settable> settable(context_.scratch);
+  for (Def* def : context_.index.spec_constants) {
+    const Notes notes = read_notes(context_, *def);
+    if (notes.spec_id && number_of(context_.index.type_in(*def, 1)))
+      settable.push_back({*notes.spec_id, def, notes.name});
   }
-  std::sort(settable.begin(), settable.end(), [](const auto& a, const auto& b) {
-    return std::pair(a.first.id, a.second->id) < std::pair(b.first.id, b.second->id);
+  std::sort(settable.begin(), settable.end(), [](const Settable& a, const Settable& b) {
+    return std::tuple(a.id, a.def->word(2)) < std::tuple(b.id, b.def->word(2));
   });
   std::vector<SpecConstant>& constants = context_.out.constants;
   constants.reserve(settable.size());
-  for (auto& each : settable) constants.push_back(std::move(each.first));
+  for (const auto& [id, def, name] : settable) {
+    const Def& type = context_.index.type_in(*def, 1);
+    const uint32_t width = type.op == Op::TypeBool ? 32 : type.word(2);
+    constants.push_back(
+        {id, std::string(name), *number_of(type), width, bits_in(*def) & ir::all_ones(width)});
+    def->row = uint32_t(constants.size());
+  }
 
-  const std::span values = context_.scratch.array<std::optional<uint64_t>>(constants.size());
+  given_ = context_.scratch.array<std::optional<uint64_t>>(constants.size());
   for (const std::string& setting : settings) {
     const Result<SpecValue> value = options::read_setting(constants, setting);
     if (!value) return options::wrong("--set ", setting, ": ", value.error().message);
-    Result<void> taken = specialize::take_values(constants, {.values = {&*value, 1}}, values);
+    Result<void> taken = specialize::take_values(constants, {.values = {&*value, 1}}, given_);
     if (!taken) return taken;
   }
-  if (Result<void> taken = specialize::take_values(constants, given, values); !taken) return taken;
+  return specialize::take_values(constants, given, given_);
+}
 
-  for (size_t row = 0; row < constants.size(); ++row) {
-    Inst* inst = settable[row].second;
-    const uint64_t bits = values[row].value_or(constants[row].default_bits);
-    const bool is_bool = constants[row].kind == SpecKind::Bool;
-    store_.assume(inst, make_scalar(module, inst->type, is_bool ? bits != 0 : bits));
-    specializable_.set(inst, constants[row].id);
+Value Values::scalar(const Def& constant) const {
+  Value value = {bits_in(constant)};
+  if (constant.op >= Op::SpecConstantTrue && constant.op <= Op::SpecConstant && constant.row) {
+    value.bits = given_[constant.row - 1].value_or(value.bits);
+    value.specializable = true;
+    value.spec_id = context_.out.constants[constant.row - 1].id;
   }
-  for (Inst* inst : computed) fold(inst);
-  return {};
+  const Def& type = context_.index[constant.word(1)];
+  const uint32_t width = type.word(2);
+  value.bits = type.op == Op::TypeBool ? value.bits != 0
+               : number_of(type)       ? value.bits & ir::all_ones(width)
+                                       : 0;
+  value.is_negative =
+      value.bits && type.op == Op::TypeInt && type.word(3) && value.bits >> (width - 1);
+  return value;
 }
 
-void Values::fold(Inst* inst) {
-  if (Inst* value = store_.fold(inst)) store_.assume(inst, value);
-  // This is how a front end writes a component of the local size.
-  if (inst->op == Op::SpecConstantOp && Op(inst->literal(0)) == Op::CompositeExtract &&
-      inst->literal_count == 2 && inst->arg(0)->op == Op::SpecConstantComposite) {
-    if (const auto* id = specializable_.find(inst->arg(0)->arg(inst->literal(1))))
-      specializable_.set(inst, *id);
-    return;
+Value Values::value_of(uint32_t id, std::optional<uint32_t> component) {
+  const Def& constant = context_.index[id];
+  if (constant.op == Op::SpecConstantOp) {
+    if (!computed_) computed_ = std::make_unique<Computed>(context_, *this);
+    return computed_->value_of(id, component);
   }
-  for (const Inst* arg : inst->each_arg()) {
-    if (specializable_.find(arg)) specializable_.set(inst, std::nullopt);
+  if (!component) return scalar(constant);
+  switch (constant.op) {
+    case Op::ConstantComposite:
+    case Op::SpecConstantComposite: return value_of(constant.word(3 + *component));
+    case Op::ConstantCompositeReplicateEXT:
+    case Op::SpecConstantCompositeReplicateEXT: return value_of(constant.word(3));
+    default: return {};
   }
 }
 
-uint64_t Values::bits_of(Inst* constant) const {
-  return scalar_bits(&store_.value_of(constant)).value_or(0);
-}
-
-Size Values::length(const Inst* value, const Inst* source) const {
-  const uint64_t bits = is_negative(value) ? 0 : scalar_bits(value).value_or(0);
-  const std::optional<uint32_t>* id = specializable_.find(source);
-  return {bits, bits != 0, id != nullptr, id ? *id : std::nullopt};
-}
-
-Size Values::length_of(Inst* constant) const {
-  return length(&store_.value_of(constant), constant);
-}
-
-Size Values::length_of(Inst* vector, uint32_t index) const {
-  for (Inst* whole : {vector, &store_.value_of(vector)}) {
-    if (whole->op == Op::SpecConstantOp) continue;
-    Inst* part = constant_member(context_.module, whole, index);
-    if (part) return length(&store_.value_of(part), whole == vector ? part : vector);
-  }
-  return length(context_.module.none(), vector);
+Size Values::length_of(uint32_t id, std::optional<uint32_t> component) {
+  return as_length(value_of(id, component));
 }
 
 }  // namespace spry::reflection

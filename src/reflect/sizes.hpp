@@ -1,7 +1,8 @@
 // Lengths and sizes that may depend on specialization constants.
 #pragma once
 
-#include "fold/constant_store.hpp"
+#include <memory>
+
 #include "reflect/context.hpp"
 
 namespace spry::reflection {
@@ -30,30 +31,38 @@ inline Size narrowed(const Size& size) {
   return size.value > UINT32_MAX ? combine(size, size, 0, true) : size;
 }
 
+/// Nothing unless `type` is a bool or a number.
+std::optional<SpecKind> number_of(const Def& type);
+
+struct Value {
+  uint64_t bits = 0;  // zero if it has none
+  bool is_negative = false;
+  bool specializable = false;
+  std::optional<uint32_t> spec_id = std::nullopt;  // of the constant that it equals
+};
+
+class Computed;
+
 /// The values of a module's constants.
 class Values {
  public:
   explicit Values(Context& context);
+  ~Values();
 
-  /// Lists the specialization constants, and computes all that follows from their values.
+  /// Lists the specialization constants, and takes their values.
   Result<void> specialize(std::span<const std::string> settings, const Specialization& given);
 
-  /// Zero if it has no value.
-  uint64_t bits_of(ir::Inst* constant) const;
-  /// A constant that must be at least 1.
-  Size length_of(ir::Inst* constant) const;
-  /// Likewise for a component of a vector.
-  Size length_of(ir::Inst* vector, uint32_t index) const;
+  /// Of a constant that is not computed.
+  Value scalar(const Def& constant) const;
+  /// Of a scalar, or of one component of a vector.
+  Value value_of(uint32_t id, std::optional<uint32_t> component = std::nullopt);
+  /// Likewise, where it must be at least 1.
+  Size length_of(uint32_t id, std::optional<uint32_t> component = std::nullopt);
 
  private:
-  void fold(ir::Inst* inst);
-  Size length(const ir::Inst* value, const ir::Inst* source) const;
-
   Context& context_;
-  uint64_t members_left_;
-  ir::ConstantStore store_;
-  /// What a host can change, with its SpecId if it is just that constant.
-  ir::InstMap<std::optional<uint32_t>> specializable_;
+  std::span<std::optional<uint64_t>> given_;  // for each specialization constant
+  std::unique_ptr<Computed> computed_;
 };
 
 }  // namespace spry::reflection

@@ -15,7 +15,7 @@ struct Shape {
   Size locations = {1};
   uint32_t alignment = 1;  // by std430
   // Of arrays of arrays; any other type is its own only element.
-  ir::Inst* innermost = nullptr;
+  Def* innermost = nullptr;
   Size count = {1};
   bool runtime_sized = false;
   // Whether all of a struct's members are so.
@@ -27,27 +27,35 @@ struct Shape {
 
 class Types {
  public:
-  Types(Context& context, const Values& values);
+  Types(Context& context, Values& values);
 
-  Shape& operator[](ir::Inst* type);
+  /// `type` is from Index::type_in.
+  Shape& operator[](Def& type) {
+    return type.row ? *shapes_[type.row - 1] : measure_with_parts(type);
+  }
+  /// A component, a column, an element or a member.
+  Def& part_of(const Def& type, size_t i = 0) { return context_.index.type_in(type, 2 + i); }
 
   /// Where the type will be in the table.
-  uint32_t index_of(ir::Inst* type);
+  uint32_t index_of(Def& type);
   /// Makes the table, of the types that were asked for and all that they lead to.
   void finish();
 
  private:
-  void measure_sequence(ir::Inst* type, Shape& shape);
-  void measure_struct(ir::Inst* type, Shape& shape);
-  Size member_size(ir::Inst* type, const Notes& notes);
+  Shape& measure_with_parts(Def& type);
+  void measure(Def& type);
+  void measure_sequence(Def& type, Shape& shape);
+  void measure_struct(Def& type, Shape& shape);
+  Size member_size(Def& type, const Notes& notes);
   template <class Visit>
-  void place_members(ir::Inst* type, std::span<const Notes> members, Visit visit);
-  Reflection::Type describe(ir::Inst* type);
+  void place_members(Def& type, std::span<const Notes> members, Visit visit);
+  Reflection::Type describe(Def& type);
 
   Context& context_;
-  const Values& values_;
-  ir::InstMap<Shape*> shapes_;
-  Vec<ir::Inst*> listed_;
+  Values& values_;
+  Vec<Shape*> shapes_;
+  Vec<Def*> unmeasured_;
+  Vec<Def*> listed_;
 };
 
 }  // namespace spry::reflection

@@ -2,7 +2,6 @@
 // writes what they hold.
 #pragma once
 
-#include "ir/side_tables.hpp"
 #include "reflect/context.hpp"
 
 namespace spry::reflection {
@@ -13,36 +12,49 @@ inline constexpr uint8_t kWrites = 2;
 class Uses {
  public:
   struct Use {
-    ir::Inst* target;  // a global variable, or a function with uses of its own
+    Def* target;  // a global variable, or a function with uses of its own
     uint8_t access;
   };
 
+  /// Adds the functions and their handles to the index.
   explicit Uses(Context& context);
 
   /// Each target once, apart from inputs and outputs. It lasts until the next call.
-  std::span<const Use> of_entry_point(const ir::Inst* entry_point);
+  std::span<const Use> of_entry_point(const Instruction& entry_point);
 
  private:
-  struct Summary {
-    std::span<const Use> uses;
+  struct Function {
+    uint32_t begin = 0;  // in `kept_`
+    uint32_t end = 0;
+    uint32_t next = 0;             // where the search for callees goes on
+    uint32_t first_parameter = 0;  // in `parameters_`
+    uint32_t parameter_count = 0;
+    bool has_body = false;
+    bool is_entered = false;
     bool is_done = false;
+    std::span<const Use> uses = {};
   };
 
-  void mark_handle_types();
-  bool is_handle(const ir::Inst* value) const { return value->type->mark == handle_mark_; }
-  void summarize(const ir::Function& function);
-  void visit(ir::Inst* inst);
-  void visit_call(const ir::Inst* call);
-  void demand(ir::Inst* value, uint8_t access);
-  void add(ir::Inst* target, uint8_t access);
+  void mark_globals();
+  void scan_function(const Instruction& definition, Words& words);
+  bool may_matter(const Instruction& inst);
+  Function* function_in(const Instruction& user, size_t i);
+  template <class Visit>
+  void each_operand(const Instruction& inst, Visit visit);
+  void summarize_calls(Function* root);
+  void visit(const Instruction& inst);
+  void visit_call(const Instruction& call);
+  void demand(Def& value, uint8_t access);
+  void add(Def& target, uint8_t access);
 
   Context& context_;
-  uint32_t handle_mark_;
-  std::span<Summary> summaries_;   // by function
-  ir::InstMap<uint8_t> accesses_;  // made through each local handle
-  Vec<Use> found_;                 // a target's mark is its place here
-  Vec<ir::Inst*> work_;
-  Vec<ir::Inst*> pinned_;  // the variables that an unknown instruction may name
+  Index& index_;
+  Vec<Function> functions_;
+  Vec<const uint32_t*> kept_;  // the instructions that may name a handle or a function
+  Vec<const Def*> parameters_;
+  Vec<Use> found_;  // a target's mark is its place here
+  Vec<Def*> work_;
+  Vec<Def*> pinned_;  // the variables that an unknown instruction before the functions may name
 };
 
 }  // namespace spry::reflection

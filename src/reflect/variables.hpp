@@ -8,16 +8,16 @@ namespace spry::reflection {
 struct Global {
   static constexpr uint32_t kUnlisted = UINT32_MAX;
 
-  ir::Inst* inst;
+  Def* def;
   StorageClass storage;
-  ir::Inst* type;  // of what it holds
+  Def* type;  // of what it holds
   Notes notes;
   /// In the list for its storage class: the push constants, the shader records or the bindings.
   uint32_t index = kUnlisted;
   uint8_t allowed = 0;  // the accesses that its type and decorations leave possible
 };
 
-/// Fills in those three lists, apart from their uses.
-void list_globals(Context& context, Types& types, ir::InstMap<Global*>& globals);
+/// Fills in those three lists, apart from their uses. A variable's row is its place in the result.
+std::span<Global> list_globals(Context& context, Types& types);
 
 }  // namespace spry::reflection

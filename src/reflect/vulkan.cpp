@@ -4,8 +4,7 @@
 #include <set>
 
 #include "grammar/grammar.hpp"
-#include "ir/types.hpp"
-#include "specialize/constants.hpp"
+#include "reflect/sizes.hpp"
 #include "support/strings.hpp"
 
 namespace spry::reflection {
@@ -32,6 +31,16 @@ struct Format {
 };
 
 #include "reflect/vulkan.generated.inc"
+
+/// By kind of number, bytes in it, and components.
+constexpr auto kPlainFormats = [] {
+  std::array<std::array<std::array<uint8_t, 5>, 9>, size_t(SpecKind::Float) + 1> table = {};
+  for (const Format& format : kFormats) {
+    if (format.width)
+      table[size_t(format.number)][format.width / 8][format.lanes] = uint8_t(format.value);
+  }
+  return table;
+}();
 
 struct Stage {
   ExecutionModel model;
@@ -114,36 +123,34 @@ uint32_t format_of(ImageFormat image) {
   return 0;
 }
 
-uint32_t format_of(ir::Inst* type) {
-  if (type->op == Op::TypeMatrix) type = type->arg(0);
-  const std::optional<SpecKind> number = specialize::spec_kind(ir::scalar_of(type));
-  const uint32_t width = ir::width_of(type);
-  const uint32_t lanes = ir::lanes_of(type);
-  // The widest, which are the commonest, come last.
-  for (const Format& format : reversed(std::span(kFormats))) {
-    if (format.width == width && format.lanes == lanes && format.number == number)
-      return format.value;
-  }
-  return 0;
+uint32_t format_of(Index& index, const Def& type) {
+  const Def& column = type.op == Op::TypeMatrix ? index.type_in(type, 2) : type;
+  const bool is_vector = column.op == Op::TypeVector;
+  const Def& scalar = is_vector ? index.type_in(column, 2) : column;
+  const std::optional<SpecKind> number = number_of(scalar);
+  const uint32_t width = scalar.word(2);
+  const uint32_t lanes = is_vector ? column.word(3) : 1;
+  const bool has_one = number && *number <= SpecKind::Float && width % 8 == 0 && lanes <= 4;
+  return has_one && *number != SpecKind::Bool ? kPlainFormats[size_t(*number)][width / 8][lanes]
+                                              : 0;
 }
 
 void require_declared(Context& context) {
   std::vector<Reflection::Requirement>& requirements = context.out.requirements;
-  if (const uint32_t minor = context.module.header.version >> 8 & 0xff)
+  if (const uint32_t minor = context.out.spirv_version >> 8 & 0xff)
     requirements.push_back({concat("SPIR-V 1.", minor), {&kVersions[minor], 1}});
   std::set<std::string> seen;
-  for (const ir::Inst* inst : context.module.preamble) {
-    if (inst->op != Op::Capability && inst->op != Op::Extension) continue;
-    const bool is_capability = inst->op == Op::Capability;
-    const Enables any_of = is_capability
-                               ? find_enables<uint32_t>(kCapabilities, inst->literal(0))
-                               : find_enables<std::string_view>(kExtensions, ir::text_of(inst));
+  for (const Instruction& inst : context.index.preamble) {
+    const bool is_capability = inst.op == Op::Capability;
+    const Enables any_of = is_capability ? find_enables<uint32_t>(kCapabilities, inst.word(1))
+                                         : find_enables<std::string_view>(
+                                               kExtensions, binary::read_string(inst.from(1)));
     if (is_always_met(any_of)) continue;
     const grammar::Enumerant* known =
-        is_capability ? grammar::find(OperandKind::Capability, inst->literal(0)) : nullptr;
+        is_capability ? grammar::find(OperandKind::Capability, inst.word(1)) : nullptr;
     std::string reason = is_capability && !known
-                             ? concat("capability ", inst->literal(0))
-                             : std::string(known ? known->name : ir::text_of(inst));
+                             ? concat("capability ", inst.word(1))
+                             : std::string(known ? known->name : binary::read_string(inst.from(1)));
     if (seen.insert(reason).second) requirements.push_back({std::move(reason), any_of});
   }
 }
@@ -171,10 +178,11 @@ std::string_view stage_name(uint32_t bit) {
 }
 
 std::string_view format_name(uint32_t value) {
-  for (const reflection::Format& format : reflection::kFormats) {
-    if (format.value == value) return format.name;
-  }
-  return "VK_FORMAT_UNDEFINED";
+  using reflection::kFormats;
+  const auto* format = std::partition_point(std::begin(kFormats), std::end(kFormats),
+                                            [&](const auto& each) { return each.value < value; });
+  return format != std::end(kFormats) && format->value == value ? format->name
+                                                                : "VK_FORMAT_UNDEFINED";
 }
 
 std::string_view descriptor_type_name(DescriptorType type) {

@@ -9,7 +9,7 @@ namespace spry::reflection {
 uint32_t stage_of(ExecutionModel model);
 uint32_t format_of(ImageFormat format);
 /// Of a scalar, a vector, or a column of a matrix.
-uint32_t format_of(ir::Inst* type);
+uint32_t format_of(Index& index, const Def& type);
 
 /// The least range that holds both.
 inline Reflection::PushConstantRange covering(const Reflection::PushConstantRange& a,

@@ -102,11 +102,17 @@ struct ValueTaker {
 }  // namespace
 
 std::optional<SpecKind> spec_kind(const ir::Inst* type) {
-  if (type->op == Op::TypeBool) return SpecKind::Bool;
-  if (!ir::is_scalar(type) || type->literal(0) - 1 >= 64) return std::nullopt;
-  if (type->op == Op::TypeInt) return type->literal(1) ? SpecKind::Signed : SpecKind::Unsigned;
-  if (type->literal_count == 1) return SpecKind::Float;
-  switch (FPEncoding(type->literal(1))) {
+  return spec_kind(type->op, type->literals());
+}
+
+std::optional<SpecKind> spec_kind(Op op, ir::Literals literals) {
+  if (op == Op::TypeBool) return SpecKind::Bool;
+  if ((op != Op::TypeInt && op != Op::TypeFloat) || literals.empty() || literals[0] - 1 >= 64)
+    return std::nullopt;
+  const uint32_t second = literals.size() > 1 ? literals[1] : 0;
+  if (op == Op::TypeInt) return second ? SpecKind::Signed : SpecKind::Unsigned;
+  if (literals.size() == 1) return SpecKind::Float;
+  switch (FPEncoding(second)) {
     case FPEncoding::BFloat16KHR: return SpecKind::BFloat;
     case FPEncoding::Float8E4M3EXT: return SpecKind::FloatE4M3;
     case FPEncoding::Float8E5M2EXT: return SpecKind::FloatE5M2;

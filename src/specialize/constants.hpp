@@ -10,6 +10,8 @@ namespace spry::specialize {
 
 /// Nothing unless `type` is a bool, or a number of at most 64 bits in a known encoding.
 std::optional<SpecKind> spec_kind(const ir::Inst* type);
+/// Likewise, from a type's opcode and literals.
+std::optional<SpecKind> spec_kind(Op op, ir::Literals literals);
 
 /// The bits of an OpSpecConstant, OpSpecConstantTrue or OpSpecConstantFalse; not cut to its width.
 inline uint64_t default_bits(const ir::Inst* inst) {

@@ -20,7 +20,7 @@ namespace {
 using Words = std::vector<uint32_t>;
 
 Words assembled(const std::string& text) {
-  const Result<Words> words = assemble(text);
+  const Result<Words> words = assemble(text, {.preserve_numeric_ids = true});
   EXPECT_TRUE(words) << words.error().message;
   return words ? *words : Words();
 }
@@ -142,6 +142,42 @@ TEST(Reflect, AnUnknownInstructionMayDoAnything) {
   EXPECT_TRUE(module.bindings[0].access.written);
   EXPECT_TRUE(module.bindings[1].access.written);
   EXPECT_FALSE(module.bindings[2].used);
+}
+
+TEST(Reflect, TakesGroupsAndSparseIds) {
+  Words words = assembled(R"(
+      OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %main "main"
+      OpDecorate %set DescriptorSet 3 OpDecorate %place Offset 16
+      %set = OpDecorationGroup %place = OpDecorationGroup
+      OpGroupDecorate %set %a OpGroupMemberDecorate %place %S 1
+      %void = OpTypeVoid %fn = OpTypeFunction %void %u32 = OpTypeInt 32 0
+      %S = OpTypeStruct %u32 %u32 %ptr = OpTypePointer Uniform %S %a = OpVariable %ptr Uniform
+      %main = OpFunction %void None %fn %l = OpLabel !0x40053 %ptr !900000 %a
+      !0x4003d %S !900001 !900000 OpReturn OpFunctionEnd)");
+  words[3] = 900002;
+  const Result<Reflection> module = reflect(words);
+  ASSERT_TRUE(module) << module.error().message;
+  EXPECT_EQ(module->bindings[0].set, 3u);
+  EXPECT_TRUE(module->bindings[0].access.read);
+  EXPECT_EQ(module->types[module->bindings[0].type].members[1].offset, 16u);
+}
+
+TEST(Reflect, SaysWhatIsWrongWithTheWords) {
+  const auto error = [](const std::string& globals, const std::string& body) {
+    const Result<Reflection> module = reflect(assembled(
+        "OpCapability Shader OpMemoryModel Logical GLSL450 OpEntryPoint GLCompute %1 \"main\" "
+        "%2 = OpTypeVoid %3 = OpTypeFunction %2 " +
+        globals + " %1 = OpFunction %2 None %3 %9 = OpLabel " + body));
+    return module || !module.error().word_offset ? "" : module.error().message;
+  };
+  const std::string end = "OpReturn OpFunctionEnd";
+  EXPECT_EQ(
+      error("%4 = OpTypeStruct %4 %5 = OpTypePointer Uniform %4 %6 = OpVariable %5 Uniform", end),
+      "OpTypeStruct uses %4 before its definition");
+  EXPECT_EQ(error("%4 = OpVariable %5 Uniform", end), "OpVariable uses %5, which is never defined");
+  EXPECT_EQ(error("", "%4 = OpFunctionCall %2 %3 " + end),
+            "OpFunctionCall uses %3, which is not a function");
+  EXPECT_EQ(error("", "OpReturn"), "truncated: the last function has no OpFunctionEnd");
 }
 
 TEST(Reflect, JsonHoldsAnyName) {
