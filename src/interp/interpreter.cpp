@@ -132,9 +132,17 @@ std::string Interpreter::explain(const Outcome& outcome) const {
 std::string to_string(const Races::value_type& race) {
   constexpr std::array kKinds = {"", "across a barrier that does not order this memory",
                                  "within a subgroup", "between subgroups", "between workgroups"};
-  const auto& [key, offset] = race.first;
+  constexpr std::array kAccesses = {"",
+                                    "",
+                                    "two writes",
+                                    "a read and a write",
+                                    "",
+                                    "a read and an atomic",
+                                    "a write and an atomic"};
+  const auto& [key, offset, kinds] = race.first;
   return concat("data race ", kKinds[size_t(race.second)], " on ",
-                key ? concat(to_string(*key), " at byte ", offset) : "Workgroup memory");
+                key ? to_string(*key) : "Workgroup memory", " at byte ", offset,
+                kinds ? ", of " : "", kAccesses[kinds]);
 }
 
 Outcome run(std::span<const uint32_t> words, const Inputs& inputs) {

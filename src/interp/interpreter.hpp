@@ -61,6 +61,7 @@ struct Inputs {
   /// Whether a run that reaches the step limit goes on a little, to learn if it ever ends.
   bool proves_endless = false;
   /// A runtime array that has no given size has from this many elements to twice as many.
+  /// Zero gives one element to an array that starts its buffer, since no buffer is empty.
   uint32_t array_length = 64;
 
   bool has_valid_subgroup_size() const {
@@ -86,9 +87,15 @@ enum class Race : uint8_t {
   BetweenSubgroups,
   BetweenWorkgroups,
 };
-/// The worst, by buffer and offset. Optimizers move Workgroup variables, so those are all one
-/// place, without a key.
-using Races = std::map<std::pair<std::optional<Key>, uint64_t>, Race>;
+struct RacePlace {
+  std::optional<Key> key;  // none for Workgroup memory, whose offsets optimizers change
+  uint64_t offset = 0;
+  uint8_t kinds = 0;  // in Workgroup memory, of the two accesses: 1 read, 2 write, 4 atomic
+
+  auto operator<=>(const RacePlace&) const = default;
+};
+/// The worst of each place.
+using Races = std::map<RacePlace, Race>;
 std::string to_string(const Races::value_type& race);
 
 struct Outcome {

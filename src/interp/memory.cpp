@@ -164,11 +164,15 @@ std::optional<std::vector<uint32_t>> Buffer::words() const {
 }
 
 uint64_t Buffer::extent() const {
-  return pages_.empty() ? 0 : (pages_.rbegin()->first + 1) * kPageBytes;
+  if (pages_.empty()) return 0;
+  const auto& [number, page] = *pages_.rbegin();
+  uint64_t used = kPageBytes;
+  while (used && (page[used - 1].flags & kAbsent)) --used;
+  return number * kPageBytes + used;
 }
 
 void Buffer::extend_as(const Buffer& other) {
-  if (!other.pages_.empty()) pages_.try_emplace(other.pages_.rbegin()->first);
+  if (other.extent() > extent()) pages_.try_emplace((other.extent() - 1) / kPageBytes + 1);
 }
 
 void merge(Memory& memory, const Memory& more) {

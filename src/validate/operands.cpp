@@ -80,7 +80,10 @@ bool may_use_storage_only(Op op) {
 void note_first_use(Module& m, const Node& n, const Node& variable) {
   variable.use_flags &= ~kUnreferenced;
   m.references.push_back(&variable);
-  restrict_to_stages(m, n, variable.result_type().storage);
+  const StorageClass storage = variable.result_type().storage;
+  // An untyped Workgroup variable has a strict rule, which each entry point checks.
+  if (variable.op == Op::Variable || storage != StorageClass::Workgroup)
+    restrict_to_stages(m, n, storage);
 }
 
 bool check_watched_use(Module& m, const Node& n, const Node& def) {

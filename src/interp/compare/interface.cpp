@@ -141,6 +141,11 @@ Interface Interface::of_entry_point(const Program& program) {
         concat("the mode ", grammar::name(OperandKind::ExecutionMode, uint32_t(mode))),
         std::move(item));
   }
+  for (const Scalar& constant : program.spec_constants_without_id) {
+    interface.items_.emplace(
+        concat("a specialization constant of ", interp::to_string(constant), " without a SpecId"),
+        Item{std::string(info(constant.format).name), {}});
+  }
   if (program.has_workgroups) {
     const auto [x, y, z] = program.workgroup_size;
     interface.items_.emplace("the local size", Item{concat(x, 'x', y, 'x', z), {}});

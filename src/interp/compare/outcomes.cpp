@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "grammar/grammar.hpp"
 #include "interp/verify.hpp"
@@ -117,7 +118,26 @@ std::optional<Difference> first_difference(const Outcome& before, const Outcome&
 
 std::optional<Difference> first_new_race(const Outcome& before, const Outcome& after) {
   if (!before.races || !after.races) return std::nullopt;
+  // Workgroup variables move, so each race there takes any one of BEFORE's that has the same kinds
+  // of access: the narrowest that is wide enough. Those that stayed in place pair up first.
+  std::multiset<std::pair<uint8_t, Race>> spare;
+  const auto stayed = [](const Races::value_type& race, const Races& others) {
+    const auto other = others.find(race.first);
+    return other != others.end() && other->second == race.second;
+  };
+  for (const auto& race : *before.races) {
+    if (!race.first.key && !stayed(race, *after.races))
+      spare.emplace(race.first.kinds, race.second);
+  }
   for (const auto& race : *after.races) {
+    if (!race.first.key && !stayed(race, *before.races)) {
+      const auto match = spare.lower_bound({race.first.kinds, race.second});
+      if (match != spare.end() && match->first == race.first.kinds) {
+        spare.erase(match);
+        continue;
+      }
+      return Difference{"only AFTER has a " + to_string(race)};
+    }
     const auto known = before.races->find(race.first);
     if (known == before.races->end() || known->second < race.second)
       return Difference{"only AFTER has a " + to_string(race)};

@@ -151,6 +151,8 @@ void Verifier::record_entry_point(const EntryPoint& entry_point, const VerifyOpt
     inputs.step_limit = std::max(given.step_limit, given.step_limit * count);
     inputs.reversed |= dispatch.reversed;
     inputs.array_length = dispatch.array_length;
+    // In every second round, the shortest arrays are empty.
+    if (inputs.array_length == 1 && i / kDispatches.size() % 2) inputs.array_length = 0;
 
     const uint64_t steps = steps_;
     const Status status =
@@ -179,7 +181,7 @@ void Verifier::steer(Steering& steering, const VerifyOptions& options) {
         std::min(inputs.step_limit, base.outcome.steps * kSlowdownLimit + kCheapSteps);
     const size_t kept = runs_.size();
     const uint64_t limit = base.inputs.step_limit;
-    record_run(std::move(inputs), Purpose::Explore, &steering);
+    record_run(std::move(inputs), next->spec_id ? Purpose::Compare : Purpose::Explore, &steering);
     for (Run& run : std::span(runs_).subspan(kept))
       run.inputs.step_limit = std::max(run.inputs.step_limit, limit);
   }

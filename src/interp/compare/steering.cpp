@@ -62,7 +62,7 @@ bool Steering::note_results(const Trace& trace) {
 void Steering::add_run(size_t run, const Trace& trace, const Program& program) {
   for (const auto& [id, comparison] : trace.comparisons) {
     Known& known = known_[id];
-    if (known.results == kBothResults || known.runs == kRunsPerComparison) continue;
+    if ((known.runs && known.results == kBothResults) || known.runs == kRunsPerComparison) continue;
     ++known.runs;
     for (size_t side = 0; side < 2; ++side)
       add_steers({run, id, {}, {}}, trace, comparison, side, program);
@@ -118,6 +118,9 @@ std::optional<Steer> Steering::next() {
       const Steer steer = steers->front();
       steers->pop_front();
       if (known_[steer.comparison].results != kBothResults) return steer;
+      // It reaches nothing new, but shows whether AFTER still follows the constant. That can wait.
+      if (steer.spec_id && steers == &guesses_) return steer;
+      if (steer.spec_id) guesses_.push_back(steer);
     }
   }
   return std::nullopt;

@@ -237,6 +237,7 @@ struct Program {
   std::vector<Mode> modes;  // but for the local size
 
   std::vector<SpecConstant> spec_constants;
+  std::vector<Scalar> spec_constants_without_id;
   std::vector<Scalar> literals;  // the values of OpConstant, for Style::Constants
 };
 

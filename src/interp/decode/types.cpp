@@ -260,7 +260,12 @@ Cell Decoder::literal_value(const Instruction& inst, const Slot& value) {
   if (inst.op == Op::ConstantTrue || inst.op == Op::SpecConstantTrue) bits = 1;
   if (inst.op == Op::Constant) program_.literals.push_back({format, known(bits)});
   const Decorated& decorated = decorations_.of(inst);
-  if (!decorated.has(Decoration::SpecId)) return known(bits);
+  if (!decorated.has(Decoration::SpecId)) {
+    if (inst.op == Op::SpecConstant || inst.op == Op::SpecConstantTrue ||
+        inst.op == Op::SpecConstantFalse)
+      program_.spec_constants_without_id.push_back({format, known(bits)});
+    return known(bits);
+  }
   const uint32_t id = decorated.get(Decoration::SpecId);
   program_.spec_constants.push_back({id, format, value.at});
   const auto given = inputs_.specialization.find(id);

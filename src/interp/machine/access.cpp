@@ -89,9 +89,9 @@ void Machine::find_race(const Execution& e, const Target& target, bool writes) {
   using Storage = RaceFinder::Storage;
   const Invocation& invocation = e.invocation();
   Storage storage = Storage::Workgroup;
-  uint64_t place = 0;
+  uint64_t place = 0, offset = target.offset;
   if (target.bytes) {
-    const auto offset = uint64_t(uintptr_t(target.bytes) - uintptr_t(workgroup_bytes_.data()));
+    offset = (uintptr_t(target.bytes) - uintptr_t(workgroup_bytes_.data())) / sizeof(Byte);
     if (offset >= workgroup_bytes_.size()) return;
     place = mix(workgroup_, offset);
   } else if (target.key && !invocation.helper) {
@@ -107,12 +107,16 @@ void Machine::find_race(const Execution& e, const Target& target, bool writes) {
     return;
   }
   const auto plain = writes ? RaceFinder::Kind::Write : RaceFinder::Kind::Read;
-  const Race race = race_finder_.access(
-      place, storage, is_atomic(e.step.op) ? RaceFinder::Kind::Atomic : plain,
+  const auto kind = is_atomic(e.step.op) ? RaceFinder::Kind::Atomic : plain;
+  const std::array<Race, 3> races = race_finder_.access(
+      place, storage, kind,
       {invocation.number, invocation.position / inputs_->subgroup_size, workgroup_});
-  if (race == Race::No) return;
-  Race& worst = (*outcome_.races)[{target.key, target.offset}];
-  worst = std::max(worst, race);
+  for (size_t earlier = 0; earlier < races.size(); ++earlier) {
+    if (races[earlier] == Race::No) continue;
+    const auto kinds = uint8_t(target.key ? 0 : 1 << earlier | 1 << size_t(kind));
+    Race& worst = (*outcome_.races)[{target.key, offset, kinds}];
+    worst = std::max(worst, races[earlier]);
+  }
 }
 
 Cell Machine::read(const Execution& e, const View& pointer, uint64_t offset, Format format) {

@@ -150,7 +150,8 @@ void array_length(Execution& e) {
   const uint64_t stride = std::max<uint64_t>(e.program.types[array.type].stride, 1);
   const Inputs& inputs = e.machine().inputs();
   const uint64_t least = std::max(inputs.array_length, 1u);
-  const uint64_t wanted = least + mix(inputs.seed, region.key.hash()) % least;
+  const bool is_empty = !inputs.array_length && start;
+  const uint64_t wanted = is_empty ? 0 : least + mix(inputs.seed, region.key.hash()) % least;
   const uint64_t size = e.machine().size_of(region.key, start + wanted * stride);
   e.set(0, known((size - std::min(size, start)) / stride & mask_of(e.format())));
 }

@@ -1,7 +1,5 @@
 #include "interp/machine/races.hpp"
 
-#include <algorithm>
-
 namespace spry::interp {
 namespace {
 
@@ -47,14 +45,14 @@ Race RaceFinder::race_with(const History& others, Storage storage, Accessor by) 
   return latest >= fences_[size_t(storage)] ? Race::Unfenced : Race::No;
 }
 
-Race RaceFinder::access(uint64_t place, Storage storage, Kind kind, Accessor by) {
-  if (is_full()) return Race::No;
+std::array<Race, 3> RaceFinder::access(uint64_t place, Storage storage, Kind kind, Accessor by) {
+  if (is_full()) return {};
   std::array<History, 3>& histories = places_[place];
-  Race worst = Race::No;
+  std::array<Race, 3> worst = {};
   for (const Kind earlier : {Kind::Read, Kind::Write, Kind::Atomic}) {
     const History& history = histories[size_t(earlier)];
     if (!history.time || (earlier == kind && kind != Kind::Write)) continue;
-    worst = std::max(worst, race_with(history.seen_by(by), storage, by));
+    worst[size_t(earlier)] = race_with(history.seen_by(by), storage, by);
   }
   History& own = histories[size_t(kind)];
   own = own.seen_by(by);

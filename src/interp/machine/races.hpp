@@ -26,8 +26,8 @@ class RaceFinder {
   /// With the semantics of the memory barriers since the last one.
   void workgroup_barrier();
 
-  /// The worst race that this access has with an earlier one. `place` is a hash.
-  Race access(uint64_t place, Storage storage, Kind kind, Accessor by);
+  /// The worst race that this access has with an earlier one of each Kind. `place` is a hash.
+  std::array<Race, 3> access(uint64_t place, Storage storage, Kind kind, Accessor by);
   /// Whether some accesses were not followed, since too many places were.
   bool is_full() const;
 

@@ -351,6 +351,11 @@ void EntryPointChecker::check_vulkan_interface(const EntryPoint& entry) {
     } else if (rarely((storage == PushConstant) | (storage > StorageBuffer))) {
       check_single(m, entry, storage, singles);
       if (storage == TileImageEXT) locations_.add_tile_image(*variable);
+    } else if (rarely(variable->op != Op::Variable) && storage == Workgroup &&
+               !(entry.stage & kWorkgroupStages) && marks(*variable).reached == number_) {
+      m.strict(*variable, Vuid{"None-04645"}, "a Workgroup variable is for ",
+               Stages{kWorkgroupStages}, ", but the ", Stages{entry.stage}, " entry point ",
+               *entry.function, " reaches it");
     }
   }
   locations_.finish();
