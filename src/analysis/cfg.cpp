@@ -57,7 +57,8 @@ class CfgBuilder {
     }
     if (!function_.structured) find_general_dominators(function_);
     number_dominator_tree(function_);
-    return !function_.structured || (is_nested_ && all_of(order_, is_well_formed));
+    return !function_.structured ||
+           (is_nested_ && all_of(order_, [](const Node* node) { return is_well_formed(node); }));
   }
 
   /// Block::index is still the place in the old list. Only dead code names a block that has none.

@@ -60,7 +60,7 @@ class Checker {
       if (inst->replacement) return "it holds an instruction that was replaced";
       if (inst->op == Op::Phi && previous && previous->op != Op::Phi) return "a phi comes late";
       if (inst->is(kTerminator) == (inst->next != nullptr)) return "its terminator is misplaced";
-      order_.add(inst);
+      order_.set(inst, order_.rows().size());
       previous = inst;
     }
     return previous && previous == block->insts.last ? nullptr : "it has no terminator";
@@ -148,13 +148,13 @@ class Checker {
     if (used->block->function != &function_) return "an operand is another function's";
     if (used->op == Op::FunctionParameter) return nullptr;
     if (!order_.find(used)) return "an operand has been removed";
-    const bool comes_before = user->op == Op::Phi || order_.find(used) < order_.find(user);
+    const bool comes_before = user->op == Op::Phi || *order_.find(used) < *order_.find(user);
     return comes_before && used->block->dominates(where) ? nullptr
                                                          : "an operand does not dominate its use";
   }
 
   const Function& function_;
-  Numbering order_;  // of all its instructions
+  InstMap<size_t> order_;  // of all its instructions
   Graph graph_;
   std::vector<Block*> open_;
   const Inst* user_ = nullptr;

@@ -4,35 +4,8 @@
 #include "support/graph.hpp"
 
 namespace spry::analysis {
-namespace {
 
 using namespace ir;
-
-Block* common_dominator(Block* a, Block* b) {
-  while (a != b) {
-    if (a->index > b->index) {
-      a = a->idom;
-    } else {
-      b = b->idom;
-    }
-  }
-  return a;
-}
-
-}  // namespace
-
-bool find_dominator(Block* block) {
-  if (!block->reachable) {
-    block->idom = block->merge_of ? block->merge_of : block->continue_of;
-    return block->idom && block->idom->index < block->index;
-  }
-  Block* idom = nullptr;
-  // Latest first: a long run of early exits then costs one step each.
-  for (Block* pred : reversed(block->preds)) {
-    if (pred->reachable) idom = idom ? common_dominator(idom, pred) : pred;
-  }
-  return (block->idom = idom);
-}
 
 void find_general_dominators(const Function& function) {
   Graph graph;

@@ -19,7 +19,6 @@ namespace spry::ir {
 struct Block;
 struct Function;
 struct Inst;
-class Numbering;
 
 using Insts = std::span<Inst* const>;
 using Literals = std::span<const uint32_t>;
@@ -79,7 +78,6 @@ struct Inst {
   uint32_t mark = 0;  // for the running pass; see Module::new_mark
 
  private:
-  friend class Numbering;
   friend class Slots;
   mutable uint32_t slot_ = 0;  // see side_tables.hpp
 

@@ -9,6 +9,8 @@
 
 namespace spry::ir {
 
+class SideTable;
+
 /// A span that also takes a braced list, for the length of a call.
 template <class T>
 struct Span : std::span<const T> {
@@ -136,7 +138,7 @@ class Module {
   Inst* uint_constant(uint32_t value) { return intern(Op::Constant, uint_type(), {}, {value}); }
 
  private:
-  friend class Numbering;
+  friend class SideTable;
   friend class Slots;
 
   Inst none_;
@@ -145,7 +147,7 @@ class Module {
   bool interned_stale_ = false;
   uint32_t inst_count_ = 0;
   uint32_t last_mark_ = 0;
-  Numbering* numberings_ = nullptr;  // the newest that exists
+  SideTable* side_tables_ = nullptr;  // the newest that exists
   bool lent_slots_ = false;
 };
 

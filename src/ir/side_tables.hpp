@@ -12,7 +12,7 @@ namespace spry::ir {
 class Slots {
  public:
   explicit Slots(Module& module) : module_(module) {
-    assert(!module.lent_slots_ && !module.numberings_);
+    assert(!module.lent_slots_ && !module.side_tables_);
     module.lent_slots_ = true;
   }
   Slots(const Slots&) = delete;
@@ -24,85 +24,89 @@ class Slots {
   Module& module_;
 };
 
-/// Numbers some instructions from 1, in the order in which they are added. Any number of these may
-/// exist at once: a key whose slot is taken is hashed instead.
-class Numbering {
+/// What the tables that exist at one time know of each other: whose slots each has taken.
+class SideTable {
  public:
-  Numbering(Module& module, Arena& scratch)
-      : module_(module), older_(module.numberings_), keys_(scratch), hashed_(&scratch) {
-    module.numberings_ = this;
-    keys_.reserve(kUsualSize);
-    keys_.push_back(nullptr);
+  SideTable(const SideTable&) = delete;
+
+ protected:
+  explicit SideTable(Module& module) : module_(module), older_(module.side_tables_) {
+    module.side_tables_ = this;
   }
-  Numbering(const Numbering&) = delete;
-  ~Numbering() {
-    Numbering** link = &module_.numberings_;
+  ~SideTable() {
+    SideTable** link = &module_.side_tables_;
     while (*link != this) link = &(*link)->older_;
     *link = older_;
   }
 
-  /// Zero if it has not been added.
-  uint32_t find(const Inst* key) const {
-    if (has_in_slot(key)) return key->slot_;
-    return hashed_.size() ? find_hashed(key) : 0;
-  }
-  /// `key` must be new.
-  void add(Inst* key) {
-    bool is_taken = module_.lent_slots_;
-    for (const Numbering* other = module_.numberings_; other; other = other->older_)
-      is_taken |= other != this && other->has_in_slot(key);
-    if (is_taken) return add_hashed(key);
-    key->slot_ = keys_.size();
-    keys_.push_back(key);
-  }
-  Insts keys() const { return Insts(keys_).subspan(1); }
+  virtual bool has_in_slot(const Inst* key) const = 0;
 
-  static constexpr size_t kUsualSize = 16;
+  bool is_slot_taken(const Inst* key) const {
+    for (const SideTable* table = module_.side_tables_; table; table = table->older_) {
+      if (table != this && table->has_in_slot(key)) return true;
+    }
+    return module_.lent_slots_;
+  }
 
  private:
-  bool has_in_slot(const Inst* key) const {
-    // A stale slot is as often in range as not, so a branch on that would be dear.
-    return keys_.data()[key->slot_ * size_t{key->slot_ < keys_.size()}] == key;
-  }
-  [[gnu::noinline]] uint32_t find_hashed(const Inst* key) const {
-    return hashed_.find(uintptr_t(key), [&](uint32_t number) { return keys_[number] == key; });
-  }
-  [[gnu::noinline]] void add_hashed(Inst* key) {
-    if (!hashed_.size()) hashed_.reset(kUsualSize);
-    hashed_.intern(uintptr_t(key), keys_.size(), [](uint32_t) { return false; });
-    keys_.push_back(key);
-  }
-
   Module& module_;
-  Numbering* older_;
-  Vec<Inst*> keys_;  // by number
-  HashIndex hashed_;
+  SideTable* older_;
 };
 
-/// A table from instructions to values.
+/// A table from instructions to values, which keeps each key's row in the key's slot. Any number of
+/// these may exist at once: a key whose slot is taken is hashed instead.
 template <class T>
-class InstMap {
+class InstMap final : SideTable {
  public:
-  InstMap(Module& module, Arena& scratch) : numbers_(module, scratch), values_(scratch) {
-    values_.reserve(Numbering::kUsualSize);
+  struct Row {
+    Inst* key;
+    T value;
+  };
+
+  InstMap(Module& module, Arena& scratch) : SideTable(module), rows_(scratch), hashed_(&scratch) {
+    rows_.reserve(kUsualSize);
+    rows_.data()->key = nullptr;
   }
 
   T* find(const Inst* key) const {
-    const uint32_t number = numbers_.find(key);
-    return number ? &values_[number - 1] : nullptr;
+    if (Row& row = row_by_slot(key); row.key == key) return &row.value;
+    return hashed_.size() ? find_hashed(key) : nullptr;
   }
   /// Adding a key moves the values.
   T& set(Inst* key, T value) {
     if (T* found = find(key)) return *found = value;
-    numbers_.add(key);
-    return values_.push_back(value);
+    if (is_slot_taken(key)) [[unlikely]] {
+      hash_next_row(key);
+    } else {
+      Slots::of(key) = rows_.size();
+    }
+    return rows_.push_back({key, value}).value;
   }
   /// In the order in which they were added.
-  Insts keys() const { return numbers_.keys(); }
+  std::span<Row> rows() const { return {rows_.data(), rows_.size()}; }
 
  private:
-  Numbering numbers_;
-  Vec<T> values_;
+  static constexpr size_t kUsualSize = 16;
+
+  /// A stale slot is as often in range as not, so a branch on that would be dear.
+  Row& row_by_slot(const Inst* key) const {
+    return rows_.data()[Slots::of(key) * size_t{Slots::of(key) < rows_.size()}];
+  }
+  bool has_in_slot(const Inst* key) const override { return row_by_slot(key).key == key; }
+
+  // The index counts rows from 1.
+  [[gnu::noinline]] T* find_hashed(const Inst* key) const {
+    const uint32_t found =
+        hashed_.find(uintptr_t(key), [&](uint32_t number) { return rows_[number - 1].key == key; });
+    return found ? &rows_[found - 1].value : nullptr;
+  }
+  [[gnu::noinline]] void hash_next_row(const Inst* key) {
+    if (!hashed_.size()) hashed_.reset(kUsualSize);
+    hashed_.intern(uintptr_t(key), rows_.size() + 1, [](uint32_t) { return false; });
+  }
+
+  Vec<Row> rows_;
+  HashIndex hashed_;
 };
 
 }  // namespace spry::ir

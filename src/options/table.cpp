@@ -220,11 +220,10 @@ std::vector<Flag> flags_of(ValidatorOptions& options) {
 }
 
 std::vector<Flag> flags_of(ReducerOptions& options) {
-  std::vector<Flag> flags = flags_of(options.rules);
-  const Flag own = {"--keep-defined", "",
-                    "Reject candidates that bring undefined behaviour or never end",
-                    &options.keep_defined};
-  flags.insert(flags.begin(), own);
+  std::vector<Flag> flags = {{"--keep-defined", "",
+                              "Reject candidates that bring undefined behaviour or never end",
+                              &options.keep_defined}};
+  for (const Flag& flag : flags_of(options.rules)) flags.push_back(flag);
   return flags;
 }
 

@@ -134,7 +134,7 @@ class Written {
     const std::vector<Handover> handovers = handovers_of(outputs_);
     if (handovers.empty() || handovers.size() * outputs_.stores.size() > kMaxPairs) return {};
     InstMap<uint32_t> order(module, scratch);
-    for_each_in_blocks(module, [&](Inst* inst) { order.set(inst, uint32_t(order.keys().size())); });
+    for_each_in_blocks(module, [&](Inst* inst) { order.set(inst, uint32_t(order.rows().size())); });
     const bool mesh = is_mesh(outputs_.model());
     const auto serves = [&](const Access& store, const Handover& handover) {
       const Block* from = store.inst->block;

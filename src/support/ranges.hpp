@@ -18,7 +18,7 @@ bool all_of(const auto& range, auto test) {
   return none_of(range, [&](auto&& item) { return !test(item); });
 }
 bool contains(const auto& range, const auto& value) {
-  return std::find(std::begin(range), std::end(range), value) != std::end(range);
+  return any_of(range, [&](const auto& item) { return item == value; });
 }
 bool same_items(const auto& a, const auto& b) {
   return std::equal(std::begin(a), std::end(a), std::begin(b), std::end(b));

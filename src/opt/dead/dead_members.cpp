@@ -49,7 +49,7 @@ class MemberRemover {
     if (!number_members() || !context_.fuel.spend()) return false;
     // Paths are followed through the old types, so those change last.
     for_each_inst([&](Inst* inst) { renumber(inst); });
-    for (Inst* type : structs_.keys()) shrink_struct(type, *structs_.find(type));
+    for (const auto& [type, numbers] : structs_.rows()) shrink_struct(type, numbers);
     module_.reintern();
     return true;
   }
@@ -136,8 +136,7 @@ class MemberRemover {
   /// Gives each live member its new index. False if all are live.
   bool number_members() {
     bool any_dead = false;
-    for (const Inst* type : structs_.keys()) {
-      const std::span<uint32_t> numbers = *structs_.find(type);
+    for (const auto& [type, numbers] : structs_.rows()) {
       uint32_t next = 0;
       for (uint32_t& number : numbers)
         number = number != kDead || type->mark == whole_ ? next++ : kDead;

@@ -23,11 +23,11 @@ class ArrayFlattener {
           (storage_of(inst) != StorageClass::UniformConstant || !is_plain_data(pointee_of(inst))))
         rows_.set(inst, {inst, nullptr});
     }
-    const size_t variables = rows_.keys().size();
+    const size_t variables = rows_.rows().size();
     if (variables == 0 || !context_.is_fully_known("flatten arrays of resources")) return false;
     narrow_descriptor_loads(context_);
     for_each_in_blocks(module_, [&](Inst* inst) { visit(inst); });
-    for (size_t i = 0; i < variables; ++i) retype(rows_.keys()[i]);
+    for (size_t i = 0; i < variables; ++i) retype(rows_.rows()[i].key);
     return true;
   }
 

@@ -28,7 +28,7 @@ class Reloader {
         }
       }
     }
-    if (copies_.keys().empty()) return false;
+    if (copies_.rows().empty()) return false;
     remove_unused();
     return true;
   }
