@@ -19,7 +19,7 @@ from typing import Iterable, Iterator, Optional
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = Path(os.environ.get("SPRY_TOOLS", ROOT / ".deps" / "tools")) / "bin"
 PEER = [str(TOOLS / "spirv-diff")]
-BUILDS = [[], ["-O"], ["-O", "--strip-debug"]]
+BUILDS: list[list[str]] = [[], ["-O"], ["-O", "--strip-debug"]]
 PASSES = ["--inline", "--promote-variables", "--forward-loads", "--number-values", "--merge-blocks",
           "--remove-dead-code", "--strip-debug", "-O"]
 HEADERS = (b"--- ", b"+++ ", b"-; ", b"+; ")

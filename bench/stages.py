@@ -53,7 +53,7 @@ def pipelines_in(folder: Path) -> list[list[Path]]:
 
 
 def compare(spry: str, folder: Path, out: Path) -> bool:
-    alone = {"spirv-opt -O": [TOOLS / "spirv-opt", "-O"], "spry opt": [spry, "opt"]}
+    alone = {"spirv-opt -O": [str(TOOLS / "spirv-opt"), "-O"], "spry opt": [spry, "opt"]}
     rows, is_valid = [], True
     for group in pipelines_in(folder):
         results = [out / module.name for module in group]

@@ -193,8 +193,6 @@ class Reader {
   }
 
   Result<void> check_global(Inst* inst) {
-    const bool may_look_ahead =
-        grammar::is_ext_inst(inst->op) || inst->op == Op::GraphEntryPointARM;
     for (Inst*& arg : inst->args()) {
       if (arg->op == Op::Function) continue;
       if (arg->block && is_non_semantic(inst)) {
@@ -202,12 +200,20 @@ class Reader {
         continue;
       }
       if (arg->block) return error_at(inst, concat("uses %", arg->id, ", which is in a function"));
-      if (word_offset(arg) >= word_offset(inst) && !is_pointer(arg) && !may_look_ahead) {
+      if (word_offset(arg) >= word_offset(inst) && !is_pointer(arg) &&
+          !grammar::is_ext_inst(inst->op) && inst->op != Op::GraphEntryPointARM) {
         return error_at(inst, concat("uses %", arg->id, " before its definition"));
       }
-      if (is_aggregate(inst) && arg->is(kType) && !is_plain_data(arg)) inst->set(kHoldsOpaque);
-      if (is_aggregate(inst) && arg->is(kType) && !has_null(arg)) inst->set(kLacksNull);
-      if (inst->is(kType) && !is_pointer(arg))
+    }
+    return inst->is(kType) ? check_type(inst) : Result<void>();
+  }
+
+  /// It also gives the type the flags that it has from its parts.
+  Result<void> check_type(Inst* inst) const {
+    for (const Inst* arg : inst->each_arg()) {
+      if (is_aggregate(inst) && arg->is(kType) && !has_null(arg))
+        inst->set(kLacksNull | (is_plain_data(arg) ? 0u : kHoldsOpaque));
+      if (!is_pointer(arg) && !arg->block)
         inst->set(arg->flags & (kVolatile | kCoherent | kStorageOnly));
     }
     if (is_storage_only(inst)) inst->set(kStorageOnly);

@@ -122,11 +122,11 @@ bool run_step(Context& context, const Step& step, Function* function = nullptr) 
   const bool changed = function             ? step.run.on_function(context, *function)
                        : step.run.on_module ? step.run.on_module(context)
                                             : each_function(context, step.run.on_function);
-  if (function) context.normalize_cfg(*function);
+  if (function && !function->cfg_valid) context.normalize_cfg(*function);
   if (step.name.empty()) return changed;
   if (options.on_time)
     options.on_time(step.name, std::chrono::duration<double>(Clock::now() - start).count());
-  if (!changed || context.failure) return changed;
+  if (!changed || context.failure || (!kChecksIr && !options.on_step)) return changed;
 
   Result<void> accepted;
   if (kChecksIr) accepted = check_ir(context, step, function);

@@ -42,18 +42,19 @@ class Demoter {
         variables_(module_, context.scratch) {}
 
   void repair_operands(Inst* user, int cost) {
-    const std::span<Inst*> args = user->args();
-    for (size_t i = 0; i < args.size(); ++i) {
-      Inst* value = args[i];
-      if (!value->block || value->op == Op::Label || value->op == Op::Function ||
-          value->op == Op::FunctionParameter)
+    for (size_t i = 0; i < user->arg_count; ++i) {
+      Inst* value = user->arg(i);
+      if (!value->block || (value->block == user->block && user->op != Op::Phi)) continue;
+      if (value->op == Op::Label || value->op == Op::Function || value->op == Op::FunctionParameter)
         continue;
-      Inst* position =
-          user->op == Op::Phi && i + 1 < args.size() ? args[i + 1]->block->terminator() : user;
+      Inst* position = user->op == Op::Phi && i + 1 < user->arg_count
+                           ? user->arg(i + 1)->block->terminator()
+                           : user;
       if (value->block == position->block) continue;
       if (value->op != Op::SampledImage && !is_cut_off_(value->block, position->block)) continue;
       // Debug information must not change the code.
-      args[i] = user->is(kDebug) ? module_.undef(value->type) : available_at(position, value, cost);
+      user->set_arg(
+          i, user->is(kDebug) ? module_.undef(value->type) : available_at(position, value, cost));
     }
   }
 

@@ -77,6 +77,7 @@ Block* arm_with(const Block* block, Uses uses) {
 
 bool sink(Context& context, Function& function) {
   if (!function.structured || function.blocks.size() < 3) return false;
+  if (none_of(function.blocks, chooses)) return false;
   InstMap<Uses> uses(context.module, context.scratch);
   const auto note_use = [&](Inst* value, const Block* where) {
     if (!value->is(kRemovable) || !value->block || !chooses(value->block)) return;
