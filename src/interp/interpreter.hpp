@@ -92,7 +92,11 @@ struct RacePlace {
   uint64_t offset = 0;
   uint8_t kinds = 0;  // in Workgroup memory, of the two accesses: 1 read, 2 write, 4 atomic
 
-  auto operator<=>(const RacePlace&) const = default;
+  bool operator==(const RacePlace&) const = default;
+  bool operator<(const RacePlace& other) const {  // libc++ 14 has no <=> for std::optional
+    if (key != other.key) return key < other.key;
+    return offset != other.offset ? offset < other.offset : kinds < other.kinds;
+  }
 };
 /// The worst of each place.
 using Races = std::map<RacePlace, Race>;

@@ -104,7 +104,7 @@ class Written {
       const Bits bits = is_readable ? constant_scalar(value, i) : Bits();
       place.for_each_start(variable, [&](uint32_t start) {
         const uint32_t slot = variable.scalars[start + i].slot;
-        if (!bits || (written_[slot] && bits != bits_[slot])) varies_.set(slot);
+        if (!bits || (written_[slot] && bits.value_or(0) != bits_[slot])) varies_.set(slot);
         written_.set(slot);
         bits_[slot] = bits.value_or(0);
       });
