@@ -95,6 +95,8 @@ Result<std::vector<uint32_t>> link(std::span<const LinkInput> inputs,
   for (const LinkInput& input : inputs) size += input.words.size();
   program.words.reserve(std::min(size + size / 8, kMaxWords));
   program.is_id.reserve(program.words.capacity());
+  program.ids.reserve(program.words.capacity() / 4);
+  program.parts.reserve(std::min<size_t>(size / 4, 4096));  // most of a large input is functions
 
   binary::ParsedModule module;
   std::vector<uint32_t> versions;

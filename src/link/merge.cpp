@@ -124,6 +124,8 @@ class Merger {
       program_.ids[part.id].same_as = 0;
     }
     keys_.clear();
+    keys_.reserve(8 * order.size());
+    firsts_.reserve(order.size() + 1);
     firsts_.assign(1, {});
     index_.reset(order.size());
     for (const uint32_t index : order) {
@@ -163,17 +165,20 @@ class Merger {
     if (part.op == Op::TypePointer && !pointees_.empty()) keys_.back() = pointees_[part.id];
     // A host may find a variable by its name.
     const bool has_name = is_variable(part) && !program_.decoration(part.id, Decoration::BuiltIn);
-    notes_.clear();
+    size_t count = 0;
     for (uint32_t next = program_.ids[part.id].first_note; next;
          next = program_.parts[next].next_note) {
       const Part& note = program_.parts[next];
-      if (note.section == Section::Annotations || has_name)
-        append_words(notes_.emplace_back(), note, index);
+      if (note.section != Section::Annotations && !has_name) continue;
+      if (count == notes_.size()) notes_.emplace_back();
+      notes_[count].clear();
+      append_words(notes_[count++], note, index);
     }
-    std::sort(notes_.begin(), notes_.end());
-    notes_.erase(std::unique(notes_.begin(), notes_.end()), notes_.end());
-    for (const std::vector<uint32_t>& note : notes_)
-      keys_.insert(keys_.end(), note.begin(), note.end());
+    std::sort(notes_.data(), notes_.data() + count);
+    for (size_t i = 0; i < count; ++i) {
+      if (i == 0 || notes_[i] != notes_[i - 1])
+        keys_.insert(keys_.end(), notes_[i].begin(), notes_[i].end());
+    }
   }
 
   /// The first part with some key.
@@ -191,7 +196,7 @@ class Merger {
   std::vector<uint32_t> keys_;
   std::vector<First> firsts_;
   HashIndex index_;
-  std::vector<std::vector<uint32_t>> notes_;
+  std::vector<std::vector<uint32_t>> notes_;  // of one part; they keep their memory
 };
 
 }  // namespace
