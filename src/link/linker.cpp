@@ -14,8 +14,6 @@ using grammar::OperandKind;
 /// Leaves room in 32 bits for what the steps add.
 constexpr size_t kMaxWords = size_t{1} << 30;
 
-std::string version_name(uint32_t version) { return concat("SPIR-V 1.", version >> 8 & 0xff); }
-
 Result<void> add_input(Program& program, binary::ParsedModule& module, Words words) {
   if (program.words.size() + words.size() > kMaxWords)
     return Error{"the inputs have over 4 GB", {}, ErrorCode::Limit};

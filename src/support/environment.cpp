@@ -51,8 +51,8 @@ Result<void> Environment::usable() const {
 
 Result<void> Environment::takes(uint32_t version) const {
   if (version <= spirv_version_) return {};
-  return Error{concat("the module is SPIR-V 1.", version >> 8 & 0xff, ", but ", name_,
-                      " takes at most 1.", spirv_version_ >> 8 & 0xff),
+  return Error{concat("the module is ", version_name(version), ", but ", name_, " takes at most 1.",
+                      spirv_version_ >> 8 & 0xff),
                1};
 }
 

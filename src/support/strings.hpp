@@ -59,4 +59,9 @@ std::string hex(uint64_t value, int digits = 1);
 std::string_view nearest_spelling(std::string_view word,
                                   std::span<const std::string_view> candidates);
 
+/// "SPIR-V 1.3", for a header's version word.
+inline std::string version_name(uint32_t version) {
+  return concat("SPIR-V 1.", version >> 8 & 0xff);
+}
+
 }  // namespace spry

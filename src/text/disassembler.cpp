@@ -18,9 +18,10 @@ struct Disassembler::State {
     if (Result<void> parsed = module.salvage(words, damage); !parsed) return parsed;
     const uint32_t version = module.header().version;
     if (version > options.environment.spirv_version() && version <= binary::kNewestVersion) {
-      damage.insert(damage.begin(), {Error{concat("SPIR-V 1.", version >> 8 & 0xff,
-                                                  " is too new for ", options.environment.name()),
-                                           1}});
+      damage.insert(
+          damage.begin(),
+          {Error{concat(version_name(version), " is too new for ", options.environment.name()),
+                 1}});
     }
     return {};
   }

@@ -15,8 +15,8 @@ std::string_view name_of(const Inst* entry_point) {
 
 /// Stages may share a name, which is then not enough: "main:Fragment".
 std::string full_name_of(const Inst* entry_point) {
-  const auto* model = grammar::find(grammar::OperandKind::ExecutionModel, entry_point->literal(0));
-  return concat(name_of(entry_point), ":", model ? model->name : "?");
+  return concat(name_of(entry_point), ":",
+                grammar::name(grammar::OperandKind::ExecutionModel, entry_point->literal(0)));
 }
 
 }  // namespace

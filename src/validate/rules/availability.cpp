@@ -29,8 +29,6 @@ constexpr ExtensionVersion kExtensionVersions[] = {
     {"SPV_QCOM_cooperative_matrix_conversion", 0x10300},
 };
 
-std::string version_name(uint32_t version) { return concat("SPIR-V 1.", version >> 8 & 0xff); }
-
 bool has_any(const Module& m, std::span<const Capability> capabilities) {
   return std::any_of(capabilities.begin(), capabilities.end(),
                      [&](Capability capability) { return m.has(capability); });
