@@ -32,6 +32,8 @@ class Environment {
   /// The newest SPIR-V that it takes, as a header's version word.
   uint32_t spirv_version() const { return spirv_version_; }
 
+  bool operator==(const Environment&) const = default;
+
  private:
   std::string name_ = "spv1.6";
   Api api_ = Api::Universal;

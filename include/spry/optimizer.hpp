@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -77,6 +78,8 @@ std::span<const PassInfo> all_passes();
 struct SpecDefault {
   uint32_t id;
   std::string value;  // as in assembly: "-3", "0x10", "1.5"; or "true" or "false"
+  /// If set, it stands in place of `value`: the low bits are the number's, and only zero is false.
+  std::optional<uint64_t> bits = std::nullopt;
 };
 
 struct OptimizerOptions {
@@ -116,6 +119,9 @@ struct OptimizerOptions {
   std::vector<Pass> skipped;
   /// If set, the other entry points are removed before any pass runs.
   std::string entry_point;
+
+  /// Lets an output that no code names be removed. The next stage must not declare it.
+  bool remove_unused_outputs = false;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is
@@ -134,6 +140,10 @@ class Optimizer {
   Result<std::vector<uint32_t>> run(std::span<const uint32_t> words);
   /// The same, into a buffer that may hold `words`. A failure leaves it as it was.
   Result<void> run(std::span<const uint32_t> words, std::vector<uint32_t>& out);
+  /// The same, with these options in place of its own. The module is read once, under the first,
+  /// goes through the passes of each in turn, and is written once, under the last.
+  Result<void> run(std::span<const uint32_t> words, std::vector<uint32_t>& out,
+                   std::span<const OptimizerOptions> sequence);
 
   /// Gives back the memory that is kept between runs.
   void release_memory();

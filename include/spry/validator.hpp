@@ -23,6 +23,8 @@ struct ValidatorLimits {
   uint32_t control_flow_nesting_depth = 1023;
   uint32_t access_chain_indexes = 255;
   uint32_t id_bound = 0x3fffff;
+
+  bool operator==(const ValidatorLimits&) const = default;
 };
 
 /// Each flag means what spirv-val's flag of the same name does.
@@ -49,6 +51,8 @@ struct ValidatorOptions {
   ValidatorLimits limits;
   /// How many errors to report; zero counts as one.
   uint32_t max_errors = 20;
+
+  bool operator==(const ValidatorOptions&) const = default;
 };
 
 /// One broken rule. A field that does not apply is empty or zero.

@@ -61,27 +61,38 @@ Result<std::vector<uint32_t>> Optimizer::run(std::span<const uint32_t> words) {
 }
 
 Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_t>& out) {
-  auto& [options, memory, scratch, writer] = *state_;
-  if (Result<void> known = usable(); !known) return known.error();
+  return run(words, out, {&state_->options, 1});
+}
+
+Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_t>& out,
+                            std::span<const OptimizerOptions> sequence) {
+  auto& [own_options, memory, scratch, writer] = *state_;
+  if (sequence.empty()) return make_error(ErrorCode::Argument, "the sequence has no options");
+  for (const OptimizerOptions& options : sequence) {
+    if (Result<void> known = options.environment.usable(); !known) return known;
+  }
+  const OptimizerOptions &first = sequence.front(), &last = sequence.back();
   // Times the phases around the passes, which report their own.
   using Clock = std::chrono::steady_clock;
-  Clock::time_point start = options.on_time ? Clock::now() : Clock::time_point();
-  const auto report = [&](std::string_view phase) {
-    if (state_->options.on_time)
-      state_->options.on_time(phase, std::chrono::duration<double>(Clock::now() - start).count());
+  Clock::time_point start = first.on_time ? Clock::now() : Clock::time_point();
+  const auto report = [&](const OptimizerOptions& options, std::string_view phase) {
+    if (options.on_time)
+      options.on_time(phase, std::chrono::duration<double>(Clock::now() - start).count());
   };
   memory.reset();
   scratch.reset();
   ir::Module module(memory, words.size());
-  if (Result<void> read = opt::read_input(module, words, scratch, options); !read) return read;
-  report("read");
+  if (Result<void> read = opt::read_input(module, words, scratch, first); !read) return read;
+  report(first, "read");
 
-  if (Result<void> ran = opt::run_passes(module, scratch, options); !ran) return ran.error();
+  for (const OptimizerOptions& options : sequence) {
+    if (Result<void> ran = opt::run_passes(module, scratch, options); !ran) return ran;
+  }
 
-  if (options.on_time) start = Clock::now();
-  if (Result<void> written = opt::write_output(module, writer, scratch, options, out); !written)
+  if (last.on_time) start = Clock::now();
+  if (Result<void> written = opt::write_output(module, writer, scratch, last, out); !written)
     return written;
-  report("write");
+  report(last, "write");
   return {};
 }
 

@@ -18,20 +18,29 @@ text::NumberType number_type_of(const Inst* type) {
   return text::number_type(words);
 }
 
+/// A literal that is narrower than its words is extended by its sign, or else by zeros.
+uint64_t literal_of(uint64_t bits, text::NumberType type) {
+  const int spare = 64 - type.width;
+  return type.kind == text::NumberType::Signed ? uint64_t(int64_t(bits << spare) >> spare)
+                                               : bits << spare >> spare;
+}
+
 bool set_default(Context& context, Inst* constant, const SpecDefault& wanted) {
   const auto refuse_value = [&](std::string_view why) {
     return context.refuse<ErrorCode::Argument>("cannot set the default of SpecId ", wanted.id,
                                                ": '", wanted.value, "' ", why);
   };
   if (constant->op == Op::SpecConstantTrue || constant->op == Op::SpecConstantFalse) {
-    if (wanted.value != "true" && wanted.value != "false")
+    if (!wanted.bits && wanted.value != "true" && wanted.value != "false")
       return refuse_value("is neither true nor false");
-    constant->set_op(wanted.value == "true" ? Op::SpecConstantTrue : Op::SpecConstantFalse);
+    const bool is_true = wanted.bits ? *wanted.bits != 0 : wanted.value == "true";
+    constant->set_op(is_true ? Op::SpecConstantTrue : Op::SpecConstantFalse);
     return true;
   }
   const text::NumberType type = number_type_of(constant->type);
   if (constant->op != Op::SpecConstant || !type) return refuse_value("does not fit its type");
-  const auto bits = text::parse_number(wanted.value, type, text::Dialect::Standard);
+  const auto bits = wanted.bits ? literal_of(*wanted.bits, type)
+                                : text::parse_number(wanted.value, type, text::Dialect::Standard);
   if (!bits)
     return refuse_value(text::why_not_a_number(wanted.value, type, text::Dialect::Standard));
   const uint32_t words[] = {uint32_t(*bits), uint32_t(*bits >> 32)};
