@@ -119,9 +119,6 @@ struct OptimizerOptions {
   std::vector<Pass> skipped;
   /// If set, the other entry points are removed before any pass runs.
   std::string entry_point;
-
-  /// Lets an output that no code names be removed. The next stage must not declare it.
-  bool remove_unused_outputs = false;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is

@@ -136,8 +136,6 @@ std::vector<Flag> flags_of(OptimizerOptions& options) {
           {"--set-spec-const-default-value", "LIST", "New defaults, as \"ID:VALUE ID:VALUE\"",
            [&](std::string_view list) { return add_spec_defaults(list, options); }},
           {"--entry-point", "NAME", "Remove the other entry points", &options.entry_point},
-          {"--remove-unused-outputs", "", "Remove outputs that no code names",
-           &options.remove_unused_outputs},
       });
   add_optimizer_settings(flags, options);
   for (const options::ForeignFlag& flag : options::kForeignFlags) {

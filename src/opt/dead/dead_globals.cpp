@@ -108,12 +108,6 @@ class GlobalRemover {
     for (Inst* inst : list) need_operands(inst);
   }
 
-  /// An initializer writes an output, and transform feedback takes its layout from them all.
-  bool is_optional_output(const Inst* variable) const {
-    return options_.remove_unused_outputs && storage_of(variable) == StorageClass::Output &&
-           variable->arg_count == 0 && !find_decoration(variable, Decoration::XfbBuffer);
-  }
-
   void need_roots() {
     for (const Function* function : module_.functions) {
       work_.push_back(function->inst);
@@ -124,7 +118,7 @@ class GlobalRemover {
     for (const Inst* entry_point : module_.entry_points) {
       for (Inst* arg : entry_point->each_arg()) {
         if (!is_variable(arg) || options_.preserve_interface || !removes_all_ ||
-            (analysis::stays_in_interface(arg) && !is_optional_output(arg)))
+            analysis::stays_in_interface(arg))
           need(arg);
       }
     }
