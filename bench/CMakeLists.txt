@@ -1,4 +1,7 @@
 file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp)
+if(NOT SPRY_HAVE_PEERS)
+  list(FILTER bench_sources EXCLUDE REGEX "/(driver|radv)\\.cpp$")
+endif()
 add_executable(spry_bench ${bench_sources})
 # Else the peer's libraries would call this program's unoptimized copies of standard templates.
 target_link_options(spry_bench PRIVATE LINKER:--exclude-libs,ALL)
@@ -9,6 +12,14 @@ spry_batch(spry_bench)
 if(SPRY_HAVE_PEERS)
   target_link_libraries(spry_bench PRIVATE "${SPRY_TOOLS}/lib/libSPIRV-Tools-reduce.so")
   target_compile_definitions(spry_bench PRIVATE SPRY_PEER_REDUCE)
+  set(SPRY_RADV_DRIVER /usr/share/vulkan/icd.d/radeon_icd.${CMAKE_SYSTEM_PROCESSOR}.json
+      CACHE FILEPATH "The manifest of Mesa's Vulkan driver for AMD")
+  set_source_files_properties(radv.cpp PROPERTIES
+                              COMPILE_DEFINITIONS SPRY_RADV_DRIVER="${SPRY_RADV_DRIVER}")
+  # AMD's compiler must take spry's output wherever it takes the input.
+  set(slice ${PROJECT_SOURCE_DIR}/corpus/slice)
+  set(check spry_bench driver --no-peer --runs 1 --worst 0)
+  add_test(NAME driver COMMAND ${check} ${slice}/piglit ${slice}/mesa ${slice}/llama)
 endif()
 find_library(SPRY_CROSS_LIBRARY spirv-cross-c-shared)
 if(SPRY_CROSS_LIBRARY)

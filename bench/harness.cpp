@@ -67,7 +67,7 @@ struct Reply {
   setrlimit(RLIMIT_CPU, &seconds);
   setrlimit(RLIMIT_AS, &bytes);
   setrlimit(RLIMIT_CORE, &no_core);
-  close(STDERR_FILENO);
+  if (!settings.verbose) close(STDERR_FILENO);
   const auto [output, time] = timed(job);
   const Reply reply = {time, output.has_value()};
   std::FILE* stream = fdopen(pipe, "wb");
@@ -148,6 +148,13 @@ Timed timed(const Job& job) {
   return {std::move(output), thread_seconds() - start};
 }
 
+Timed best_of(uint64_t runs, const Job& job) {
+  Timed best = timed(job);
+  for (uint64_t turn = 1; turn < runs; ++turn)
+    best.seconds = std::min(best.seconds, timed(job).seconds);
+  return best;
+}
+
 Timed capped(const Settings& settings, const Job& job) {
   int ends[2];
   const pid_t child = pipe(ends) == 0 ? fork() : -1;
@@ -169,6 +176,18 @@ Timed capped(const Settings& settings, const Job& job) {
   std::vector<uint32_t> words(bytes.size() / 4);
   std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char*>(words.data()));
   return {std::move(words), reply.seconds};
+}
+
+Timed kept(const std::string& path, const std::function<Timed()>& measure) {
+  if (path.empty()) return measure();
+  const std::string failure = path + ".failed", time = path + ".seconds";
+  if (fs::exists(failure)) return {Error{test::read_text(failure)}};
+  if (fs::exists(time)) return {test::read_words(path), std::stod(test::read_text(time))};
+  Timed result = measure();
+  if (!result.output) return test::write_text(failure, result.output.error().message), result;
+  test::write_words(path, *result.output);
+  test::write_text(time, std::to_string(result.seconds));
+  return result;
 }
 
 void Faults::add(const std::string& name, const Error& error) {

@@ -84,10 +84,16 @@ struct Timed {
 };
 
 Timed timed(const Job& job);
+/// The first run's output, with the best time of so many.
+Timed best_of(uint64_t runs, const Job& job);
 
 /// Runs a job in a child process, so that a crash, or passing the settings' cap on time or memory,
 /// is only an error.
 Timed capped(const Settings& settings, const Job& job);
+
+/// What `measure` gives, or gave when it was last asked with this path. An empty path keeps
+/// nothing.
+Timed kept(const std::string& path, const std::function<Timed()>& measure);
 
 /// Modules that something is wrong with, and what.
 class Faults {
