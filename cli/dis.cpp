@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "files.hpp"
 #include "modules.hpp"
+#include "spry/input.hpp"
 #include "strings.hpp"
 
 namespace spry::cli {
@@ -52,13 +53,19 @@ ExitStatus run(DisArguments& arguments) {
   const Result<std::string> bytes = read_file(arguments.input);
   if (!bytes) return fail(bytes.error().message);
   const bool binary = is_binary(arguments.input, *bytes);
-  const Result<std::vector<uint32_t>> words =
-      binary ? to_words(*bytes) : load_text(arguments.input, *bytes, arguments.options.environment);
+  Result<std::vector<uint32_t>> words =
+      binary ? read_binary(*bytes)
+             : load_text(arguments.input, *bytes, arguments.options.environment);
+  std::optional<Error> fault;
+  if (binary && !words) {
+    fault = words.error();
+    words = read_binary(std::string_view(*bytes).substr(0, bytes->size() / 4 * 4));
+  }
   if (!words) return fail(words.error().message);
 
   Listing listing = Disassembler(arguments.options).salvage(*words);
   const bool is_module = !listing.text.empty() || listing.faults.empty();
-  if (const std::optional<Error> fault = binary ? partial_word(*bytes) : std::nullopt) {
+  if (fault) {
     listing.faults.push_back(*fault);
     append(listing.text, arguments.graph ? "//" : ";", " error: ", fault->to_string(), '\n');
   }

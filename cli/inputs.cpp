@@ -22,9 +22,7 @@ void add_input_options(Command& command, std::vector<Flag> flags, InputArguments
 
 Result<std::vector<uint32_t>> load_runnable(const std::string& path,
                                             const InputArguments& arguments) {
-  // The interpreter needs neither an API's layout rules nor a legalized module.
-  Validator validator(
-      {.skip_block_layout = true, .before_hlsl_legalization = true, .lenient = true});
+  Validator validator(for_interpreter());
   Result<std::vector<uint32_t>> words =
       load_checked(path, Environment(), arguments.skip_validation ? nullptr : &validator);
   if (!words) return words;

@@ -1,7 +1,5 @@
 #include "modules.hpp"
 
-#include <algorithm>
-
 #include "files.hpp"
 #include "spry/input.hpp"
 #include "spry/instructions.hpp"
@@ -14,17 +12,6 @@ bool is_binary(const std::string& path, std::string_view bytes) {
   const InputForm form = classify_input(to_utf8(bytes, storage));
   return form == InputForm::Binary ||
          (form == InputForm::OtherText && (bytes.empty() || has_extension(path, ".spv")));
-}
-
-std::vector<uint32_t> to_words(std::string_view bytes) {
-  std::vector<uint32_t> words(bytes.size() / 4);
-  std::copy_n(bytes.begin(), 4 * words.size(), reinterpret_cast<char*>(words.data()));
-  return words;
-}
-
-std::optional<Error> partial_word(std::string_view bytes) {
-  if (bytes.size() % 4 == 0) return {};
-  return Error{"not SPIR-V, or truncated: its size is not a multiple of 4", bytes.size() / 4};
 }
 
 Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_view bytes,
@@ -55,8 +42,9 @@ Result<std::vector<uint32_t>> load_module(const std::string& path, const Environ
   if (!bytes) return bytes.error();
   if (bytes->empty()) return Error{located(path, Error{"the file is empty", 0})};
   if (!is_binary(path, *bytes)) return load_text(path, *bytes, environment);
-  if (const std::optional<Error> fault = partial_word(*bytes)) return Error{located(path, *fault)};
-  return to_words(*bytes);
+  Result<std::vector<uint32_t>> words = read_binary(*bytes);
+  if (!words) return Error{located(path, words.error())};
+  return words;
 }
 
 std::optional<TextForm> form_of_name(std::string_view path) {

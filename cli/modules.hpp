@@ -26,12 +26,6 @@ Result<std::string> encode_module(const std::string& path, std::span<const uint3
 /// Whether `load_module` takes these contents of a file for a binary, perhaps a damaged one.
 bool is_binary(const std::string& path, std::string_view bytes);
 
-/// The whole words of a binary.
-std::vector<uint32_t> to_words(std::string_view bytes);
-
-/// The error for a binary that ends within a word, if it does.
-std::optional<Error> partial_word(std::string_view bytes);
-
 /// Reads contents that are not a binary. Errors name the file.
 Result<std::vector<uint32_t>> read_text(const std::string& path, std::string_view bytes,
                                         AssemblerOptions options);

@@ -56,8 +56,7 @@ Result<Arguments> read_flag_files(const Arguments& given) {
 Result<void> settle(OptArguments& arguments) {
   OptSettings& settings = arguments.settings;
   OptimizerOptions& optimizer = settings.optimizer;
-  if (std::count(optimizer.passes.begin(), optimizer.passes.end(), Pass::LegalizeHlsl))
-    settings.rules.before_hlsl_legalization = true;
+  settings.rules = for_passes(settings.rules, optimizer.passes);
   if (optimizer.passes.empty() && optimizer.spec_defaults.empty() && !settings.is_spirv_opt)
     optimizer.passes = {Pass::Optimize};
   if (!settings.is_spirv_opt) settings.rules = for_any_device(settings.rules);

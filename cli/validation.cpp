@@ -21,13 +21,6 @@ void print_warnings(const std::string& path, const Validation& validation) {
   for (const std::string& warning : validation.warnings) warn(located(path, Error{warning}));
 }
 
-ValidatorOptions for_any_device(ValidatorOptions rules) {
-  if (rules.environment.api() == Environment::Api::Universal && !rules.relax_block_layout &&
-      !rules.uniform_buffer_standard_layout)
-    rules.scalar_block_layout = rules.workgroup_scalar_block_layout = true;
-  return rules;
-}
-
 Result<void> check_module(Validator& validator, const std::string& path,
                           std::span<const uint32_t> words) {
   const Validation validation = validator.run(words);

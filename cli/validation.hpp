@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "spry/validator.hpp"
+#include "spry/checked.hpp"
 
 namespace spry::cli {
 
@@ -14,10 +14,6 @@ namespace spry::cli {
 std::string render(const std::string& path, const Validation& validation);
 
 void print_warnings(const std::string& path, const Validation& validation);
-
-/// For a command whose job is not to validate. Until the user names a client API or a layout, it
-/// takes the layouts that any device may have.
-ValidatorOptions for_any_device(ValidatorOptions rules);
 
 /// Validates a loaded module. The error's message is what `render` gives.
 Result<void> check_module(Validator& validator, const std::string& path,

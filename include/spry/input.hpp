@@ -29,6 +29,9 @@ InputForm classify_input(std::string_view utf8);
 /// The version word that the comments before standard assembly state: "; Version: 1.3".
 std::optional<uint32_t> stated_version(std::string_view utf8);
 
+/// Copies a binary file into words. Fails only if its size is no multiple of 4.
+Result<std::vector<uint32_t>> read_binary(std::string_view bytes);
+
 /// Reads a module that is written as hexadecimal words or bytes, alone or in a C array.
 Result<std::vector<uint32_t>> read_hex_array(std::string_view utf8,
                                              std::string_view file_name = "<text>");

@@ -8,6 +8,7 @@
 #undef None
 
 #include "spry/builder.hpp"
+#include "spry/checked.hpp"
 #include "spry/diff.hpp"
 #include "spry/edit.hpp"
 #include "spry/enums.generated.hpp"

@@ -94,7 +94,10 @@ Result<void> apply_flags(std::span<const std::string> arguments, std::span<const
     } else if (!flag->value_name.empty() && i + 1 < arguments.size()) {
       value = arguments[++i];
     }
-    if (Result<void> set = flag->set(value); !set) return set;
+    for (const Flag& each : std::span(flag, flags.end())) {
+      if (each.name != name) continue;
+      if (Result<void> set = each.set(value); !set) return set;
+    }
   }
   return {};
 }

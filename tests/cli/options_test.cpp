@@ -41,6 +41,26 @@ TEST(OptionTable, ValuesReachTheirFields) {
   EXPECT_EQ(options->environment.name(), "vulkan1.1");
 }
 
+TEST(OptionTable, CheckedOptionsHaveTheCommandsDefaults) {
+  const auto plain = Checked<OptimizerOptions>::from_flags({});
+  ASSERT_TRUE(plain);
+  EXPECT_EQ(plain->options.passes, std::vector{Pass::Optimize});
+  EXPECT_TRUE(plain->rules.lenient && plain->rules.scalar_block_layout);
+  EXPECT_FALSE(plain->rules.before_hlsl_legalization || plain->skip_validation);
+
+  const std::string flags[] = {"--legalize-hlsl", "--target-env", "vulkan1.1", "--skip-validation"};
+  const auto given = Checked<OptimizerOptions>::from_flags(flags);
+  ASSERT_TRUE(given);
+  EXPECT_EQ(given->options.passes, std::vector{Pass::LegalizeHlsl});
+  EXPECT_EQ(given->options.environment.name(), "vulkan1.1");
+  EXPECT_EQ(given->rules.environment.name(), "vulkan1.1");
+  EXPECT_TRUE(given->rules.before_hlsl_legalization && given->skip_validation);
+  EXPECT_FALSE(given->rules.scalar_block_layout);
+
+  EXPECT_EQ(Checked<VerifyOptions>::from_flags(flags).error().code, ErrorCode::Argument);
+  EXPECT_TRUE(Checked<VerifyOptions>::from_flags({})->rules.skip_block_layout);
+}
+
 TEST(OptionTable, AnErrorSaysWhatIsWrong) {
   const std::pair<const char*, const char*> cases[] = {
       {"--strict-flaot", "unknown flag '--strict-flaot'; did you mean --strict-float?"},
