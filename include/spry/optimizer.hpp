@@ -63,6 +63,7 @@ enum class Pass : uint8_t {
   MergeInterlocks,
   FixForwardReferences,
   CanonicalizeIds,
+  HoistInvariants,
 };
 
 struct PassInfo {

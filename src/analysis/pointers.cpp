@@ -69,6 +69,31 @@ bool is_plain_access(const Module& module, const Inst* access) {
          !memory_flags(module, access->arg(0));
 }
 
+bool is_movable(const Module& module, const Inst* inst) {
+  // All invocations in its scope must compute a cooperative matrix together.
+  if (inst->type->op == Op::TypeCooperativeMatrixKHR ||
+      inst->type->op == Op::TypeCooperativeMatrixNV)
+    return false;
+  if (inst->op == Op::Load)
+    return region_of(inst->arg(0)) == Region::ReadOnly && is_plain_access(module, inst);
+  return inst->is(kPure) && !inst->is(kConvergent);
+}
+
+bool is_always_readable(const Inst* pointer) {
+  const StorageClass storage = storage_of(pointer);
+  if (storage != StorageClass::Input && storage != StorageClass::PushConstant) return false;
+  if (!pointer->is(kChain)) return pointer->op == Op::Variable && !is_array(pointee_of(pointer));
+  // An array of inputs may be longer than the patch.
+  const Inst* type = pointee_of(pointer->arg(0));
+  if (pointer->arg(0)->op != Op::Variable || is_array(type)) return false;
+  for (const Inst* index : pointer->args().subspan(1)) {
+    const std::optional<uint32_t> member = member_index(type, index);
+    if (!member) return false;
+    type = member_type(type, *member);
+  }
+  return true;
+}
+
 bool may_alias(Inst* a, Inst* b, Region region) {
   Inst* root = root_of(a);
   const bool has_views =

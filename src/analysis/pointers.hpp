@@ -43,6 +43,13 @@ inline bool is_removable(const ir::Module& module, const ir::Inst* inst) {
                : inst->op != Op::ImageRead && inst->op != Op::ImageSparseRead;
 }
 
+/// Whether the instruction gives the same result wherever it stands, and has no other effect.
+bool is_movable(const ir::Module& module, const ir::Inst* inst);
+
+/// Whether the pointer may be loaded from even where the shader would not have. A descriptor may
+/// be unbound there, and a computed index out of bounds.
+bool is_always_readable(const ir::Inst* pointer);
+
 /// For two pointers into the same region.
 bool may_alias(ir::Inst* a, ir::Inst* b, Region region);
 

@@ -117,6 +117,8 @@ constexpr Step kSteps[] = {
 
   {"", legalize_indices},
   {"dead-functions", remove_dead_functions, {}, {RemoveDeadFunctions}},
+  {"invariants", hoist_invariants,
+   {{HoistInvariants, "--loop-invariant-code-motion", "Move invariants out of loops"}}},
   {"sink", sink, {{Sink, "--sink", "Move computations into the branch that uses them", kAll}}},
   {"dead-members", remove_dead_members,
    {{RemoveDeadMembers, "--remove-dead-members", "Turn unused struct members into padding",

@@ -24,6 +24,7 @@ bool merge_blocks(Context& context, ir::Function& function);
 bool form_selects(Context& context, ir::Function& function);
 bool shorten_branches(Context& context, ir::Function& function);
 bool unroll_loops(Context& context, ir::Function& function);
+bool hoist_invariants(Context& context, ir::Function& function);
 bool sink(Context& context, ir::Function& function);
 bool reload_images(Context& context, ir::Function& function);
 bool legalize_indices(Context& context, ir::Function& function);

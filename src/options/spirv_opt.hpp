@@ -67,7 +67,6 @@ inline constexpr ForeignFlag kForeignFlags[] = {
     {"--graphics-robust-access", {}, "spry adds no bounds checks"},
     {"--loop-fission", {}, kLoops},
     {"--loop-fusion", {}, kLoops},
-    {"--loop-invariant-code-motion", {}, kLoops},
     {"--loop-peeling", {}, kLoops},
     {"--loop-peeling-threshold", {}, kLoops},
     {"--loop-unroll-partial", {}, kLoops},

@@ -39,6 +39,6 @@ void main() {
 
   uint steps[4] = uint[](3u, 1u, 4u, 1u);
   uvec2 row[16] = pairs[0];
-  [[unroll]] for (uint k = 0u; k < 3u; ++k) total += k * x;
+  [[unroll]] for (uint k = 0u; k < 3u; ++k) total += k * (x | 5u);
   words[i] = clamped(total + chosen + lanes.x + steps[x & 3u] + row[1].x);
 }

@@ -25,14 +25,7 @@ struct Uses {
 bool can_move(const Module& module, const Inst* inst) {
   // An image stays with the OpSampledImage that it needs.
   if (any_of(inst->each_arg(), [](Inst* arg) { return arg->op == Op::SampledImage; })) return false;
-  // All invocations in its scope must compute a cooperative matrix together.
-  if (inst->type->op == Op::TypeCooperativeMatrixKHR ||
-      inst->type->op == Op::TypeCooperativeMatrixNV)
-    return false;
-  if (inst->op == Op::Load)
-    return analysis::region_of(inst->arg(0)) == analysis::Region::ReadOnly &&
-           analysis::is_plain_access(module, inst);
-  return inst->is(kPure) && !inst->is(kConvergent);
+  return analysis::is_movable(module, inst);
 }
 
 /// Whether it is convergent, or may pass its operands on to a derivative by a way not followed.
