@@ -24,6 +24,7 @@ struct OptArguments {
   OptSettings settings;
   uint64_t threads = 1;
   bool json = false;
+  std::string live_inputs;  // what --analyze-live-input found
 };
 
 /// Puts the flags of each -Oconfig file in its place.
@@ -63,6 +64,13 @@ Result<void> settle(OptArguments& arguments) {
 
   if (arguments.threads == 0 || arguments.threads > 1024)
     return Error{"-j takes 1 to 1024 threads"};
+  if (std::count(optimizer.passes.begin(), optimizer.passes.end(), Pass::FindLiveInputs)) {
+    if (is_folder(arguments.input) || arguments.json || arguments.output == "-")
+      return Error{"--analyze-live-input takes one module, and needs standard output to itself"};
+    optimizer.on_live_inputs = [&](const LiveInputs& live) {
+      append(arguments.live_inputs, to_string(live), '\n');
+    };
+  }
   if (arguments.output != "-") return {};
   if (is_folder(arguments.input)) return Error{"a folder cannot be written to standard output"};
   if (arguments.json) return Error{"--json and the module cannot both go to standard output"};
@@ -137,6 +145,10 @@ ExitStatus run(OptArguments& arguments) {
   if (!is_folder(arguments.input)) {
     const OptOutcome outcome =
         OptWorker(arguments.settings).optimize(arguments.input, arguments.output);
+    if (!outcome.failed && !arguments.live_inputs.empty()) {
+      const Result<void> written = write_file("-", arguments.live_inputs);
+      if (!written) return fail(written.error().message);
+    }
     return report(arguments, {&outcome, 1}, false, outcome.seconds);
   }
   const auto start = std::chrono::steady_clock::now();

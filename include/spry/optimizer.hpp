@@ -64,6 +64,18 @@ enum class Pass : uint8_t {
   FixForwardReferences,
   CanonicalizeIds,
   HoistInvariants,
+  FindLiveInputs,          // tells `on_live_inputs`
+  RemoveDeadOutputStores,  // given `next_stage`
+  RemoveDeadOutputs,       // RemoveDeadGlobals, with the outputs that no code names
+  ShortenVertexInputs,
+  ShortenInputs,
+  ShortenOutputs,
+  SplitInterfaceVariables,
+  BranchOnDescriptorIndices,
+  CombineImageSamplers,  // given `combined_bindings`
+  SplitImageSamplers,
+  ResolveBindingConflicts,
+  MoveDescriptorSet,  // given `set_moves`
 };
 
 struct PassInfo {
@@ -81,6 +93,27 @@ struct SpecDefault {
   std::string value;  // as in assembly: "-3", "0x10", "1.5"; or "true" or "false"
   /// If set, it stands in place of `value`: the low bits are the number's, and only zero is false.
   std::optional<uint64_t> bits = std::nullopt;
+};
+
+/// What a stage needs of the outputs of the stage before it.
+struct LiveInputs {
+  std::vector<uint32_t> locations;
+  /// Values of spry::BuiltIn. Only PointSize, ClipDistance and CullDistance count; the pipeline
+  /// itself consumes the others.
+  std::vector<uint32_t> built_ins;
+};
+
+/// As --eliminate-dead-output-stores takes it: "0,2,PointSize", or "none".
+std::string to_string(const LiveInputs& live);
+
+struct SetAndBinding {
+  uint32_t set;
+  uint32_t binding;
+};
+
+struct SetMove {
+  uint32_t from;
+  uint32_t to;
 };
 
 struct OptimizerOptions {
@@ -120,6 +153,17 @@ struct OptimizerOptions {
   std::vector<Pass> skipped;
   /// If set, the other entry points are removed before any pass runs.
   std::string entry_point;
+
+  // A pass whose member below is not set does nothing.
+
+  /// Is given what FindLiveInputs finds, in ascending order.
+  std::function<void(const LiveInputs& live)> on_live_inputs;
+  /// What RemoveDeadOutputStores must keep.
+  std::optional<LiveInputs> next_stage;
+  /// One list for each CombineImageSamplers in `passes`.
+  std::vector<std::vector<SetAndBinding>> combined_bindings;
+  /// One for each MoveDescriptorSet in `passes`.
+  std::vector<SetMove> set_moves;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is

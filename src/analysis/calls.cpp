@@ -35,6 +35,27 @@ bool is_exported(const Inst* inst) {
          LinkageType(linkage->literal(linkage->literal_count - 1u)) != LinkageType::Import;
 }
 
+void mark_reached(Inst* root, uint32_t reached, Arena& scratch) {
+  const Arena::Scope scope(scratch);
+  Vec<Inst*> work(scratch);
+  const auto reach = [&](Insts args) {
+    for (Inst* arg : args) {
+      if (arg->mark == reached || (arg->block && arg->op != Op::Function)) continue;
+      work.push_back(arg)->mark = reached;
+    }
+  };
+  for (reach({&root, 1}); !work.empty();) {
+    const Inst* next = work.pop_back();
+    reach(next->args());  // a variable may be another's initializer
+    const Function* function = function_of(next);
+    for (const Block* block : function ? std::span(function->blocks) : std::span<Block*>()) {
+      for (const Inst* inst : block->insts) {
+        if (!inst->is(kDebug)) reach(inst->args());
+      }
+    }
+  }
+}
+
 CallGraph::CallGraph(Module& module, Arena& scratch)
     : nodes(scratch.array<Node>(module.functions.size())), bottom_up(scratch) {
   for (const InstList* list :

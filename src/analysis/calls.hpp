@@ -26,4 +26,7 @@ struct CallGraph {
 
 bool is_exported(const ir::Inst* inst);
 
+/// Marks the functions and the global variables that `root` reaches.
+void mark_reached(ir::Inst* root, uint32_t reached, Arena& scratch);
+
 }  // namespace spry::analysis

@@ -24,6 +24,9 @@ struct Context {
   bool simplify_again = false;
   /// Set once specialization constants have become plain ones.
   bool has_new_constants = false;
+  /// How many of the options' `combined_bindings` and `set_moves` have been used.
+  size_t combinations_made = 0;
+  size_t sets_moved = 0;
   /// Why an observer ended the run.
   std::optional<Error> failure;
 

@@ -49,6 +49,18 @@ bool merge_returns(Context& context);
 bool wrap_kills(Context& context);
 bool fix_forward_references(Context& context);
 
+bool branch_on_descriptor_indices(Context& context);
+bool combine_image_samplers(Context& context);
+bool split_image_samplers(Context& context);
+bool resolve_binding_conflicts(Context& context);
+bool move_descriptor_set(Context& context);
+
+// These are in src/pipeline, with the analysis of a stage's interface.
+bool find_live_inputs(Context& context);
+bool remove_dead_output_stores(Context& context);
+bool shorten_interface(Context& context);
+bool split_interface_variables(Context& context);
+
 bool legalize_hlsl(Context& context);
 bool fix_storage_classes(Context& context);
 bool flatten_resource_arrays(Context& context);

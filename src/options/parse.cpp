@@ -22,6 +22,13 @@ Result<void> set_number(std::string_view name, std::string_view digits, T& numbe
 
 }  // namespace
 
+std::string_view options::next_word(std::string_view& rest, std::string_view separators) {
+  rest.remove_prefix(std::min(rest.find_first_not_of(separators), rest.size()));
+  const std::string_view word = rest.substr(0, rest.find_first_of(separators));
+  rest.remove_prefix(word.size());
+  return word;
+}
+
 std::optional<uint64_t> options::read_count(std::string_view digits) {
   const bool is_hex = digits.starts_with("0x");
   const char* const end = digits.data() + digits.size();

@@ -16,14 +16,10 @@ struct ForeignFlag {
 inline constexpr std::string_view kLoops =
     "spry unrolls loops fully, and leaves the rest to the driver";
 inline constexpr std::string_view kPrecision = "spry never changes a computation's precision";
-inline constexpr std::string_view kBindings = "spry does not reassign bindings";
-inline constexpr std::string_view kSamplers = "spry neither joins nor parts images and samplers";
 inline constexpr std::string_view kRepair =
     "spry has no such repair for a front end's invalid output";
 inline constexpr std::string_view kMeaning =
     "spry has no pass that changes a module's meaning this way";
-inline constexpr std::string_view kInterface =
-    "spry does not change the types of a stage's interface";
 
 inline constexpr ForeignFlag kForeignFlags[] = {
     {"--ccp", "--simplify-instructions"},
@@ -60,9 +56,7 @@ inline constexpr ForeignFlag kForeignFlags[] = {
 
     {"--amd-ext-to-khr", {}, "spry does not replace one extension by another"},
     {"--convert-relaxed-to-half", {}, kPrecision},
-    {"--convert-to-sampled-image", {}, kSamplers},
     {"--convert-to-untyped", {}, "spry keeps pointers typed or untyped as they are"},
-    {"--eliminate-dead-input-components", {}, kInterface},
     {"--fix-func-call-param", {}, "--legalize-hlsl inlines such calls instead"},
     {"--graphics-robust-access", {}, "spry adds no bounds checks"},
     {"--loop-fission", {}, kLoops},
@@ -74,14 +68,10 @@ inline constexpr ForeignFlag kForeignFlags[] = {
     {"--modify-maximal-reconvergence", {}, kMeaning},
     {"--relax-float-ops", {}, kPrecision},
     {"--remove-dont-inline", {}, "spry honours DontInline, except where --legalize-hlsl cannot"},
-    {"--replace-desc-array-access-using-var-index", {}, "spry does not turn indices into switches"},
     {"--replace-invalid-opcode", {}, kRepair},
-    {"--resolve-binding-conflicts", {}, kBindings},
-    {"--split-combined-image-sampler", {}, kSamplers},
     {"--spread-volatile-semantics", {}, kRepair},
     {"--strength-reduction", {}, "spry leaves the choice of cheaper instructions to the driver"},
     {"--struct-packing", {}, "spry never moves a member"},
-    {"--switch-descriptorset", {}, kBindings},
     {"--upgrade-memory-model", {}, "spry keeps a module's memory model"},
     {"--workaround-1209", {}, "spry has no workarounds for particular drivers"},
 };

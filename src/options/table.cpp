@@ -16,15 +16,8 @@
 namespace spry {
 namespace {
 
+using options::next_word;
 using options::wrong;
-
-/// Takes the next word off `rest`; empty at the end.
-std::string_view next_word(std::string_view& rest) {
-  rest.remove_prefix(std::min(rest.find_first_not_of(options::kSpace), rest.size()));
-  const std::string_view word = rest.substr(0, rest.find_first_of(options::kSpace));
-  rest.remove_prefix(word.size());
-  return word;
-}
 
 Flag::Action clears(bool& option) {
   return [&option] { option = false; };
@@ -128,8 +121,11 @@ std::vector<Flag> flags_of(OptimizerOptions& options) {
   std::vector<Pass>& passes = options.passes;
   std::vector<Flag> flags;
   flags.reserve(all_passes().size() + std::size(options::kForeignFlags) + 16);
-  for (const PassInfo& info : all_passes())
-    flags.push_back({info.flag, "", info.summary, [&] { passes.push_back(info.pass); }});
+  for (const PassInfo& info : all_passes()) {
+    // Such a flag is another one with a value.
+    if (info.flag.find('=') == std::string_view::npos)
+      flags.push_back(options::flag_of(info, options));
+  }
   flags.insert(
       flags.end(),
       {

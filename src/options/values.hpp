@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "spry/optimizer.hpp"
+#include "spry/options.hpp"
 #include "spry/result.hpp"
 #include "spry/specializer.hpp"
 #include "support/strings.hpp"
@@ -17,6 +19,12 @@ template <class... Parts>
 Error wrong(const Parts&... why) {
   return make_error(ErrorCode::Argument, why...);
 }
+
+/// Takes the next word off `rest`; empty at the end.
+std::string_view next_word(std::string_view& rest, std::string_view separators = kSpace);
+
+/// The flag that adds a pass to `options`, along with its argument if it takes one.
+Flag flag_of(const PassInfo& info, OptimizerOptions& options);
 
 /// Decimal, or hexadecimal after "0x".
 std::optional<uint64_t> read_count(std::string_view digits);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/pointers.hpp"
+#include "ir/side_tables.hpp"
 #include "support/strings.hpp"
 
 namespace spry::pipeline {
@@ -17,12 +18,6 @@ constexpr int kMaxDepth = 16;
 /// Four geometry streams may each use every slot.
 constexpr size_t kMaxTotalScalars = size_t{4} * kMaxScalars;
 
-struct Decorations {
-  std::optional<uint32_t> location;
-  uint32_t component = 0;
-  uint8_t qualifiers = 0;
-};
-
 uint8_t qualifier_of(Decoration kind) {
   switch (kind) {
     case Decoration::Patch: return kPatch;
@@ -30,9 +25,8 @@ uint8_t qualifier_of(Decoration kind) {
     case Decoration::PerVertexKHR: return kPerVertex;
     case Decoration::Flat: return kFlat;
     case Decoration::RelaxedPrecision: return kRelaxed;
-    case Decoration::Offset:
-    case Decoration::XfbBuffer:
-    case Decoration::XfbStride: return kCaptured;
+    // glslang gives XfbBuffer and XfbStride to outputs that are not captured too.
+    case Decoration::Offset: return kCaptured;
     case Decoration::BuiltIn: return kBuiltIn;
     case Decoration::PerViewNV:
     case Decoration::PerTaskNV:
@@ -41,18 +35,10 @@ uint8_t qualifier_of(Decoration kind) {
   }
 }
 
-/// Those of `target` itself, or of one member.
-Decorations decorations_of(const Inst* target, std::optional<uint32_t> member = {}) {
-  Decorations found = {.qualifiers = uint8_t(target->has(kRelaxedPrecision) ? kRelaxed : 0)};
-  for (const Inst* note = target->annotations; note; note = note->next) {
-    const size_t at = is_on_member(note);
-    if (is_name(note) || (at ? member != note->literal(0) : member.has_value())) continue;
-    const auto kind = Decoration(note->literal(at));
-    if (kind == Decoration::Location) found.location = note->literal(at + 1);
-    if (kind == Decoration::Component) found.component = note->literal(at + 1);
-    found.qualifiers |= qualifier_of(kind);
-  }
-  return found;
+/// Those that a block has on its members, where another variable has them itself.
+uint8_t outer_qualifiers(const Inst* variable) {
+  return decorations_of(variable).qualifiers |
+         decorations_of(without_arrays(pointee_of(variable)), 0).qualifiers;
 }
 
 bool is_arrayed(ExecutionModel model, const Inst* variable, uint8_t qualifiers) {
@@ -112,19 +98,55 @@ class Layout {
 const char* add_variable(Interface& interface, Inst* inst) {
   if (inst->op != Op::Variable || inst->type->op != Op::TypePointer) return "has no type";
   Inst* type = pointee_of(inst);
-  const Decorations own = decorations_of(inst);
-  const uint8_t outer = own.qualifiers | decorations_of(without_arrays(type), 0).qualifiers;
+  const uint8_t outer = outer_qualifiers(inst);
   if (outer & kBuiltIn) return nullptr;
   const bool arrayed = is_arrayed(interface.model(), inst, outer);
   if (arrayed && !is_array(type)) return "has no element for each vertex";
   interface.variables.push_back({inst, arrayed ? type->arg(0) : type, arrayed});
   Variable& variable = interface.variables.back();
-  return Layout(variable).add(variable.type, own);
+  return Layout(variable).add(variable.type, decorations_of(inst));
 }
 
 Error unsupported(std::string why) { return {std::move(why), {}, ErrorCode::Unsupported}; }
 
 }  // namespace
+
+Decorations decorations_of(const Inst* target, std::optional<uint32_t> member) {
+  Decorations found = {.qualifiers = uint8_t(target->has(kRelaxedPrecision) ? kRelaxed : 0)};
+  for (const Inst* note = target->annotations; note; note = note->next) {
+    const size_t at = is_on_member(note);
+    if (is_name(note) || (at ? member != note->literal(0) : member.has_value())) continue;
+    const auto kind = Decoration(note->literal(at));
+    if (kind == Decoration::Location) found.location = note->literal(at + 1);
+    if (kind == Decoration::Component) found.component = note->literal(at + 1);
+    if (kind == Decoration::BuiltIn) found.built_in = BuiltIn(note->literal(at + 1));
+    found.qualifiers |= qualifier_of(kind);
+  }
+  return found;
+}
+
+std::vector<Port> ports_of(Module& module, StorageClass storage, Arena& scratch) {
+  const Arena::Scope scope(scratch);
+  InstMap<std::optional<ExecutionModel>> models(module, scratch);
+  for (const Inst* entry_point : module.entry_points) {
+    const auto model = ExecutionModel(entry_point->literal(0));
+    for (Inst* inst : entry_point->each_arg()) {
+      if (inst->op != Op::Variable || inst->block || inst->type->op != Op::TypePointer ||
+          storage_of(inst) != storage)
+        continue;
+      const auto* earlier = models.find(inst);
+      models.set(inst, earlier && *earlier != model ? std::nullopt : std::optional(model));
+    }
+  }
+  std::vector<Port> ports;
+  for (const auto& [inst, model] : models.rows()) {
+    if (!model) continue;
+    Inst* type = pointee_of(inst);
+    const bool arrayed = is_array(type) && is_arrayed(*model, inst, outer_qualifiers(inst));
+    ports.push_back({inst, arrayed ? type->arg(0) : type, arrayed, *model});
+  }
+  return ports;
+}
 
 bool Variable::is_captured() const {
   return std::any_of(scalars.begin(), scalars.end(),

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bitset>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,27 @@ enum Qualifier : uint8_t {
   kPerVertex = 1 << 6,
   kUnmodelled = 1 << 7,
 };
+
+struct Decorations {
+  std::optional<uint32_t> location;
+  uint32_t component = 0;
+  uint8_t qualifiers = 0;
+  std::optional<BuiltIn> built_in;
+};
+
+/// Those of `target` itself, or of one member.
+Decorations decorations_of(const ir::Inst* target, std::optional<uint32_t> member = {});
+
+/// Any input or output, built-ins too, without its locations.
+struct Port {
+  ir::Inst* variable;
+  ir::Inst* type;  // for one vertex
+  bool is_arrayed;
+  ExecutionModel model;
+};
+
+/// Those that entry points list, apart from any that two kinds of stage share.
+std::vector<Port> ports_of(ir::Module& module, StorageClass storage, Arena& scratch);
 
 struct Scalar {
   ir::Inst* leaf;  // its type, or that of the vector that it is in

@@ -55,10 +55,13 @@ struct Settings {
   std::vector<Pass> passes;
 };
 
-/// All but those that are meant to ignore specialization values, or to move bindings.
+/// All but those that are meant to ignore specialization values, or to change the interface.
 std::vector<Pass> faithful_passes() {
-  constexpr std::array kOthers = {Pass::FreezeSpecConstants, Pass::SplitDescriptors,
-                                  Pass::SplitDescriptorArrays};
+  constexpr std::array kOthers = {Pass::FreezeSpecConstants,     Pass::SplitDescriptors,
+                                  Pass::SplitDescriptorArrays,   Pass::SplitImageSamplers,
+                                  Pass::ResolveBindingConflicts, Pass::RemoveDeadOutputs,
+                                  Pass::ShortenVertexInputs,     Pass::ShortenInputs,
+                                  Pass::ShortenOutputs,          Pass::SplitInterfaceVariables};
   std::vector<Pass> passes;
   for (const PassInfo& info : all_passes()) {
     if (!std::ranges::count(kOthers, info.pass)) passes.push_back(info.pass);

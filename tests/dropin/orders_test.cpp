@@ -85,8 +85,12 @@ class Reflection {
 
 /// These are asked for in order to change what reflection sees.
 bool changes_reflection(Pass pass) {
-  return pass == Pass::FreezeSpecConstants || pass == Pass::SplitDescriptors ||
-         pass == Pass::SplitDescriptorArrays || pass == Pass::SplitDescriptorStructs;
+  using enum Pass;
+  constexpr Pass kPasses[] = {
+      FreezeSpecConstants, SplitDescriptors,       SplitDescriptorArrays, SplitDescriptorStructs,
+      ShortenVertexInputs, ShortenInputs,          ShortenOutputs,        SplitInterfaceVariables,
+      SplitImageSamplers,  ResolveBindingConflicts};
+  return std::ranges::count(kPasses, pass) != 0;
 }
 
 class Orders : public testing::Test {
@@ -100,7 +104,10 @@ class Orders : public testing::Test {
     ++modules_;
     Validator validator(rules);
     const std::multiset<std::string> facts = Reflection(input).facts();
-    const std::span<const PassInfo> passes = all_passes();
+    std::vector<PassInfo> passes(all_passes().begin(), all_passes().end());
+    // The rules want every output to stay.
+    std::erase_if(passes,
+                  [](const PassInfo& info) { return info.pass == Pass::RemoveDeadOutputs; });
     for (const PassInfo& info : passes) check(input, {info.pass}, validator, nullptr);
     for (int i = 0; i < kOrders; ++i) {
       std::vector<Pass> order(2 + random_() % (kLongestOrder - 1));
@@ -126,6 +133,8 @@ class Orders : public testing::Test {
       ++refusals_;
       const std::string& why = output.error().message;
       EXPECT_TRUE(why.starts_with("cannot split the descriptor") ||
+                  why.starts_with("cannot split the combined") ||
+                  why.starts_with("cannot branch on the index") ||
                   why.starts_with("cannot flatten the array"))
           << flags << ": " << why;
       return;

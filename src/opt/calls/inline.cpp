@@ -225,17 +225,6 @@ class Inliner {
     return context_.fuel.spend();
   }
 
-  /// A loop's merge instruction must stay in the block that the back edge reaches.
-  void move_out_of_loop_header(Block* header) {
-    const bool is_own_target = header->continue_target() == header;
-    Block* body = split_before(module_, header->first_non_phi());
-    body->in_continue |= is_own_target;
-    if (is_own_target && contains(body->targets(), header->label)) {
-      header->merge->set_arg(1, split_before(module_, body->terminator())->label);
-    }
-    split_ = true;
-  }
-
   /// Looks at the instructions after `before`. It inlines the callees of one block, and splits the
   /// block after each other call. Going backwards, no instruction moves twice; and those callees
   /// are then copied forwards, so that the function lies in memory in its own order.
@@ -250,7 +239,9 @@ class Inliner {
         inst = inst->next;
         splice(inst->prev, nullptr);
       } else if (block->is_loop_header()) {
-        return move_out_of_loop_header(inst->block);  // the call is found again in its new block
+        split_ = true;
+        return move_out_of_loop_header(module_,
+                                       inst->block);  // the call is found again in its new block
       } else {
         sites_.push_back({inst, split_before(module_, inst->next)});
         split_ = true;

@@ -60,6 +60,15 @@ Block* split_before(Module& module, Inst* first) {
   return rest;
 }
 
+void move_out_of_loop_header(Module& module, Block* header) {
+  const bool is_own_target = header->continue_target() == header;
+  Block* body = split_before(module, header->first_non_phi());
+  body->in_continue |= is_own_target;
+  if (is_own_target && contains(body->targets(), header->label)) {
+    header->merge->set_arg(1, split_before(module, body->terminator())->label);
+  }
+}
+
 void absorb(Block* first, Block* second) {
   erase(first->terminator());
   for (Inst* inst : std::exchange(second->insts, {})) first->insert(nullptr, inst);

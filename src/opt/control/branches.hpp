@@ -19,6 +19,10 @@ void begin_once(ir::Module& module, ir::Block* header, ir::Block* body, ir::Bloc
 /// merge instruction moves along; a loop's stays with the header.
 ir::Block* split_before(ir::Module& module, ir::Inst* first);
 
+/// Moves all but the phis into a new block, which may then begin a construct. A loop's merge
+/// instruction must stay in the block that the back edge reaches.
+void move_out_of_loop_header(ir::Module& module, ir::Block* header);
+
 /// Appends `second`, whose phis are gone, to `first` in place of that one's terminator.
 void absorb(ir::Block* first, ir::Block* second);
 

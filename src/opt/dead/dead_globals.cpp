@@ -108,6 +108,20 @@ class GlobalRemover {
     for (Inst* inst : list) need_operands(inst);
   }
 
+  /// Whether it may go if no code names it.
+  bool is_spare_output(const Inst* variable) const {
+    if (!context_.on(Pass::RemoveDeadOutputs) || storage_of(variable) != StorageClass::Output)
+      return false;
+    // Transform feedback captures what has an Offset, written or not.
+    for (const Inst* target : {variable, without_arrays(pointee_of(variable))}) {
+      for (const Inst* note = target->annotations; note; note = note->next) {
+        if (!is_name(note) && Decoration(note->literal(is_on_member(note))) == Decoration::Offset)
+          return false;
+      }
+    }
+    return variable->arg_count == 0;
+  }
+
   void need_roots() {
     for (const Function* function : module_.functions) {
       work_.push_back(function->inst);
@@ -118,7 +132,7 @@ class GlobalRemover {
     for (const Inst* entry_point : module_.entry_points) {
       for (Inst* arg : entry_point->each_arg()) {
         if (!is_variable(arg) || options_.preserve_interface || !removes_all_ ||
-            analysis::stays_in_interface(arg))
+            (analysis::stays_in_interface(arg) && !is_spare_output(arg)))
           need(arg);
       }
     }
@@ -159,7 +173,8 @@ class GlobalRemover {
   Module& module_;
   const uint32_t needed_;
   const uint32_t passed_;  // by the sweep, and not needed then
-  const bool removes_all_ = context_.on(Pass::RemoveDeadGlobals);
+  const bool removes_all_ =
+      context_.on(Pass::RemoveDeadGlobals) || context_.on(Pass::RemoveDeadOutputs);
   Vec<Inst*> work_{context_.scratch};
   Vec<std::pair<Inst*, Inst*>> mentions_{context_.scratch};  // a debug instruction, and a variable
   uint32_t last_location_ = 0;

@@ -98,6 +98,7 @@ class ArrayFlattener {
     Inst* array = is_sized ? module_.intern(Op::TypeArray, nullptr,
                                             {element, module_.uint_constant(uint32_t(length))})
                            : module_.intern(Op::TypeRuntimeArray, nullptr, {element});
+    array->set(pointee_of(variable)->flags & (kVolatile | kCoherent | kHoldsOpaque | kLacksNull));
     variable->type = module_.pointer_type(storage_of(variable), array);
   }
 

@@ -1,4 +1,5 @@
 // Takes from each entry point's interface the variables that its call tree never names.
+#include "analysis/calls.hpp"
 #include "analysis/pointers.hpp"
 #include "analysis/roots.hpp"
 #include "ir/types.hpp"
@@ -9,28 +10,6 @@ namespace spry::opt {
 namespace {
 
 using namespace ir;
-
-/// Marks the functions and the global variables that `root` reaches.
-void mark_reached(Inst* root, uint32_t reached, Arena& scratch) {
-  const Arena::Scope scope(scratch);
-  Vec<Inst*> work(scratch);
-  const auto reach = [&](Insts args) {
-    for (Inst* arg : args) {
-      if (arg->mark == reached || (arg->block && arg->op != Op::Function)) continue;
-      work.push_back(arg)->mark = reached;
-    }
-  };
-  for (reach({&root, 1}); !work.empty();) {
-    const Inst* next = work.pop_back();
-    reach(next->args());  // a variable may be another's initializer
-    const Function* function = function_of(next);
-    for (const Block* block : function ? std::span(function->blocks) : std::span<Block*>()) {
-      for (const Inst* inst : block->insts) {
-        if (!inst->is(kDebug)) reach(inst->args());
-      }
-    }
-  }
-}
 
 bool is_preserved(const Context& context, const Inst* variable) {
   if (context.options.preserve_bindings && is_bound(variable)) return true;
@@ -50,7 +29,7 @@ bool trim_interfaces(Context& context) {
   for (Inst* entry_point : context.module.entry_points) {
     if (entry_point->op != Op::EntryPoint) continue;
     const uint32_t reached = context.module.new_mark();
-    mark_reached(entry_point->arg(0), reached, context.scratch);
+    analysis::mark_reached(entry_point->arg(0), reached, context.scratch);
     changed |= remove_args(entry_point, [&](const Inst* arg) {
       return is_variable(arg) && arg->mark != reached && !is_preserved(context, arg);
     });

@@ -7,6 +7,7 @@
 #include "ir/types.hpp"
 #include "ir/walk.hpp"
 #include "opt/memory/locals.hpp"
+#include "opt/module/variables.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -14,8 +15,6 @@ namespace {
 
 using namespace ir;
 
-/// The universal limit on global variables.
-constexpr uint32_t kMaxVariables = 65535;
 constexpr int kMaxLevels = 255;
 
 bool is_bundle(const Inst* type) {
@@ -66,8 +65,12 @@ class DescriptorSplitter {
     for (Inst* inst : module_.globals) {
       if (parts_.count(inst) && context_.options.preserve_bindings) add_all_parts(inst);
     }
-    for (Inst* entry_point : module_.entry_points) list_parts(entry_point);
-    remove_wholes();
+    Replacements replacements;
+    for (const auto& [whole, parts] : parts_) {
+      std::vector<Inst*>& listed = replacements[whole];
+      for (const auto& [index, variable] : parts) listed.push_back(variable);
+    }
+    replace_variables(context_, replacements);
     return true;
   }
 
@@ -135,14 +138,15 @@ class DescriptorSplitter {
     if (variable) return variable;
     if (++added_ > kMaxVariables) refuse_to_split(whole, "that takes too many variables");
     const Inst* type = pointee_of(whole);
-    variable = module_.clone(whole);
-    variable->type = module_.pointer_type(storage_of(whole), member_type(type, index));
-    module_.globals.push_back(variable);
+    variable = add_part(module_, whole, member_type(type, index), suffix(type, index));
+    const uint64_t binding =
+        *parameter_of(whole, Decoration::Binding) +
+        (is_bundle(type) ? starts_[type][index] : index * bindings_[type->arg(0)]);
+    if (binding >= UINT32_MAX) refuse_to_split(whole, "a binding would not fit in 32 bits");
+    set_parameter(variable, Decoration::Binding, uint32_t(binding));
 
     Inst** link = &variable->annotations;
-    for (const Inst* note = whole->annotations; note; note = note->next)
-      link = &(*link = note_for_part(whole, note, index))->next;
-    *link = nullptr;
+    while (*link) link = &(*link)->next;
     for (const Inst* note = type->annotations; note; note = note->next) {
       if (note->op != Op::MemberDecorate || note->literal(0) != index) continue;
       const auto decoration = Decoration(note->literal(1));
@@ -154,20 +158,6 @@ class DescriptorSplitter {
     return variable;
   }
 
-  Inst* note_for_part(const Inst* whole, const Inst* note, uint32_t index) {
-    const Inst* type = pointee_of(whole);
-    if (note->op == Op::Name)
-      return make_with_text(module_, Op::Name, concat(text_of(note), suffix(type, index)));
-    Inst* copy = module_.clone(note);
-    if (note->op != Op::Decorate || Decoration(note->literal(0)) != Decoration::Binding)
-      return copy;
-    const uint64_t binding = note->literal(1) + (is_bundle(type) ? starts_[type][index]
-                                                                 : index * bindings_[type->arg(0)]);
-    if (binding >= UINT32_MAX) refuse_to_split(whole, "a binding would not fit in 32 bits");
-    copy->literals()[1] = uint32_t(binding);
-    return copy;
-  }
-
   static std::string suffix(const Inst* type, uint32_t index) {
     if (!is_bundle(type)) return concat('[', index, ']');
     for (const Inst* note = type->annotations; note; note = note->next) {
@@ -175,36 +165,6 @@ class DescriptorSplitter {
         return concat('.', binary::read_string(note->literals().subspan(1)));
     }
     return concat('.', index);
-  }
-
-  void list_parts(Inst* entry_point) {
-    std::vector<Inst*> args;
-    for (Inst* arg : entry_point->args()) {
-      const auto found = parts_.find(arg);
-      if (found == parts_.end()) {
-        args.push_back(arg);
-      } else {
-        for (const auto& [index, variable] : found->second) args.push_back(variable);
-      }
-    }
-    if (args.size() > kMaxArgs) {
-      context_.refuse("cannot split descriptors: an entry point would list too many variables");
-    } else {
-      module_.set_args(entry_point, Insts(args));
-    }
-  }
-
-  void remove_wholes() {
-    const auto is_split = [&](const Inst* inst) { return parts_.count(inst) != 0; };
-    for (Inst* inst : module_.globals) {
-      // A buffer may name its counter.
-      remove_annotations(inst, [&](const Inst* note) { return is_split(note->arg(0)); });
-    }
-    for (Inst* inst : module_.globals) {
-      if (!is_split(inst)) continue;
-      module_.globals.remove(inst);
-      forget_in_debug_info(module_, inst);
-    }
   }
 
   Context& context_;
