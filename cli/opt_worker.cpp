@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <new>
 
+#include "command.hpp"
 #include "files.hpp"
 #include "inputs.hpp"
 #include "modules.hpp"
@@ -47,6 +48,9 @@ OptWorker::OptWorker(const OptSettings& settings)
 
 OptimizerOptions OptWorker::observed_options() {
   OptimizerOptions options = settings_.optimizer;
+  options.on_warning = [this](std::string_view warning) {
+    warn(concat(outcome_.path, ": ", warning));
+  };
   if (settings_.remarks) {
     options.on_remark = [this](std::string_view remark) {
       std::fputs(concat(outcome_.path, ": remark: ", remark, "\n").c_str(), stderr);

@@ -76,6 +76,15 @@ enum class Pass : uint8_t {
   SplitImageSamplers,
   ResolveBindingConflicts,
   MoveDescriptorSet,  // given `set_moves`
+  ReplaceInvalidOpcodes,
+  SpreadVolatile,
+  FixCallArguments,
+  RemoveDontInline,
+  UpgradeMemoryModel,
+  RelaxFloats,
+  RelaxedToHalf,
+  RobustAccess,
+  ReduceStrength,
 };
 
 struct PassInfo {
@@ -164,6 +173,11 @@ struct OptimizerOptions {
   std::vector<std::vector<SetAndBinding>> combined_bindings;
   /// One for each MoveDescriptorSet in `passes`.
   std::vector<SetMove> set_moves;
+
+  /// If set, is told what a user should know: that a pass dropped code, or a flag did nothing.
+  std::function<void(std::string_view warning)> on_warning;
+  /// The flags of spirv-opt's that only tune loops, as they were given. Each run warns of them.
+  std::vector<std::string> left_to_driver;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is

@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "spry/options.hpp"
@@ -20,11 +21,13 @@ namespace spry::capi {
 template <class Tool, class Options>
 class Cached {
  public:
-  Result<Tool*> get(const char* flags) {
+  Result<Tool*> get(const char* flags, std::string& warnings) {
     const std::string_view wanted = flags ? flags : "";
     if (!tool_ || wanted != flags_) {
       Result<Options> options = options_from_flags<Options>(wanted);
       if (!options) return options.error();
+      if constexpr (std::is_same_v<Tool, Optimizer>)
+        options->on_warning = [&warnings](std::string_view line) { warnings.append(line) += '\n'; };
       tool_.emplace(std::move(*options));
       flags_ = wanted;
     }
@@ -112,7 +115,7 @@ template <class Slot, class Work>
 spry_status with_tool(spry_context* context, Slot Tools::*slot, const char* flags, bool complete,
                       Work work) noexcept {
   return guard(context, complete, [&] {
-    const auto tool = (context->tools.*slot).get(flags);
+    const auto tool = (context->tools.*slot).get(flags, context->warnings);
     return tool ? work(**tool) : context->fail(tool.error(), SPRY_BAD_ARGUMENT);
   });
 }

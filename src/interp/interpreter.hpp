@@ -8,6 +8,7 @@
 
 #include <memory>
 
+#include "binary/entry_points.hpp"
 #include "interp/memory.hpp"
 #include "spry/verify.hpp"
 
@@ -30,12 +31,7 @@ inline constexpr uint32_t kStyleCount = 9;
 /// The bits of specialization constants, by SpecId.
 using Specialization = std::map<uint32_t, uint64_t>;
 
-struct EntryPoint {
-  std::string name;
-  ExecutionModel model = ExecutionModel::GLCompute;
-
-  bool operator==(const EntryPoint&) const = default;
-};
+using binary::EntryPoint;
 
 struct Inputs {
   std::optional<EntryPoint> entry_point;  // the first, if none is named

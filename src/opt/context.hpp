@@ -49,6 +49,11 @@ struct Context {
   void remark(const ir::Inst* subject, const Parts&... parts) const {
     if (options.on_remark) options.on_remark(concat(describe(subject), ": ", parts...));
   }
+  /// Says what was done about `subject` that its author may not expect.
+  template <class... Parts>
+  void warn(const ir::Inst* subject, const Parts&... parts) const {
+    if (options.on_warning) options.on_warning(concat(describe(subject), ": ", parts...));
+  }
   /// Ends the run with an error. Gives false, for a step that has changed nothing.
   template <ErrorCode kCode = ErrorCode::Unsupported, class... Parts>
   bool refuse(const Parts&... parts) {

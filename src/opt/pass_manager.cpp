@@ -199,6 +199,10 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
                      .floats = FloatPolicy::of(module, options.fast_math, options.strict_float),
                      .fuel = {options.fuel},
                      .growth_left = growth_budget(module, options)};
+  for (const std::string& flag : options.left_to_driver) {
+    if (options.on_warning)
+      options.on_warning(flag + " does nothing: spry leaves the tuning of loops to the driver");
+  }
   if (!options.entry_point.empty()) run_step(context, {"entry-point", select_entry_point});
   if (!options.spec_defaults.empty()) run_step(context, {"spec-defaults", set_spec_defaults});
   for (const Pass pass : options.passes) {

@@ -49,6 +49,16 @@ bool merge_returns(Context& context);
 bool wrap_kills(Context& context);
 bool fix_forward_references(Context& context);
 
+bool replace_invalid_opcodes(Context& context);
+bool mark_volatile_built_ins(Context& context);
+bool copy_call_arguments(Context& context);
+bool allow_inlining(Context& context);
+bool upgrade_memory_model(Context& context);
+bool relax_floats(Context& context);
+bool halve_relaxed_floats(Context& context);
+bool clamp_indices(Context& context);
+bool multiply_by_shifting(Context& context, ir::Function& function);
+
 bool branch_on_descriptor_indices(Context& context);
 bool combine_image_samplers(Context& context);
 bool split_image_samplers(Context& context);

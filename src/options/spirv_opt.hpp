@@ -13,11 +13,6 @@ struct ForeignFlag {
   std::string_view no_limit = {};  // the one value that it may be given
 };
 
-inline constexpr std::string_view kLoops =
-    "spry unrolls loops fully, and leaves the rest to the driver";
-inline constexpr std::string_view kPrecision = "spry never changes a computation's precision";
-inline constexpr std::string_view kRepair =
-    "spry has no such repair for a front end's invalid output";
 inline constexpr std::string_view kMeaning =
     "spry has no pass that changes a module's meaning this way";
 
@@ -55,25 +50,21 @@ inline constexpr ForeignFlag kForeignFlags[] = {
     {"--vector-dce", "--remove-dead-code"},
 
     {"--amd-ext-to-khr", {}, "spry does not replace one extension by another"},
-    {"--convert-relaxed-to-half", {}, kPrecision},
     {"--convert-to-untyped", {}, "spry keeps pointers typed or untyped as they are"},
-    {"--fix-func-call-param", {}, "--legalize-hlsl inlines such calls instead"},
-    {"--graphics-robust-access", {}, "spry adds no bounds checks"},
-    {"--loop-fission", {}, kLoops},
-    {"--loop-fusion", {}, kLoops},
-    {"--loop-peeling", {}, kLoops},
-    {"--loop-peeling-threshold", {}, kLoops},
-    {"--loop-unroll-partial", {}, kLoops},
-    {"--loop-unswitch", {}, kLoops},
     {"--modify-maximal-reconvergence", {}, kMeaning},
-    {"--relax-float-ops", {}, kPrecision},
-    {"--remove-dont-inline", {}, "spry honours DontInline, except where --legalize-hlsl cannot"},
-    {"--replace-invalid-opcode", {}, kRepair},
-    {"--spread-volatile-semantics", {}, kRepair},
-    {"--strength-reduction", {}, "spry leaves the choice of cheaper instructions to the driver"},
     {"--struct-packing", {}, "spry never moves a member"},
-    {"--upgrade-memory-model", {}, "spry keeps a module's memory model"},
     {"--workaround-1209", {}, "spry has no workarounds for particular drivers"},
+};
+
+/// These only hint at speed, and are left to the driver.
+struct LoopFlag {
+  std::string_view name;
+  bool takes_number;
+};
+
+inline constexpr LoopFlag kLoopFlags[] = {
+    {"--loop-fission", true},           {"--loop-fusion", true},         {"--loop-peeling", false},
+    {"--loop-peeling-threshold", true}, {"--loop-unroll-partial", true}, {"--loop-unswitch", false},
 };
 
 }  // namespace spry::options

@@ -66,6 +66,15 @@ Result<void> add_foreign(const options::ForeignFlag& flag, std::string_view valu
   return {};
 }
 
+Result<void> add_loop_flag(const options::LoopFlag& flag, std::string_view value,
+                           OptimizerOptions& options) {
+  if (flag.takes_number && options::read_count(value).value_or(0) == 0)
+    return wrong(flag.name, " takes a positive number, as in ", flag.name, "=4");
+  if (!flag.takes_number && !value.empty()) return wrong(flag.name, " takes no value");
+  options.left_to_driver.emplace_back(flag.name);
+  return {};
+}
+
 /// `list` is "ID:VALUE ID:VALUE ...".
 Result<void> add_spec_defaults(std::string_view list, OptimizerOptions& options) {
   constexpr std::string_view kName = "--set-spec-const-default-value";
@@ -120,7 +129,7 @@ Flag::Action chooses(TextForm& form, TextForm chosen) {
 std::vector<Flag> flags_of(OptimizerOptions& options) {
   std::vector<Pass>& passes = options.passes;
   std::vector<Flag> flags;
-  flags.reserve(all_passes().size() + std::size(options::kForeignFlags) + 16);
+  flags.reserve(all_passes().size() + std::size(options::kForeignFlags) + 32);
   for (const PassInfo& info : all_passes()) {
     // Such a flag is another one with a value.
     if (info.flag.find('=') == std::string_view::npos)
@@ -137,6 +146,10 @@ std::vector<Flag> flags_of(OptimizerOptions& options) {
   for (const options::ForeignFlag& flag : options::kForeignFlags) {
     flags.push_back({flag.name, "", "",
                      [&](std::string_view value) { return add_foreign(flag, value, passes); }});
+  }
+  for (const options::LoopFlag& flag : options::kLoopFlags) {
+    flags.push_back({flag.name, "", "",
+                     [&](std::string_view value) { return add_loop_flag(flag, value, options); }});
   }
   return flags;
 }

@@ -216,6 +216,18 @@ TEST_F(CApi, ValidationSaysWhatItLeftUnchecked) {
   EXPECT_STREQ(spry_context_warnings(context_), "");
 }
 
+TEST_F(CApi, TheOptimizerWarnsOnEachCall) {
+  const Words module =
+      *assemble("OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450\n");
+  spry_words output;
+  for (int call = 0; call < 2; ++call) {
+    ASSERT_EQ(spry_optimize(context_, "--loop-peeling", {module.data(), module.size()}, &output),
+              SPRY_SUCCESS);
+    EXPECT_STREQ(spry_context_warnings(context_),
+                 "--loop-peeling does nothing: spry leaves the tuning of loops to the driver\n");
+  }
+}
+
 TEST_F(CApi, ReleasingMemoryKeepsTheResults) {
   ASSERT_EQ(spry_optimize(context_, "-Os", input(), &words_), SPRY_SUCCESS);
   const Words first = copy(words_);

@@ -160,7 +160,7 @@ TEST_F(CommandLine, AValueIsNeverEmpty) {
   expect_refusal(opt({"--fuel"}), "--fuel");
   expect_refusal(opt({"-o=x"}), "-o takes its value without '='");
   expect_refusal(opt({"-j=8"}), "-j takes its value without '='");
-  expect_refusal({"run", in_, "--entry-point", "absent"}, "no such entry point");
+  expect_refusal({"run", in_, "--entry-point", "absent"}, "no entry point is named 'absent'");
   expect_refusal(opt({"-Oconfig="}), "nothing follows -Oconfig=");
   expect_refusal({"dis", "--output=", out_}, "nothing follows --output=");
   expect_refusal({"opt", in_, "-o", ""}, "--output needs a value: OUT");

@@ -69,7 +69,10 @@ std::vector<Failure> Checker::check(const generator::Program& program, Oracles o
     on_start(flag);
     Result<Module> output = optimizer.run(program.words);
     if (!output) {
-      failures.push_back({flag, "refused: " + output.error().to_string()});
+      // Physical pointers have no bounds, and old versions no Vulkan memory model.
+      const std::string& why = output.error().message;
+      if (!why.starts_with("cannot clamp the indices") && !why.starts_with("cannot upgrade the"))
+        failures.push_back({flag, "refused: " + output.error().to_string()});
       continue;
     }
     if (std::count(seen.begin(), seen.end(), *output)) continue;

@@ -55,13 +55,20 @@ struct Settings {
   std::vector<Pass> passes;
 };
 
-/// All but those that are meant to ignore specialization values, or to change the interface.
+/// All but those that are meant to ignore specialization values, change the interface or lose
+/// precision.
 std::vector<Pass> faithful_passes() {
-  constexpr std::array kOthers = {Pass::FreezeSpecConstants,     Pass::SplitDescriptors,
-                                  Pass::SplitDescriptorArrays,   Pass::SplitImageSamplers,
-                                  Pass::ResolveBindingConflicts, Pass::RemoveDeadOutputs,
-                                  Pass::ShortenVertexInputs,     Pass::ShortenInputs,
-                                  Pass::ShortenOutputs,          Pass::SplitInterfaceVariables};
+  constexpr std::array kOthers = {Pass::FreezeSpecConstants,
+                                  Pass::SplitDescriptors,
+                                  Pass::SplitDescriptorArrays,
+                                  Pass::SplitImageSamplers,
+                                  Pass::ResolveBindingConflicts,
+                                  Pass::RemoveDeadOutputs,
+                                  Pass::ShortenVertexInputs,
+                                  Pass::ShortenInputs,
+                                  Pass::ShortenOutputs,
+                                  Pass::SplitInterfaceVariables,
+                                  Pass::RelaxedToHalf};
   std::vector<Pass> passes;
   for (const PassInfo& info : all_passes()) {
     if (!std::ranges::count(kOthers, info.pass)) passes.push_back(info.pass);

@@ -35,7 +35,7 @@ class DropIn : public testing::Test {
   void SetUp() override {
     for (const char* tool : {"spirv-opt", "spirv-val", "spirv-as", "spirv-dis"})
       std::filesystem::create_symlink(build_path("spry"), folder_ / tool);
-    for (const std::string name : {"declarations", "unlegalized"}) {
+    for (const std::string name : {"declarations", "unlegalized", "repairable"}) {
       const std::string text = read_text(source_path("tests/dropin/" + name + ".spvasm"));
       write_words(folder_ / name, *assemble(text, {.preserve_numeric_ids = true}));
     }
@@ -78,7 +78,8 @@ void DropIn::check_effect(const Strings& columns) const {
   const std::vector<uint32_t> before = read_words(out_);
 
   Strings flags = split(columns[1], " ");
-  if (name == "unlegalized") flags.push_back("--skip-validation");
+  const bool is_valid = name != "unlegalized" && name != "repairable";
+  if (!is_valid) flags.push_back("--skip-validation");
   const Outcome outcome = optimize(flags, out_);
   if (columns[2].starts_with('!')) {
     EXPECT_EQ(outcome.status, 1);
@@ -88,7 +89,7 @@ void DropIn::check_effect(const Strings& columns) const {
   }
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const std::vector<uint32_t> after = read_words(out_);
-  if (name != "unlegalized" || flags[0] == "--legalize-hlsl") {
+  if (is_valid || flags[0] == "--legalize-hlsl") {
     const Result<void> valid = peer::validate(after);
     EXPECT_TRUE(valid) << valid.error().to_string();
   }
@@ -200,7 +201,18 @@ TEST_F(DropIn, ExitStatusesAreThePeers) {
     EXPECT_EQ(status, run_program(command).status) << testing::PrintToString(command);
   }
   EXPECT_EQ(run("spirv-dis", {valid_}).out, run_program({tool_path("spirv-dis"), valid_}).out);
-  EXPECT_EQ(run_spry({"opt", "--loop-fusion", valid_, "-o", out_}).status, 2);
+  EXPECT_EQ(run_spry({"opt", "--workaround-1209", valid_, "-o", out_}).status, 2);
+}
+
+TEST_F(DropIn, LoopFlagsAreLeftToTheDriverWithAWarning) {
+  for (const std::string flag :
+       {"--loop-fission=8", "--loop-fusion=8", "--loop-peeling", "--loop-peeling-threshold=100",
+        "--loop-unroll-partial=2", "--loop-unswitch"}) {
+    const Outcome outcome = optimize({flag}, valid_);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, split(flag, "=")[0] + " does nothing", outcome.err);
+    EXPECT_EQ(read_words(out_), read_words(valid_));
+  }
 }
 
 TEST_F(DropIn, AFileOfFlagsStandsWhereItIsNamed) {

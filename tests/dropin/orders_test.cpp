@@ -135,7 +135,9 @@ class Orders : public testing::Test {
       EXPECT_TRUE(why.starts_with("cannot split the descriptor") ||
                   why.starts_with("cannot split the combined") ||
                   why.starts_with("cannot branch on the index") ||
-                  why.starts_with("cannot flatten the array"))
+                  why.starts_with("cannot flatten the array") ||
+                  why.starts_with("cannot clamp the indices") ||
+                  why.starts_with("cannot upgrade the memory model"))
           << flags << ": " << why;
       return;
     }

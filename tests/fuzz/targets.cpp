@@ -153,6 +153,8 @@ bool was_asked_for(const Error& error) {
       "ids, which is over the limit",
       "cannot legalize: ",
       "cannot fix the access ",
+      "cannot clamp the indices",
+      "cannot upgrade the memory model: ",
       "cannot split the descriptor ",
       "cannot split descriptors: ",
       "cannot flatten the array of resources ",

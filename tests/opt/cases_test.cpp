@@ -58,6 +58,7 @@ struct Settings {
 
   bool compares_behaviour = true;
   bool validates = true;
+  bool repairs = false;  // the input is invalid, and the output is not
   bool shows_remarks = false;
 };
 
@@ -69,6 +70,7 @@ Settings parse_command(const std::string& command) {
                              {"--skip-validation", "", "",
                               [&] { settings.validates = settings.compares_behaviour = false; }},
                              {";", "", "", [] {}},
+                             {"repairs", "", "", &settings.repairs},
                              {"not-run", "", "", [&] { settings.compares_behaviour = false; }}});
   const Result<void> set = apply_flags(command.substr(std::string("$ spry opt").size()), flags);
   EXPECT_TRUE(set) << set.error().message;
@@ -150,11 +152,13 @@ std::string run_case(const Case& test) {
   if (!input) return ADD_FAILURE() << input.error().to_string(), "";
 
   std::string remarks;
-  if (settings.shows_remarks)
-    settings.options.on_remark = [&](std::string_view remark) {
-      (remarks += "; ").append(remark) += "\n";
-    };
-  if (settings.validates) {
+  settings.options.on_warning = [&](std::string_view text) {
+    (remarks += "; ").append(text) += "\n";
+  };
+  if (settings.shows_remarks) settings.options.on_remark = settings.options.on_warning;
+  if (settings.repairs) {
+    EXPECT_FALSE(validate(*input));
+  } else if (settings.validates) {
     if (const Result<void> valid = check_valid(*input); !valid)
       return ADD_FAILURE() << "input: " << valid.error().to_string(), "";
     settings.options.on_step = [](std::string_view, std::span<const uint32_t> words) {
@@ -169,7 +173,7 @@ std::string run_case(const Case& test) {
   if (const Result<void> kept = settings.validates ? check_rules(*input, *output) : Result<void>();
       !kept)
     ADD_FAILURE() << kept.error().to_string();
-  if (settings.compares_behaviour) {
+  if (settings.compares_behaviour && !settings.repairs) {
     const interp::Report report =
         interp::verify(*input, *output, {.strict_float = !settings.options.fast_math});
     EXPECT_EQ(report.verdict, interp::Verdict::Same) << report.reason;

@@ -4,6 +4,7 @@
 #include "spry/optimizer.hpp"
 #include "spry/text.hpp"
 #include "spry/validator.hpp"
+#include "spry/verify.hpp"
 #include "support/system.hpp"
 
 namespace spry::test {
@@ -58,6 +59,19 @@ TEST(Options, SelectOneEntryPoint) {
   EXPECT_EQ(optimized(kStages, {.entry_point = "main"}),
             "several entry points are named 'main'" + choices);
   EXPECT_EQ(optimized(kStages, {.entry_point = "x"}), "no entry point is named 'x'" + choices);
+}
+
+TEST(Options, TheVerifierNamesEntryPointsAsTheOptimizerDoes) {
+  const std::vector<uint32_t> input = *assemble(kStages);
+  const OptimizerOptions options = {.entry_point = "main:Fragment"};
+  const Result<Verification> checked =
+      verify_optimization(input, *Optimizer(options).run(input), options);
+  ASSERT_TRUE(checked) << checked.error().message;
+  EXPECT_EQ(checked->verdict, Verdict::Same) << checked->reason;
+  EXPECT_EQ(run_module(input, {.entry_point = "main:Fragment"})->events.at(0).opcode, "OpKill");
+  EXPECT_EQ(run_module(input, {.entry_point = "cull", .model = "Vertex"}).error().message,
+            "no entry point is named 'cull' and has the model 'Vertex'; the choices are "
+            "main:Vertex, main:Fragment, cull:GLCompute");
 }
 
 TEST(Options, RefuseAModuleThatIsNewerThanTheEnvironment) {

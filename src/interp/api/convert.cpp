@@ -17,16 +17,11 @@ std::string_view model_name(const EntryPoint& entry) {
 Result<void> choose_entry_point(const RunOptions& options, const Interpreter& interpreter,
                                 Inputs& inputs) {
   if (options.entry_point.empty() && options.model.empty()) return {};
-  std::string choices;
-  for (const EntryPoint& entry : interpreter.entry_points()) {
-    if ((options.entry_point.empty() || options.entry_point == entry.name) &&
-        (options.model.empty() || options.model == model_name(entry))) {
-      inputs.entry_point = entry;
-      return {};
-    }
-    append(choices, choices.empty() ? "" : ", ", entry.name, " (", model_name(entry), ')');
-  }
-  return wrong("no such entry point; the module has ", choices.empty() ? "none" : choices);
+  const std::vector<EntryPoint> all = interpreter.entry_points();
+  const Result<size_t> found = binary::find_entry_point(all, options.entry_point, options.model);
+  if (!found) return found.error();
+  inputs.entry_point = all[*found];
+  return {};
 }
 
 Result<void> specialize(const RunOptions& options, Interpreter& interpreter, Inputs& inputs) {

@@ -17,6 +17,8 @@ constexpr uint64_t kMaxVisits = 1 << 16;
 constexpr std::array kMayGain = {Decoration::NonWritable, Decoration::NonReadable,
                                  Decoration::Coherent, Decoration::Volatile, Decoration::Aliased};
 constexpr std::array kMayLose = {Decoration::Restrict};
+/// In the Vulkan memory model, each access says these.
+constexpr std::array kMovedToAccesses = {Decoration::Coherent, Decoration::Volatile};
 
 template <class List, class T>
 bool contains(const List& list, const T& item) {
@@ -65,10 +67,18 @@ StorageClass descriptor_class(const Program& program, const Variable& variable) 
   return is_storage ? StorageClass::StorageBuffer : variable.storage;
 }
 
+bool has_vulkan_memory_model(binary::Words words) {
+  size_t at = binary::kHeaderWords;
+  while (at + 2 < words.size() && binary::opcode_of(words[at]) != Op::MemoryModel)
+    at += words[at] >> 16;
+  return at + 2 < words.size() && MemoryModel(words[at + 2]) == MemoryModel::Vulkan;
+}
+
 }  // namespace
 
 Interface Interface::of_module(const Program& program, const Specialization& given) {
   Interface interface;
+  interface.qualifies_accesses_ = has_vulkan_memory_model(program.words);
   for (const Variable& variable : program.globals) {
     const Region& region = program.regions[variable.region];
     if (region.home != Region::Home::Resource) continue;
@@ -111,6 +121,7 @@ void Interface::add_members(const Program& program, const Type& type, uint32_t m
 
 Interface Interface::of_entry_point(const Program& program) {
   Interface interface;
+  interface.qualifies_accesses_ = has_vulkan_memory_model(program.words);
   for (const Variable& variable : program.globals) {
     const Region& region = program.regions[variable.region];
     if (region.home != Region::Home::Interface) continue;
@@ -153,10 +164,11 @@ Interface Interface::of_entry_point(const Program& program) {
   return interface;
 }
 
-bool Interface::Item::allows(const Item& after) const {
-  const auto covers = [](const Qualifiers& all, const Qualifiers& part, const auto& exceptions) {
+bool Interface::Item::allows(const Item& after, bool qualifies_accesses) const {
+  const auto covers = [&](const Qualifiers& all, const Qualifiers& part, const auto& exceptions) {
     return std::all_of(part.begin(), part.end(), [&](const auto& qualifier) {
-      return contains(all, qualifier) || contains(exceptions, qualifier.first);
+      return contains(all, qualifier) || contains(exceptions, qualifier.first) ||
+             (qualifies_accesses && contains(kMovedToAccesses, qualifier.first));
     });
   };
   return type == after.type && covers(qualifiers, after.qualifiers, kMayGain) &&
@@ -178,7 +190,9 @@ std::optional<std::string> Interface::first_difference(const Interface& after) c
     const auto [first, last] = items_.equal_range(place);
     if (first == last) return concat("only AFTER has ", place, " (", item.to_string(), ')');
     const Item& wanted = item;
-    if (std::any_of(first, last, [&](const auto& own) { return own.second.allows(wanted); }))
+    if (std::any_of(first, last, [&](const auto& own) {
+          return own.second.allows(wanted, after.qualifies_accesses_);
+        }))
       continue;
     return concat(place, " is ", first->second.to_string(), " in BEFORE and ", item.to_string(),
                   " in AFTER");
@@ -187,7 +201,9 @@ std::optional<std::string> Interface::first_difference(const Interface& after) c
     if (!item.must_stay) continue;
     const auto [first, last] = after.items_.equal_range(place);
     const Item& own = item;
-    if (std::none_of(first, last, [&](const auto& other) { return own.allows(other.second); }))
+    if (std::none_of(first, last, [&](const auto& other) {
+          return own.allows(other.second, after.qualifies_accesses_);
+        }))
       return concat("only BEFORE has ", place, " (", item.to_string(), ')');
   }
   return std::nullopt;

@@ -24,7 +24,7 @@ class Interface {
     Qualifiers qualifiers;
     bool must_stay = false;
 
-    bool allows(const Item& after) const;
+    bool allows(const Item& after, bool qualifies_accesses) const;
     std::string to_string() const;
   };
 
@@ -33,6 +33,7 @@ class Interface {
 
   std::multimap<std::string, Item> items_;  // by place; variables may share one
   uint64_t visits_ = 0;                     // of types
+  bool qualifies_accesses_ = false;  // in place of variables, as the Vulkan memory model does
 };
 
 }  // namespace spry::interp

@@ -48,15 +48,6 @@ void settle(Context& context) {
   }
 }
 
-bool allow_inlining(const Module& module) {
-  bool changed = false;
-  for (const Function* function : module.functions) {
-    uint32_t& control = function->inst->literals()[0];
-    changed |= std::exchange(control, control & ~uint32_t(FunctionControl::DontInline)) != control;
-  }
-  return changed;
-}
-
 /// Marks the innermost unmarked loop around each instruction.
 bool ask_for_unrolling(Insts illegal) {
   constexpr auto kEither = uint32_t(LoopControl::Unroll | LoopControl::DontUnroll);
@@ -84,7 +75,7 @@ bool legalize_hlsl(Context& context) {
     const Vec<Inst*> illegal = find_illegal(context);
     if (illegal.empty()) break;
     context.growth_left += reserve;
-    if (!std::exchange(reserve, 0) && !allow_inlining(context.module) &&
+    if (!std::exchange(reserve, 0) && !allow_inlining(context) &&
         !ask_for_unrolling(Insts(illegal)))
       context.refuse("cannot legalize: ", explain_illegal(context, illegal[0]));
   }

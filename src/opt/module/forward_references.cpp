@@ -1,6 +1,7 @@
 // A non-semantic instruction that names a later one needs OpExtInstWithForwardRefsKHR and its
 // extension, and no other may have that opcode. DXC leaves the choice to the optimizer.
 #include "ir/debug.hpp"
+#include "ir/declare.hpp"
 #include "ir/types.hpp"
 #include "ir/walk.hpp"
 #include "opt/steps.hpp"
@@ -29,14 +30,7 @@ bool fix_forward_references(Context& context) {
     }
     inst->mark = seen;
   }
-  if (!needs_extension) return changed;
-  Inst* position = module.preamble.first;
-  for (; position && (position->op == Op::Capability || position->op == Op::Extension);
-       position = position->next) {
-    if (position->op == Op::Extension && text_of(position) == kExtension) return changed;
-  }
-  module.preamble.insert(position, make_with_text(module, Op::Extension, kExtension));
-  return true;
+  return (needs_extension && declare_extension(module, kExtension)) || changed;
 }
 
 }  // namespace spry::opt
