@@ -3,6 +3,8 @@ project(spry VERSION 0.1.0 DESCRIPTION "A SPIR-V optimizer and toolkit" LANGUAGE
 
 option(SPRY_CLI "Build the spry command" ${PROJECT_IS_TOP_LEVEL})
 option(SPRY_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(SPRY_SPIRV_TOOLS "Build libraries that stand in for SPIRV-Tools', as its own targets"
+       ${PROJECT_IS_TOP_LEVEL})
 option(SPRY_TESTS "Build the tests, examples and benchmarks, and make warnings errors" OFF)
 option(SPRY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SPRY_FUZZ "Link the fuzzers with libFuzzer; needs Clang and SPRY_TESTS" OFF)
@@ -38,6 +40,9 @@ target_link_libraries(spry_internal INTERFACE spry)
 target_include_directories(spry_internal INTERFACE src)
 
 add_subdirectory(src/capi)
+if(SPRY_SPIRV_TOOLS)
+  add_subdirectory(compat)
+endif()
 if(SPRY_CLI)
   add_subdirectory(cli)
 endif()

@@ -8,6 +8,10 @@ else()
   find_package(spry 0.1 REQUIRED)
 endif()
 
+if(SPRY_SPIRV_TOOLS)
+  add_subdirectory(../switcher switcher)
+endif()
+
 if(WITH_SHADERS)
   add_custom_command(OUTPUT compiled.comp.spv COMMAND ${CMAKE_COMMAND} -E copy
                      ${PROJECT_SOURCE_DIR}/binary.spv compiled.comp.spv DEPENDS binary.spv)
