@@ -111,13 +111,22 @@ void DropIn::check_effect(const Strings& columns) const {
 
 TEST_F(DropIn, EachFlagHasItsEffect) {
   SPRY_REQUIRE_TOOL("glslang");
-  const auto code = peer::compile(read_text(source_path("tests/dropin/code.comp")));
-  ASSERT_TRUE(code) << code.error().to_string();
-  write_words(folder_ / "code", *code);
+  for (const std::string file : {"code.comp", "resources.frag"}) {
+    const Strings parts = split(file, ".");
+    const auto code = peer::compile(read_text(source_path("tests/dropin/" + file)), parts[1]);
+    ASSERT_TRUE(code) << code.error().to_string();
+    write_words(folder_ / parts[0], *code);
+  }
   for (const std::string& line : split(read_text(source_path("tests/dropin/effects.txt")), "\n")) {
     SCOPED_TRACE(line);
     if (!line.empty() && line[0] != '#') check_effect(split(line, " | "));
   }
+}
+
+TEST_F(DropIn, LiveInputsGoToStandardOutput) {
+  EXPECT_EQ(optimize({"--analyze-live-input"}, valid_).out,
+            "0,PointSize,ClipDistance,CullDistance\n");
+  EXPECT_EQ(run_spry({"opt", valid_, "--analyze-live-input", "-o", "-"}).status, 2);
 }
 
 /// The flags that spirv-opt's help describes, and those of its recipes.

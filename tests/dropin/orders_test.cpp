@@ -172,8 +172,11 @@ TEST_F(Orders, GiveValidModulesAndPreserveReflection) {
         check_module(path, *assemble(read_text(path)));
     }
     const std::string code = read_text(source_path("tests/dropin/code.comp"));
-    for (const char* debug : {"-g", "-gVS"})
+    const std::string resources = read_text(source_path("tests/dropin/resources.frag"));
+    for (const char* debug : {"-g", "-gVS"}) {
       check_module(debug, *peer::compile(code, "comp", {debug}));
+      check_module(debug, *peer::compile(resources, "frag", {debug}));
+    }
   }
   EXPECT_GE(modules_, 5u);
   std::printf("%zu modules, %zu runs, %zu refusals\n", modules_, runs_, refusals_);

@@ -29,6 +29,7 @@ struct Source {
 struct Case {
   std::string title;
   std::string flags;
+  std::string own_flags;  // of `spry opt`, for one stage at a time
   peer::Flags compiler_flags;
   std::vector<Source> sources;
   std::vector<std::string> expectations;
@@ -53,6 +54,8 @@ std::vector<Case> cases_in(const std::string& name) {
       test.sources.push_back({line.substr(5)});
     } else if (line.starts_with("$ ")) {
       test.flags = line.substr(2);
+    } else if (line.starts_with("each ")) {
+      test.own_flags += line.substr(4);
     } else if (line.starts_with("glslang ")) {
       test.compiler_flags = {line.substr(8)};
     } else {
@@ -74,6 +77,21 @@ std::vector<PipelineStage> stages_of(const Modules& modules) {
   std::vector<PipelineStage> stages;
   for (const std::vector<uint32_t>& words : modules) stages.push_back({words});
   return stages;
+}
+
+/// From the last stage to the first, as a front end does it. The live inputs of each take the place
+/// of the list that --eliminate-dead-output-stores has.
+Result<Modules, PipelineError> optimize_each(Modules modules, const std::string& flags) {
+  OptimizerOptions options = *options_from_flags<OptimizerOptions>(flags);
+  std::optional<LiveInputs> live;
+  options.on_live_inputs = [&](const LiveInputs& found) { live = found; };
+  for (size_t i = modules.size(); i-- > 0;) {
+    options.next_stage = live;
+    if (i == 0) options.on_live_inputs = nullptr;
+    const Result<void> done = Optimizer(options).run(modules[i], modules[i]);
+    if (!done) return PipelineError{done.error(), i};
+  }
+  return modules;
 }
 
 /// `line` is "STAGE has REGEX", "STAGE lacks REGEX" or "STAGE count N REGEX".
@@ -120,7 +138,9 @@ void check_case(const Case& test) {
   PipelineOptions options = *options_from_flags<PipelineOptions>(test.flags);
   std::string warnings;
   options.on_warning = [&](size_t, std::string_view warning) { (warnings += warning) += '\n'; };
-  const auto outputs = optimize_pipeline(stages_of(inputs), options);
+  const bool is_together = test.own_flags.empty();
+  const auto outputs = is_together ? optimize_pipeline(stages_of(inputs), options)
+                                   : optimize_each(inputs, test.own_flags);
   if (!outputs) {
     const PipelineError& error = outputs.error();
     EXPECT_EQ(test.expectations,
@@ -154,7 +174,8 @@ void check_case(const Case& test) {
   // The results match each other, and there is nothing left to do.
   const auto again = optimize_pipeline(stages_of(*outputs), options);
   ASSERT_TRUE(again) << again.error().message;
-  for (size_t i = 0; i < inputs.size(); ++i) EXPECT_EQ((*again)[i].size(), (*outputs)[i].size());
+  for (size_t i = 0; i < inputs.size() && is_together; ++i)
+    EXPECT_EQ((*again)[i].size(), (*outputs)[i].size());
   if (is_valid && !test.expects("not-run")) check_pixels(inputs, *outputs);
 }
 
@@ -169,7 +190,7 @@ TEST_P(Cases, GiveWhatTheyExpectAndTheSamePixels) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Pipeline, Cases,
-                         testing::Values("outputs", "constants", "stages", "errors"),
+                         testing::Values("outputs", "constants", "stages", "errors", "separate"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace
