@@ -13,8 +13,6 @@ namespace {
 using namespace ir;
 
 constexpr int kMaxDepth = 16;
-/// More than a mesh has.
-constexpr uint32_t kMaxVertices = 4096;
 
 bool is_leaf(const Inst* type) { return type->op != Op::TypeArray && type->op != Op::TypeMatrix; }
 
@@ -131,11 +129,12 @@ class InterfaceSplitter {
     for (size_t i = 0; i < inst->arg_count && !inst->is(kDebug); ++i) {
       const Position* at = above_leaves(inst->arg(i));
       if (!at || (i == 0 && derives(inst))) continue;
-      const Inst* type = pointee_of(inst->arg(i));
+      const Inst* type = type_at(*at);
       const bool is_access = i == 0 && (inst->op == Op::Load || inst->op == Op::Store);
-      const bool can_be_rebuilt =
-          !type->has(kStorageOnly) && member_count(type) != 0 && member_count(type) <= kMaxVertices;
-      if (!is_access || !can_be_rebuilt) wholes_[at->whole].obstacle = "it is used as a whole";
+      const uint64_t vertices = at->has_all_vertices ? member_count(type) : 1;
+      if (!is_access || type->has(kStorageOnly) || vertices == 0 || vertices > kMaxArgs ||
+          !context_.afford(vertices * leaf_count(at->type)))
+        wholes_[at->whole].obstacle = "it is used as a whole";
     }
   }
 

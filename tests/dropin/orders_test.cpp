@@ -175,7 +175,7 @@ TEST_F(Orders, GiveValidModulesAndPreserveReflection) {
     const std::string resources = read_text(source_path("tests/dropin/resources.frag"));
     for (const char* debug : {"-g", "-gVS"}) {
       check_module(debug, *peer::compile(code, "comp", {debug}));
-      check_module(debug, *peer::compile(resources, "frag", {debug}));
+      check_module(debug, *peer::compile(resources, "frag", {debug, "-DWRITES_ALL"}));
     }
   }
   EXPECT_GE(modules_, 5u);

@@ -14,7 +14,9 @@ layout(location = 0) flat in int which;
 layout(location = 1) in Surface { vec2 uv; vec2 unread; } surface;
 layout(location = 3) in mat2 turn;
 layout(location = 0) out vec4 colors[3];
+#ifndef WRITES_ALL
 layout(location = 3) out vec4 unwritten;
+#endif
 
 vec4 corner_of(texture2D image) { return texelFetch(image, ivec2(0), 0); }
 vec4 middle_of(sampler2D map) { return textureLod(map, vec2(0.5), 0); }

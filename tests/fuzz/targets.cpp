@@ -108,6 +108,12 @@ Module run_optimizer(Words words) {
   options.strict_float = choose.flag();
   options.preserve_bindings = options.preserve_interface = choose.flag();
   options.fast_math = choose.flag();
+  // The rules want every output to stay.
+  options.preserve_interface |= options.passes[0] == Pass::RemoveDeadOutputs;
+  options.on_live_inputs = [](const LiveInputs&) {};
+  options.next_stage = LiveInputs{{choose.below(4)}, {}};
+  options.combined_bindings = {{{0, choose.below(4)}}};
+  options.set_moves = {{0, 7}};
   return Optimizer(options).run(words);
 }
 
@@ -156,7 +162,13 @@ bool was_asked_for(const Error& error) {
       "cannot clamp the indices",
       "cannot upgrade the memory model: ",
       "cannot split the descriptor ",
-      "cannot split descriptors: ",
+      "cannot split variables: ",
+      "cannot split the combined image sampler",
+      "cannot make a combined image sampler ",
+      "cannot branch on the index ",
+      "cannot find the live inputs",
+      "cannot remove the dead output stores",
+      "its binding would not fit",
       "cannot flatten the array of resources ",
       "the specialization constants give the array ",
   };

@@ -93,8 +93,8 @@ class IndexBrancher {
 
   void classify(Inst* inst) {
     if (inst->is(kDebug) || inst->op == Op::Phi) return;
-    if (has_computed_index(inst)) return void(handles_.set(inst, {inst, 0}));
     const Handle* source = source_of(inst);
+    if (!source && has_computed_index(inst)) handles_.set(inst, {inst, 0});
     if (!source) return;
     if (!gives_handle(inst)) return consumers_.push_back(inst);
     if (source->depth == kMaxDepth) refuse(*source, "an element is passed on too often");

@@ -25,7 +25,7 @@ class SamplerSplitter {
     find_combined_types(globals);
     Replacements variables;
     for (Inst* inst : globals) {
-      if (inst->op != Op::Variable || !is_combined(inst->type)) continue;
+      if (inst->op != Op::Variable || !is_pointer(inst->type) || !is_combined(inst->type)) continue;
       const Parts types = types_for(pointee_of(inst));
       const Parts parts = {add_part(module_, inst, types.image, "_image"),
                            add_part(module_, inst, types.sampler, "_sampler")};
