@@ -56,6 +56,18 @@ Result<SpecValue> PreparedModule::read_value(std::string_view setting) const {
   return options::read_setting(constants(), setting);
 }
 
+std::optional<uint64_t> options::read_scalar(std::string_view value, text::NumberType type) {
+  const bool is_negative = value.starts_with('-');
+  const std::string_view name = value.substr(is_negative);
+  if (type.kind != text::NumberType::Float || (name != "inf" && name != "nan"))
+    return text::parse_number(value, type, kDialect);
+  const uint64_t sign = uint64_t{1} << (type.width - 1), unit = uint64_t{1} << type.fraction_bits;
+  const bool is_e4m3 = type.width == 8 && type.fraction_bits == 3;  // no infinity, and one NaN
+  if (is_e4m3 && name == "inf") return std::nullopt;
+  const uint64_t magnitude = is_e4m3 ? sign - 1 : sign - (name == "inf" ? unit : unit / 2);
+  return (is_negative ? sign : 0) | magnitude;
+}
+
 Result<SpecValue> options::read_setting(std::span<const SpecConstant> constants,
                                         std::string_view setting) {
   const size_t equals = setting.rfind('=');
@@ -70,7 +82,7 @@ Result<SpecValue> options::read_setting(std::span<const SpecConstant> constants,
     return wrong("'", value, "' is not a bool; the choices are true, false, 1 and 0");
   }
   const text::NumberType type = number_type_of(constant);
-  const std::optional<uint64_t> bits = text::parse_number(value, type, kDialect);
+  const std::optional<uint64_t> bits = read_scalar(value, type);
   if (!bits) return wrong("'", value, "' ", why_not_a_number(value, type, kDialect));
   return SpecValue::from_bits(constant.id, *bits & ~uint64_t{0} >> (64 - constant.width));
 }

@@ -71,7 +71,7 @@ Result<Bytes> encode(std::string_view value, const Member& member) {
   // A buffer holds a bool as an integer.
   if (type.kind != text::NumberType::Float && (value == "true" || value == "false"))
     value = value == "true" ? "1" : "0";
-  const std::optional<uint64_t> bits = text::parse_number(value, type, kDialect);
+  const std::optional<uint64_t> bits = options::read_scalar(value, type);
   if (!bits) {
     return wrong("at offset ", member.start, ", '", value, "' ",
                  text::why_not_a_number(value, type, kDialect));

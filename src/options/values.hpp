@@ -10,6 +10,7 @@
 #include "spry/result.hpp"
 #include "spry/specializer.hpp"
 #include "support/strings.hpp"
+#include "text/numbers.hpp"
 
 namespace spry::options {
 
@@ -28,6 +29,9 @@ Flag flag_of(const PassInfo& info, OptimizerOptions& options);
 
 /// Decimal, or hexadecimal after "0x".
 std::optional<uint64_t> read_count(std::string_view digits);
+
+/// The bits of a number as in the readable IL, or of "inf" or "nan", perhaps after a minus sign.
+std::optional<uint64_t> read_scalar(std::string_view value, text::NumberType type);
 
 /// "ID=VALUE" or "NAME=VALUE", for one of `constants`.
 Result<SpecValue> read_setting(std::span<const SpecConstant> constants, std::string_view setting);
