@@ -42,3 +42,6 @@ endif()
 add_executable(spry_empty empty/main.cpp)
 target_link_options(spry_empty PRIVATE $<TARGET_PROPERTY:spry_cli,LINK_OPTIONS> LINKER:--no-as-needed)
 add_dependencies(spry_bench spry_cli spry_empty)
+
+add_executable(spry_calls calls/main.cpp)
+target_link_libraries(spry_calls PRIVATE spry)

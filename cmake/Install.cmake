@@ -2,6 +2,7 @@
 
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+include(cmake/Notices.cmake)
 
 install(TARGETS spry spry_c EXPORT spry INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/spry TYPE INCLUDE)
@@ -21,24 +22,9 @@ foreach(library spry spry-c)
   install(FILES ${PROJECT_BINARY_DIR}/${library}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-# The command holds code of `package`, whose licence asks that its notice go with every copy. The
-# further arguments are where package managers keep that notice, under share/.
-function(spry_install_notice package)
-  string(TOUPPER SPRY_${package}_NOTICE notice)
-  find_file(${notice} NAMES ${ARGN} PATHS ${CMAKE_PREFIX_PATH} ${CMAKE_SYSTEM_PREFIX_PATH}
-            PATH_SUFFIXES share NO_DEFAULT_PATH DOC "The licence of ${package}")
-  if(${notice})
-    install(FILES ${${notice}} TYPE DOC RENAME LICENSE.${package})
-  else()
-    message(WARNING "Before you distribute spry, set ${notice} to the licence file of ${package}")
-  endif()
-endfunction()
-
 if(TARGET spry_cli)
   install(TARGETS spry_cli EXPORT spry)
-  spry_install_notice(CLI11 doc/libcli11-dev/copyright licenses/cli11/LICENSE cli11/copyright)
-  spry_install_notice(nlohmann_json doc/nlohmann-json3-dev/copyright
-                      licenses/nlohmann-json/LICENSE.MIT nlohmann-json/copyright)
+  spry_install_notices(${CMAKE_INSTALL_DOCDIR})
   # These would hide SPIRV-Tools' commands, so they come only with `--component drop-in`.
   set(on_request TYPE BIN COMPONENT drop-in EXCLUDE_FROM_ALL)
   foreach(tool spirv-opt spirv-val spirv-as spirv-dis spirv-link)
