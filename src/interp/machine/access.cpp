@@ -212,9 +212,13 @@ void Machine::discard_outputs(const Execution& e) {
   }
 }
 
-uint64_t Machine::size_of(const Key& key, uint64_t wanted) {
+uint64_t Machine::size_of(const Key& key, uint64_t wanted, uint64_t stride) {
   Buffer& buffer = outcome_.memory[key];
-  if (!buffer.size) buffer.size = outcome_.generated[key].size = std::max(wanted, buffer.extent());
+  if (!buffer.size) {
+    // An element of which only a part was used counts too.
+    const uint64_t more = std::max(wanted, buffer.extent()) - wanted;
+    buffer.size = outcome_.generated[key].size = wanted + (more + stride - 1) / stride * stride;
+  }
   return *buffer.size;
 }
 

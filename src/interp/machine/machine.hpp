@@ -91,7 +91,7 @@ class Machine {
   /// Reads an input, and draws it if it has no value yet.
   Cell fetch(const Execution& e, const Key& key, uint64_t offset, Format format);
   /// The size of a resource. If nobody gave one, it is fixed now, at `wanted` or more.
-  uint64_t size_of(const Key& key, uint64_t wanted);
+  uint64_t size_of(const Key& key, uint64_t wanted, uint64_t stride);
   /// The null region, for a number that is none.
   const Region& region(uint64_t number) const {
     return regions_[number < regions_.size() ? number : 0];

@@ -152,7 +152,7 @@ void array_length(Execution& e) {
   const uint64_t least = std::max(inputs.array_length, 1u);
   const bool is_empty = !inputs.array_length && start;
   const uint64_t wanted = is_empty ? 0 : least + mix(inputs.seed, region.key.hash()) % least;
-  const uint64_t size = e.machine().size_of(region.key, start + wanted * stride);
+  const uint64_t size = e.machine().size_of(region.key, start + wanted * stride, stride);
   e.set(0, known((size - std::min(size, start)) / stride & mask_of(e.format())));
 }
 

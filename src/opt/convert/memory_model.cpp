@@ -193,7 +193,10 @@ class Upgrader {
     if (access->has(kInterleaved) || (is_matrix && access->arg_count < 3 + (direction == kWrite)))
       return refuse(access);
     if (qualifiers & kVolatile) add_memory_access(module_, access, Volatile);
-    if (!(qualifiers & kCoherent)) return;
+    // DXC passes on the operands that a shader spells out.
+    if (!(qualifiers & kCoherent) ||
+        access->literal(0) & uint32_t(MakePointerVisible | MakePointerAvailable))
+      return;
     const bool is_shared = storage_of(access->arg(0)) == StorageClass::Workgroup;
     add_memory_access(
         module_, access,
@@ -205,7 +208,9 @@ class Upgrader {
     using enum ImageOperands;
     const Inst* image = access->arg(0);
     if (image->has(kVolatile)) add_image_operands(module_, access, VolatileTexel);
-    if (!image->has(kCoherent)) return;
+    if (!image->has(kCoherent) ||
+        access->literal(0) & uint32_t(MakeTexelVisible | MakeTexelAvailable))
+      return;
     add_image_operands(
         module_, access,
         NonPrivateTexel | (direction == kRead ? MakeTexelVisible : MakeTexelAvailable),

@@ -167,8 +167,9 @@ class Halver {
     if (value->op == Op::Undef)
       return value->has(kDontCare) ? module_.unread(half) : module_.undef(half);
 
-    Inst* position = !value->block || value->op == Op::FunctionParameter
-                         ? skip_variables(function.entry()->insts.first)
+    const bool is_computed =
+        value->block && value->op != Op::FunctionParameter && value->op != Op::Function;
+    Inst* position = !is_computed           ? skip_variables(function.entry()->insts.first)
                      : value->op == Op::Phi ? value->block->first_non_phi()
                                             : value->next;
     const auto emit = [&](Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals = {}) {

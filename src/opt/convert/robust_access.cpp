@@ -16,6 +16,9 @@ namespace {
 
 using namespace ir;
 
+/// Of a pointer to a runtime array, on the way back to its struct.
+constexpr int kMaxCopies = 32;
+
 class Clamper {
  public:
   explicit Clamper(Context& context) : context_(context), module_(context.module) {}
@@ -58,7 +61,7 @@ class Clamper {
   /// The argument at `place` indexes a `type`.
   void clamp_index(size_t place, Inst* type) {
     Inst* index = current_->arg(place);
-    if (member_index(type, index)) return;
+    if (member_index(type, index) || scalar_bits(index) == 0) return;
     if (index->type->op != Op::TypeInt || width_of(index->type) - 1 >= 64)
       return refuse("an index is no integer of at most 64 bits");
     Inst* clamped = nullptr;
@@ -89,7 +92,6 @@ class Clamper {
 
   /// Nothing is in the range of an empty array; its index becomes 0.
   Inst* clamp_to_value(Inst* index, Inst* count) {
-    if (scalar_bits(index) == 0) return index;
     Inst* type = widened(index->type, std::clamp(width_of(count->type), 32u, 64u));
     const uint32_t width = width_of(type);
     Inst* one = make_scalar(module_, type, 1);
@@ -119,9 +121,9 @@ class Clamper {
   Inst* runtime_length(size_t place) {
     const Inst* chain = current_;
     Insts path = Insts(chain->args()).subspan(1, place - 1);
-    while (path.empty()) {
+    for (int step = 0; path.empty(); ++step) {
       chain = chain->arg(0);
-      if (!analysis::base_of(chain)) return nullptr;
+      if (step == kMaxCopies || !analysis::base_of(chain)) return nullptr;
       if (chain->is(kChain)) path = Insts(chain->args()).subspan(1);
     }
     const Insts to_block = path.first(path.size() - 1);
