@@ -80,6 +80,13 @@ TEST(Options, RefuseAModuleThatIsNewerThanTheEnvironment) {
   EXPECT_EQ(optimized(kStages, {.environment = Environment("vulkan1.1")}), optimized(kStages, {}));
 }
 
+TEST(Options, RefuseTheVulkanMemoryModelWhereTheVersionLacksIt) {
+  std::string old = kStages;
+  old.replace(old.find("1.3"), 3, "1.2");
+  EXPECT_EQ(optimized(old, {.passes = {Pass::UpgradeMemoryModel}}),
+            "cannot upgrade the memory model: Vulkan's needs SPIR-V 1.3, and this is SPIR-V 1.2");
+}
+
 TEST(Options, SkipAPassInARecipeButNotWhereItIsNamed) {
   EXPECT_PRED_FORMAT2(IsNotSubstring, "OpFunctionCall", optimized(kStages, {}));
   EXPECT_PRED_FORMAT2(IsSubstring, "OpFunctionCall",

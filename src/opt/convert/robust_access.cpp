@@ -24,6 +24,7 @@ class Clamper {
   explicit Clamper(Context& context) : context_(context), module_(context.module) {}
 
   bool run() {
+    mark_non_uniform_bases();
     for_each_in_blocks(module_, [&](Inst* inst) {
       current_ = inst;
       if (inst->is(kChain)) {
@@ -41,6 +42,20 @@ class Clamper {
   void refuse(const auto&... why) {
     if (!context_.failure)
       context_.refuse("cannot clamp the indices of ", context_.describe(current_), ": ", why...);
+  }
+
+  /// Only the pointer that an access uses need be NonUniform, and that may be in a callee. But
+  /// OpArrayLength uses an earlier one.
+  void mark_non_uniform_bases() const {
+    if (!declares(module_, Capability::ShaderNonUniform)) return;
+    for_each_in_blocks(module_, [&](const Inst* inst) {
+      if (!inst->has(kNonUniform) && inst->op != Op::FunctionCall) return;
+      for (Inst* base : inst->each_arg()) {
+        for (; base && is_pointer(base->type) && base->mark != leads_to_non_uniform_;
+             base = analysis::base_of(base))
+          base->mark = leads_to_non_uniform_;
+      }
+    });
   }
 
   /// From left to right, since a runtime array's length is found through the indices before it.
@@ -130,9 +145,10 @@ class Clamper {
     const Inst* type = type_at(pointee_of(chain->arg(0)), to_block);
     if (type->op != Op::TypeStruct) return nullptr;
     Inst* block = make_chain(module_, current_, chain->arg(0), to_block);
-    const auto varies = [](const Inst* inst) { return inst->has(kNonUniform); };
-    if (!to_block.empty() && (varies(current_) || varies(chain) || any_of(to_block, varies)))
-      block->set(kNonUniform);
+    const auto varies = [&](const Inst* inst) {
+      return inst->has(kNonUniform) || inst->mark == leads_to_non_uniform_;
+    };
+    if (block->block && (varies(current_) || any_of(to_block, varies))) block->set(kNonUniform);
     return module_.insert(current_, Op::ArrayLength, module_.uint_type(), {block},
                           {type->arg_count - 1u});
   }
@@ -146,6 +162,7 @@ class Clamper {
 
   Context& context_;
   Module& module_;
+  const uint32_t leads_to_non_uniform_ = module_.new_mark();
   Inst* current_ = nullptr;
   bool has_glsl_ = false;
   bool changed_ = false;
