@@ -98,6 +98,7 @@ Result<void> OptWorker::transform(const std::string& output) try {
       asked.passes.empty() && asked.spec_defaults.empty() && asked.entry_point.empty();
   const std::span<const uint32_t> result = is_idle ? *words : *optimized;
   if (settings_.print_all) print_module("IR after the last step", result);
+  if (Result<void> legal = check_legality(result); !legal) return legal;
   if (Result<void> same = check_behaviour(*words, result); !same) return same;
   outcome_.before = measure(*words, settings_.stats);
   outcome_.after = measure(result, settings_.stats);
@@ -110,6 +111,19 @@ Result<void> OptWorker::transform(const std::string& output) try {
   optimizer_.emplace(observed_options());
   times_.clear();
   return Error{located(outcome_.path, Error{"out of memory"})};
+}
+
+/// Legalization refuses what it knows that it has not resolved. The validator knows the rest.
+Result<void> OptWorker::check_legality(std::span<const uint32_t> result) const {
+  const std::vector<Pass>& passes = settings_.optimizer.passes;
+  if (settings_.skip_validation || !std::count(passes.begin(), passes.end(), Pass::LegalizeHlsl))
+    return {};
+  ValidatorOptions rules = settings_.rules;
+  rules.before_hlsl_legalization = false;
+  Validator validator(rules);
+  const Result<void> legal = check_module(validator, "the result", result);
+  if (legal) return {};
+  return Error{concat(outcome_.path, ": cannot legalize: ", legal.error().message)};
 }
 
 /// What the interpreter cannot decide is said, but is no failure.

@@ -56,6 +56,7 @@ class OptWorker {
 
   OptimizerOptions observed_options();
   Result<void> transform(const std::string& output);
+  Result<void> check_legality(std::span<const uint32_t> result) const;
   Result<void> check_behaviour(std::span<const uint32_t> before, std::span<const uint32_t> after);
   void add_time(std::string_view step, double seconds);
   void report_times();

@@ -85,6 +85,23 @@ enum class Pass : uint8_t {
   RelaxedToHalf,
   RobustAccess,
   ReduceStrength,
+  ShortenBranches,
+  // Under spirv-opt's names, these bring in no kind of construct that its passes would not.
+  InlineExhaustively,
+  InlineOpaqueCalls,
+  ReplaceScalars,  // given `split_limits`
+  ConvertLocalChains,
+  ForwardInBlocks,
+  ForwardSingleStores,
+  RewriteToSsa,
+  PropagateArrays,
+  ReduceLoadSize,  // given `load_thresholds`
+  PropagateConditionalConstants,
+  CombineChains,
+  RemoveDeadBranches,
+  ConvertIfs,
+  UnrollMarked,
+  RemoveDeadCodeAggressively,
 };
 
 struct PassInfo {
@@ -174,10 +191,17 @@ struct OptimizerOptions {
   /// One for each MoveDescriptorSet in `passes`.
   std::vector<SetMove> set_moves;
 
-  /// If set, is told what a user should know: that a pass dropped code, or a flag did nothing.
+  /// If set, is told what a user should know: that a pass dropped code, or left work undone.
   std::function<void(std::string_view warning)> on_warning;
   /// The flags of spirv-opt's that only tune loops, as they were given. Each run warns of them.
   std::vector<std::string> left_to_driver;
+
+  static constexpr uint32_t kDefaultSplitLimit = 100;
+  static constexpr double kDefaultLoadThreshold = 0.9;
+  /// For each ReplaceScalars in `passes`, the most members that it splits; zero is no limit.
+  std::vector<uint32_t> split_limits;
+  /// For each ReduceLoadSize, the share of a load's members below which it loads just those.
+  std::vector<double> load_thresholds;
 };
 
 /// Keeps its memory between runs, so reuse it; one for each thread. It does not validate, and is

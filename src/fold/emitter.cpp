@@ -116,8 +116,23 @@ inline Inst* Emitter::apply_rules(Inst* inst) {
       return folded;
   }
   if (!switches_.combine) return nullptr;
-  Inst* result = drop_sign_casts(inst);
+  Inst* result = switches_.keeps_opcodes ? nullptr : drop_sign_casts(inst);
   return result ? result : combine(*this, inst);
+}
+
+bool Emitter::admits(Op op) {
+  constexpr Op kPlain[] = {Op::CompositeExtract, Op::CompositeInsert, Op::CompositeConstruct,
+                           Op::AccessChain,      Op::CopyObject,      Op::Bitcast};
+  return is_admitted_ &= !current_ || op == current_->op || contains(kPlain, op);
+}
+
+Inst* Emitter::apply_plain_rules(Inst* inst) {
+  const Inst* const before = inst->prev;
+  const bool outer = std::exchange(is_admitted_, true);
+  Inst* result = apply_rules(inst);
+  if (std::exchange(is_admitted_, outer) || result == inst) return result;
+  while (inst->prev != before) erase(inst->prev);
+  return nullptr;
 }
 
 Inst* Emitter::process(Inst* inst) {
@@ -127,7 +142,7 @@ Inst* Emitter::process(Inst* inst) {
     ++depth_;
     Inst* result = inst;
     for (int i = 0; result == inst && i < kMaxRewrites && fuel_.left > 0; ++i) {
-      Inst* better = apply_rules(inst);
+      Inst* better = switches_.keeps_opcodes ? apply_plain_rules(inst) : apply_rules(inst);
       if (!better || !take(better, result)) break;
     }
     --depth_;
@@ -170,6 +185,7 @@ Inst* Emitter::find(const Key& key, const Block* block) {
 }
 
 Inst* Emitter::emit(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals) {
+  if (switches_.keeps_opcodes) admits(op);
   Inst* inst = module.insert(position, op, type, args, literals);
   const bool is_number = scalar_of(type)->op == Op::TypeFloat || scalar_of(type)->op == Op::TypeInt;
   if (is_number) inst->set(position->flags & (kRelaxedPrecision | kNoContraction));
@@ -177,7 +193,7 @@ Inst* Emitter::emit(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<ui
 }
 
 Inst* Emitter::become(Op op, Span<Inst*> args, Span<uint32_t> literals) {
-  if (contains(args, nullptr)) return nullptr;
+  if (contains(args, nullptr) || (switches_.keeps_opcodes && !admits(op))) return nullptr;
   if (current_->has(kDecorated) && current_->op != op) return nullptr;
   if (Key{op, current_->type, args, literals}.matches(current_)) return nullptr;
   return module.rewrite(current_, op, args, literals);

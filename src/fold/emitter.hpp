@@ -30,6 +30,8 @@ class Emitter {
     bool number = false;
     /// Inst::uses is up to date, so rules that pay only when they free an operand may run.
     bool uses_known = false;
+    /// A rule may not bring in an opcode, except to move members about, nor mix signedness.
+    bool keeps_opcodes = false;
   };
 
   /// Give it the instructions of one function, with a valid CFG, in the function's order.
@@ -73,6 +75,10 @@ class Emitter {
 
  private:
   [[gnu::always_inline]] inline Inst* apply_rules(Inst* inst);
+  /// Under `keeps_opcodes`: applies the rules, and undoes one that brings in an opcode.
+  Inst* apply_plain_rules(Inst* inst);
+  /// Notes that a rule wants `op`, and gives whether the rule is still one that may apply.
+  bool admits(Op op);
   /// Makes what a rule gave the `result`, unless that would change a type or lose a decoration.
   bool take(Inst* better, Inst*& result);
   [[gnu::always_inline]] inline Inst* number(Inst* inst);
@@ -83,6 +89,7 @@ class Emitter {
   InstSet values_;
   Inst* current_ = nullptr;
   int depth_ = 0;
+  bool is_admitted_ = true;
   bool changed_ = false;
 };
 

@@ -24,11 +24,14 @@ struct Context {
   bool simplify_again = false;
   /// Set once specialization constants have become plain ones.
   bool has_new_constants = false;
-  /// How many of the options' `combined_bindings` and `set_moves` have been used.
-  size_t combinations_made = 0;
-  size_t sets_moved = 0;
   /// Why an observer ended the run.
   std::optional<Error> failure;
+  /// The pass as the user named it. In a recipe, `enabled` has the parts.
+  Pass running = Pass::Optimize;
+  /// The passes that come after it.
+  PassSet later;
+  /// How many times it came earlier in `options.passes`.
+  size_t repetition = 0;
 
   bool on(Pass pass) const { return enabled.has(pass); }
   bool for_size() const { return on(Pass::OptimizeSize); }
@@ -38,7 +41,8 @@ struct Context {
   ir::Emitter emitter(size_t size_hint) {
     const ir::Emitter::Switches switches = {.fold = on(Pass::FoldConstants),
                                             .combine = on(Pass::Combine),
-                                            .number = on(Pass::NumberValues)};
+                                            .number = on(Pass::NumberValues),
+                                            .keeps_opcodes = running == Pass::Simplify};
     return {module, scratch, switches, floats, fuel, size_hint};
   }
   /// Takes `growth` from the budget, if there is that much.
@@ -49,10 +53,15 @@ struct Context {
   void remark(const ir::Inst* subject, const Parts&... parts) const {
     if (options.on_remark) options.on_remark(concat(describe(subject), ": ", parts...));
   }
-  /// Says what was done about `subject` that its author may not expect.
+  /// Says what was done or left undone about `subject` that its author may not expect.
   template <class... Parts>
   void warn(const ir::Inst* subject, const Parts&... parts) const {
     if (options.on_warning) options.on_warning(concat(describe(subject), ": ", parts...));
+  }
+  /// The running pass's entry in a list of the options that has one for each time it is named.
+  template <class T>
+  T setting(const std::vector<T>& values, T otherwise) const {
+    return repetition < values.size() ? values[repetition] : otherwise;
   }
   /// Ends the run with an error. Gives false, for a step that has changed nothing.
   template <ErrorCode kCode = ErrorCode::Unsupported, class... Parts>

@@ -85,8 +85,9 @@ Result<void> Optimizer::run(std::span<const uint32_t> words, std::vector<uint32_
   if (Result<void> read = opt::read_input(module, words, scratch, first); !read) return read;
   report(first, "read");
 
-  for (const OptimizerOptions& options : sequence) {
-    if (Result<void> ran = opt::run_passes(module, scratch, options); !ran) return ran;
+  for (size_t i = 0; i < sequence.size(); ++i) {
+    Result<void> ran = opt::run_passes(module, scratch, sequence[i], sequence.subspan(i + 1));
+    if (!ran) return ran;
   }
 
   if (last.on_time) start = Clock::now();

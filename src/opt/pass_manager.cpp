@@ -12,6 +12,7 @@ namespace spry::opt {
 namespace {
 
 using namespace ir;
+using table::kCautiousPasses;
 using table::kSteps;
 
 /// Rounds of the steps on one function. A loop whose bound shows only after unrolling takes one.
@@ -29,7 +30,7 @@ constexpr bool kChecksIr = true;
 #endif
 
 constexpr size_t kPassCount = [] {
-  size_t count = 0;
+  size_t count = std::size(kCautiousPasses);
   for (const Step& step : kSteps) {
     for (const PassRow& row : step.passes) count += !row.flag.empty();
   }
@@ -39,7 +40,8 @@ constexpr size_t kPassCount = [] {
 /// What the table says, by pass and by step.
 struct Index {
   PassInfo passes[kPassCount] = {};
-  PassSet parts[kPassCount];          // of a recipe, with itself
+  PassSet parts[kPassCount];  // of a recipe, with itself
+  PassSet cautious;
   PassSet serves[std::size(kSteps)];  // the passes that need the step
   size_t rounds_begin = 0;            // the steps that run in rounds lie together
   size_t rounds_end = 0;
@@ -61,6 +63,11 @@ constexpr Index kIndex = [] {
       }
     }
   }
+  for (const CautiousPass& row : kCautiousPasses) {
+    index.passes[size_t(row.info.pass)] = row.info;
+    index.parts[size_t(row.info.pass)] = row.parts;
+    index.cautious.add(row.info.pass);
+  }
   return index;
 }();
 static_assert(std::none_of(kIndex.passes, kIndex.passes + kPassCount,
@@ -69,10 +76,21 @@ static_assert(std::none_of(kIndex.passes, kIndex.passes + kPassCount,
 
 PassSet parts_of(Pass pass, const OptimizerOptions& options) {
   PassSet parts = kIndex.parts[size_t(pass)];
-  if (!options.unroll) parts.remove(Pass::Unroll);
-  for (const Pass skipped : options.skipped) parts.remove(skipped);
+  if (!kIndex.cautious.has(pass)) {
+    if (!options.unroll) parts.remove(Pass::Unroll);
+    for (const Pass skipped : options.skipped) parts.remove(skipped);
+  }
   parts.add(pass);
   return parts;
+}
+
+PassSet passes_in(std::span<const Pass> rest, std::span<const OptimizerOptions> following) {
+  PassSet passes;
+  for (const Pass pass : rest) passes.add(pass);
+  for (const OptimizerOptions& options : following) {
+    for (const Pass pass : options.passes) passes.add(pass);
+  }
+  return passes;
 }
 
 uint64_t growth_budget(const Module& module, const OptimizerOptions& options) {
@@ -192,7 +210,8 @@ bool optimize_functions(Context& context) {
   return true;
 }
 
-Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& options) {
+Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& options,
+                        std::span<const OptimizerOptions> following) {
   Context context = {.module = module,
                      .scratch = scratch,
                      .options = options,
@@ -205,10 +224,14 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
   }
   if (!options.entry_point.empty()) run_step(context, {"entry-point", select_entry_point});
   if (!options.spec_defaults.empty()) run_step(context, {"spec-defaults", set_spec_defaults});
-  for (const Pass pass : options.passes) {
+  const std::span<const Pass> passes = options.passes;
+  for (const Pass& pass : passes) {
     if (size_t(pass) >= kPassCount)
       return Error{concat("there is no pass ", unsigned(pass)), {}, ErrorCode::Argument};
     context.enabled = parts_of(pass, options);
+    context.running = pass;
+    context.later = passes_in(passes.subspan(size_t(&pass - passes.data()) + 1), following);
+    context.repetition = size_t(std::count(passes.data(), &pass, pass));
     for (size_t i = 0; i < std::size(kSteps) && !context.failure; ++i) {
       const Step& step = kSteps[i];
       if (!step.does && (step.name.empty() || context.enabled.has_any(kIndex.serves[i])))

@@ -7,8 +7,9 @@
 namespace spry::opt {
 
 /// Fails if `options.on_step` does, or a pass cannot apply. The module is from
-/// analysis::load_module.
-Result<void> run_passes(ir::Module& module, Arena& scratch, const OptimizerOptions& options);
+/// analysis::load_module. `following` are the options that it will go through next.
+Result<void> run_passes(ir::Module& module, Arena& scratch, const OptimizerOptions& options,
+                        std::span<const OptimizerOptions> following = {});
 
 /// What comes before and after that: each also applies the limits of `options`.
 Result<void> read_input(ir::Module& module, binary::Words words, Arena& scratch,

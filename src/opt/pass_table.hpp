@@ -13,6 +13,13 @@ struct PassRow {
   PassSet recipes;  // that it is part of
 };
 
+/// One of spirv-opt's passes whose nearest match here does more. Projects leave passes out to avoid
+/// what those bring in, so the steps of its `parts` hold back when they see that it is on.
+struct CautiousPass {
+  PassInfo info;
+  PassSet parts;
+};
+
 /// The kinds of work that steps make for each other inside a function.
 enum Work : uint16_t {
   kLocals = 1 << 0,
@@ -74,7 +81,7 @@ constexpr Step kSteps[] = {
    {{RemoveDeadFunctions, "--remove-dead-functions", "Remove uncalled functions", kAll}}},
   {"localize", localize_globals,
    {{PrivateToLocal, "--private-to-local", "Make Private variables local", kAll}},
-   {RemoveDeadStores}},
+   {RemoveDeadStores, RemoveDeadCodeAggressively}},
   {"", optimize_functions,
    {{Optimize, "-O", "All passes, for speed (the default)"},
     {OptimizeSize, "-Os", "All passes, for size"}}},
@@ -83,7 +90,7 @@ constexpr Step kSteps[] = {
    {{SplitAggregates, "--split-aggregates", "Split local structs and arrays", kAll},
     {PromoteVariables, "--promote-variables", "Turn local variables into SSA values", kAll},
     {PropagateCopies, "--propagate-copies", "Read copied arrays from their source", kAll}},
-   {}, kLocals, kSimplify | kDeadCode},
+   {ConvertLocalChains, ForwardInBlocks, ForwardSingleStores}, kLocals, kSimplify | kDeadCode},
   {"simplify", simplify,
    {{FoldConstants, "--fold-constants", "Compute operations on constants", kAllAndSimplify},
     {Combine, "--combine", "Apply algebraic identities", kAllAndSimplify},
@@ -104,17 +111,22 @@ constexpr Step kSteps[] = {
   {"flatten", flatten_constructs, {},
    {PruneBranches}, kFlatten, kSimplify | kDeadCode | kControl | kLoops},
   {"merge-blocks", merge_blocks,
-   {{MergeBlocks, "--merge-blocks", "Join blocks and skip empty ones", kAll}},
+   {{MergeBlocks, "--merge-blocks", "Join a block to its only predecessor", kAll}},
    {}, kMerge, kSelects | kShorten},
   {"selects", form_selects,
    {{FormSelects, "--form-selects", "Turn simple branches into selects", kAll}},
    {}, kSelects, kSimplify | kDeadCode | kMerge | kShorten | kLoops},
-  {"shorten", shorten_branches, {}, {MergeBlocks}, kShorten, kFlatten | kMerge},
+  {"shorten", shorten_branches,
+   {{ShortenBranches, "--shorten-branches", "Skip empty blocks and needless merges", kAll}},
+   {}, kShorten, kFlatten | kMerge},
   {"loop-constants", propagate_loop_constants, {},
    {PropagateConstants}, kLoopConstants, kSimplify | kDeadCode},
   {"unroll", unroll_loops, {{Unroll, "--unroll", "Unroll loops with known trip counts", kAll}},
    {}, kUnroll, kLocals | kSimplify | kDeadCode | kControl | kLoops},
 
+  {"chains", combine_chains, {}, {CombineChains}},
+  {"load-size", reduce_load_size, {}, {ReduceLoadSize}},
+  {"resource-phis", remove_resource_phis, {}, kDecidingPhis},
   {"", legalize_indices},
   {"dead-functions", remove_dead_functions, {}, {RemoveDeadFunctions}},
   {"invariants", hoist_invariants,
@@ -163,7 +175,7 @@ constexpr Step kSteps[] = {
    {{MoveDescriptorSet, "--switch-descriptorset", "Give a descriptor set another number"}}},
   {"images", reload_images, {},
    {Inline, PromoteVariables, PropagateCopies, Sink, Unroll, MergeReturns, MergeInterlocks,
-    BranchOnDescriptorIndices}},
+    BranchOnDescriptorIndices, ForwardSingleStores}},
   {"live-inputs", find_live_inputs,
    {{FindLiveInputs, "--analyze-live-input", "Print the locations and built-ins that are read"}}},
   {"output-stores", remove_dead_output_stores,
@@ -182,7 +194,8 @@ constexpr Step kSteps[] = {
    {{ReplaceInvalidOpcodes, "--replace-invalid-opcode",
      "Remove derivatives and barriers that their stage cannot run"}}},
   {"volatile", mark_volatile_built_ins,
-   {{SpreadVolatile, "--spread-volatile-semantics", "Mark the built-ins that change as volatile"}}},
+   {{SpreadVolatile, "--spread-volatile-semantics", "Mark the built-ins that change as volatile",
+     {LegalizeHlsl}}}},
   {"arguments", copy_call_arguments,
    {{FixCallArguments, "--fix-func-call-param", "Pass a part of a variable through a copy"}}},
   {"dont-inline", allow_inlining,
@@ -222,6 +235,38 @@ constexpr Step kSteps[] = {
   {"ids", compact_ids, {{CompactIds, "--compact-ids", "Number ids from 1, without gaps"}}},
   {"canonical-ids", canonicalize_ids,
    {{CanonicalizeIds, "--canonicalize-ids", "Number ids by content, so that packs compress well"}}},
+};
+
+constexpr CautiousPass kCautiousPasses[] = {
+  {{InlineExhaustively, "--inline-entry-points-exhaustive",
+    "Inline all functions that do not return early"}, {Inline}},
+  {{InlineOpaqueCalls, "--inline-entry-points-opaque",
+    "Inline those of them that take or give an image or a sampler"}, {Inline}},
+  {{ReplaceScalars, "--scalar-replacement",
+    "Split local structs and arrays of up to 100 members, or =N; 0 is no limit"}, {SplitAggregates}},
+  {{ConvertLocalChains, "--convert-local-access-chains",
+    "Turn constant chains into local variables into extracts and inserts"}},
+  {{ForwardInBlocks, "--eliminate-local-single-block",
+    "Reuse a local variable's value within a block"}},
+  {{ForwardSingleStores, "--eliminate-local-single-store",
+    "Reuse the value of a local variable that is stored once"}},
+  {{RewriteToSsa, "--ssa-rewrite", "Turn local variables without chains into SSA values"},
+   {PromoteVariables}},
+  {{PropagateArrays, "--copy-propagate-arrays", "Read copies of read-only memory from their source"},
+   {PropagateCopies}},
+  {{ReduceLoadSize, "--reduce-load-size",
+    "Load only the members that are used, if their share is below 0.9, or =X"}},
+  {{PropagateConditionalConstants, "--ccp", "Fold and propagate constants, with no algebra"},
+   {FoldConstants, PropagateConstants}},
+  {{CombineChains, "--combine-access-chains", "Join a chain to the chain that it starts from"}},
+  {{RemoveDeadBranches, "--eliminate-dead-branches", "Fold constant branches, and keep loops"},
+   {PruneBranches, PropagateConstants}},
+  {{ConvertIfs, "--if-conversion", "Turn simple branches into selects of scalars and vectors"},
+   {FormSelects}},
+  {{UnrollMarked, "--loop-unroll", "Unroll marked loops that have no break or continue"}, {Unroll}},
+  {{RemoveDeadCodeAggressively, "--eliminate-dead-code-aggressive",
+    "Remove dead code, functions and globals"},
+   {RemoveDeadCode, RemoveDeadFunctions, RemoveDeadGlobals}},
 };
 // clang-format on
 

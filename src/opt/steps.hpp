@@ -48,6 +48,8 @@ bool split_descriptors(Context& context);
 bool merge_returns(Context& context);
 bool wrap_kills(Context& context);
 bool fix_forward_references(Context& context);
+bool combine_chains(Context& context, ir::Function& function);
+bool reduce_load_size(Context& context, ir::Function& function);
 
 bool replace_invalid_opcodes(Context& context);
 bool mark_volatile_built_ins(Context& context);
@@ -77,6 +79,11 @@ bool flatten_resource_arrays(Context& context);
 bool fix_interpolants(Context& context);
 bool fold_image_offsets(Context& context);
 bool merge_interlocks(Context& context);
+/// The passes that make phis of resources, or may show that one has only one source.
+inline constexpr PassSet kDecidingPhis = {Pass::RewriteToSsa, Pass::PropagateConditionalConstants,
+                                          Pass::Simplify, Pass::RemoveDeadBranches,
+                                          Pass::UnrollMarked};
+bool remove_resource_phis(Context& context);
 
 /// Makes equal undecorated constants one, and likewise the types that SPIR-V allows only once.
 bool merge_equal_constants(Context& context);

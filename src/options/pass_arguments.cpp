@@ -4,6 +4,7 @@
 #include "grammar/grammar.hpp"
 #include "options/values.hpp"
 #include "pipeline/built_ins.hpp"
+#include "support/decimal.hpp"
 
 namespace spry {
 namespace {
@@ -72,9 +73,33 @@ Result<void> read_set_move(std::string_view text, OptimizerOptions& options) {
   return {};
 }
 
+/// Gives `settings` an entry for each `pass` so far, and one for the next.
+template <class T>
+void add_setting(std::vector<T>& settings, T setting, T usual, Pass pass,
+                 std::span<const Pass> passes) {
+  settings.resize(size_t(std::count(passes.begin(), passes.end(), pass)), usual);
+  settings.push_back(setting);
+}
+
+Result<void> read_split_limit(std::string_view text, OptimizerOptions& options) {
+  constexpr uint32_t kUsual = OptimizerOptions::kDefaultSplitLimit;
+  const std::optional<uint32_t> limit = text.empty() ? kUsual : read_word(text);
+  if (!limit) return wrong("takes a number of members, not '", text, "'");
+  add_setting(options.split_limits, *limit, kUsual, Pass::ReplaceScalars, options.passes);
+  return {};
+}
+
+Result<void> read_load_threshold(std::string_view text, OptimizerOptions& options) {
+  constexpr double kUsual = OptimizerOptions::kDefaultLoadThreshold;
+  const std::optional<double> share = text.empty() ? kUsual : read_decimal<double>(text);
+  if (!share) return wrong("takes a share such as 0.5, not '", text, "'");
+  add_setting(options.load_thresholds, *share, kUsual, Pass::ReduceLoadSize, options.passes);
+  return {};
+}
+
 struct Argument {
   Pass pass;
-  std::string_view name;
+  std::string_view name;  // empty if the value may be left out
   Result<void> (*read)(std::string_view value, OptimizerOptions& options);
 };
 
@@ -82,6 +107,8 @@ constexpr Argument kArguments[] = {
     {Pass::RemoveDeadOutputStores, "LIST", read_next_stage},
     {Pass::CombineImageSamplers, "LIST", read_combined_bindings},
     {Pass::MoveDescriptorSet, "FROM:TO", read_set_move},
+    {Pass::ReplaceScalars, "", read_split_limit},
+    {Pass::ReduceLoadSize, "", read_load_threshold},
 };
 
 }  // namespace

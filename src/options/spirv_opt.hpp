@@ -1,5 +1,5 @@
-// The flags of spirv-opt that no pass has as its own. spry has fewer and broader passes, so many of
-// them name one that does what they promise and more.
+// The flags of spirv-opt that no pass has as its own. Each names a pass that does what it promises,
+// and brings in no other kind of construct.
 #pragma once
 
 #include <string_view>
@@ -8,43 +8,26 @@ namespace spry::options {
 
 struct ForeignFlag {
   std::string_view name;
-  std::string_view passes;         // that do what it promises
-  std::string_view refusal = {};   // or why none do
-  std::string_view no_limit = {};  // the one value that it may be given
+  std::string_view passes;        // that do what it promises
+  std::string_view refusal = {};  // or why none do
 };
 
 inline constexpr std::string_view kMeaning =
     "spry has no pass that changes a module's meaning this way";
 
 inline constexpr ForeignFlag kForeignFlags[] = {
-    {"--ccp", "--simplify-instructions"},
     {"--cfg-cleanup", "--propagate-constants"},
     {"--code-sink", "--sink"},
-    {"--combine-access-chains", "--combine"},
-    {"--convert-local-access-chains", "--promote-variables"},
-    {"--copy-propagate-arrays", "--propagate-copies"},
-    {"--eliminate-dead-branches", "--prune-branches"},
-    {"--eliminate-dead-code-aggressive",
-     "--remove-dead-code --remove-dead-functions --remove-dead-globals"},
     {"--eliminate-dead-functions", "--remove-dead-functions"},
     {"--eliminate-dead-inserts", "--remove-dead-code"},
     {"--eliminate-dead-members", "--remove-dead-members"},
     {"--eliminate-insert-extract", "--simplify-instructions"},
-    {"--eliminate-local-multi-store", "--promote-variables"},
-    {"--eliminate-local-single-block", "--promote-variables --forward-loads"},
-    {"--eliminate-local-single-store", "--promote-variables"},
+    {"--eliminate-local-multi-store", "--ssa-rewrite"},
     {"--flatten-decorations", "--compact-ids"},
-    {"--if-conversion", "--form-selects"},
-    {"--inline-entry-points-exhaustive", "--inline"},
-    {"--inline-entry-points-opaque", "--inline"},
     {"--interp-fixup", "--interpolate-fixup"},
     {"--local-redundancy-elimination", "--number-values"},
-    {"--loop-unroll", "--unroll"},
-    {"--reduce-load-size", "--narrow-loads"},
     {"--redundancy-elimination", "--number-values"},
     {"--remove-unused-interface-variables-pass", "--remove-unused-interface-variables"},
-    {"--scalar-replacement", "--split-aggregates", {}, "0"},
-    {"--ssa-rewrite", "--promote-variables"},
     {"--strip-reflect", "--strip-nonsemantic"},
     {"--unify-const", "--remove-duplicates"},
     {"--vector-dce", "--remove-dead-code"},

@@ -56,10 +56,7 @@ Result<void> add_pass(std::string_view name, std::vector<Pass>& passes) {
 Result<void> add_foreign(const options::ForeignFlag& flag, std::string_view value,
                          std::vector<Pass>& passes) {
   if (!flag.refusal.empty()) return wrong(flag.name, " is not supported: ", flag.refusal);
-  if (!value.empty() && value != flag.no_limit) {
-    return wrong(flag.name, '=', value, " is not supported: the pass has no limit to set; use ",
-                 flag.name);
-  }
+  if (!value.empty()) return wrong(flag.name, " takes no value");
   for (std::string_view rest = flag.passes; !rest.empty();) {
     if (Result<void> added = add_pass(next_word(rest), passes); !added) return added;
   }

@@ -51,7 +51,8 @@ TEST_F(CApi, FlagsChooseTheOptimizersOptions) {
        {.passes = {Pass::OptimizeSize},
         .environment = Environment("vulkan1.2"),
         .strict_float = true}},
-      {"--ccp --eliminate-dead-branches", {.passes = {Pass::Simplify, Pass::PruneBranches}}},
+      {"--ccp --eliminate-dead-branches",
+       {.passes = {Pass::PropagateConditionalConstants, Pass::RemoveDeadBranches}}},
       {"", {}},
   };
   for (const auto& [flags, options] : cases) {

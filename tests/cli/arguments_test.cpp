@@ -151,7 +151,7 @@ TEST_F(CommandLine, ASwitchTakesNoValue) {
     for (const char* value : {"=7", "=true", "=false"})
       expect_refusal(opt({flag + value}), flag + " takes no value");
   }
-  expect_refusal(opt({"--scalar-replacement=7"}), "the pass has no limit to set");
+  expect_refusal(opt({"--scalar-replacement=x"}), "takes a number of members");
   EXPECT_EQ(spry({"opt", "--scalar-replacement=0", "--ccp", in_, "-o", out_}).status, 0);
 }
 

@@ -15,9 +15,9 @@ TEST(OptionTable, PassesKeepTheirOrderAndReplaceTheDefault) {
       {"", {Optimize}},
       {"--entry-point main --skip-pass sink", {Optimize}},
       {"--set-spec-const-default-value 1:2", {}},
-      {"--sink -Os --ccp # --inline\n--sink", {Sink, OptimizeSize, Simplify, Sink}},
-      {"--scalar-replacement=0 --eliminate-local-single-block",
-       {SplitAggregates, PromoteVariables, ForwardLoads}},
+      {"--sink -Os --ccp # --inline\n--sink",
+       {Sink, OptimizeSize, PropagateConditionalConstants, Sink}},
+      {"--scalar-replacement=0 --eliminate-local-multi-store", {ReplaceScalars, RewriteToSsa}},
   };
   for (const auto& [flags, passes] : cases) {
     const auto options = options_from_flags<OptimizerOptions>(flags);

@@ -5,6 +5,7 @@ layout(local_size_x = 4) in;
 layout(binding = 0) buffer Data { uint words[]; };
 layout(binding = 1) uniform Table { uvec4 unread; uint limit; };
 layout(binding = 2) buffer Pairs { uvec2 pairs[][16]; };
+layout(binding = 3) uniform Fixed { uvec4 rows[2]; };
 
 struct Range { uint low; uint high; };
 uint total;
@@ -39,6 +40,8 @@ void main() {
 
   uint steps[4] = uint[](3u, 1u, 4u, 1u);
   uvec2 row[16] = pairs[0];
+  uvec4 copied[2] = rows;
+  total += copied[x & 1u].y;
   [[unroll]] for (uint k = 0u; k < 3u; ++k) total += k * (x | 5u);
   words[i] = clamped(total + chosen + lanes.x + steps[x & 3u] + row[1].x);
 }

@@ -2,12 +2,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 #include <map>
 #include <sstream>
 
 #include "binary/parsed_module.hpp"
 #include "spry/optimizer.hpp"
+#include "spry/options.hpp"
 #include "spry/text.hpp"
 #include "support/peer.hpp"
 #include "support/rules.hpp"
@@ -50,8 +52,9 @@ size_t instructions(const Words& words) {
   return count;
 }
 
-Result<Words> legalize(const Words& words) {
-  return Optimizer({.passes = {Pass::LegalizeHlsl}}).run(words);
+/// `flags` name the passes that come after it.
+Result<Words> legalize(const Words& words, const std::string& flags) {
+  return Optimizer(*options_from_flags<OptimizerOptions>("--legalize-hlsl " + flags)).run(words);
 }
 
 void expect_legal(const Words& input, const Words& words, const std::string& environment) {
@@ -61,7 +64,25 @@ void expect_legal(const Words& input, const Words& words, const std::string& env
   EXPECT_TRUE(kept) << kept.error().to_string() << "\n" << *disassemble(words);
 }
 
+/// What the peer makes legal with a project's list of single passes, spry must too. Gives how many
+/// lists that holds for.
+size_t check_lists(const Words& input, const std::string& environment) {
+  size_t legalized = 0;
+  for (const std::string& path : list_files(source_path("tests/dropin/lists"), ".txt")) {
+    SCOPED_TRACE(path);
+    const std::string flags = read_text(path);
+    const Result<Words> theirs = peer::optimize(input, *split_flags(flags), environment);
+    if (!theirs || !peer::validate(*theirs, environment)) continue;
+    const Result<Words> own = Optimizer(*options_from_flags<OptimizerOptions>(flags)).run(input);
+    const Result<void> valid = own ? peer::validate(*own, environment) : own.error();
+    EXPECT_TRUE(valid) << valid.error().to_string();
+    ++legalized;
+  }
+  return legalized;
+}
+
 struct Tally {
+  size_t legalized_by_lists = 0;
   size_t legalized = 0;
   size_t illegal_before = 0;
   size_t legalized_by_peer = 0;
@@ -75,9 +96,13 @@ void check_shader(const Case& test, const std::string& prelude, Tally& tally) {
   const Result<Words> input =
       peer::compile(prelude + test.body, test.word, {"-D", "-Od", "-e", "main"}, environment);
   ASSERT_TRUE(input) << input.error().to_string();
-  const Result<Words> own = legalize(*input);
-  const Result<Words> theirs = peer::optimize(*input, {"--legalize-hlsl"}, environment);
+  const std::string flags = test.rest.starts_with("--") ? test.rest : "";
+  const Result<Words> own = legalize(*input, flags);
+  const Result<Words> theirs =
+      peer::optimize(*input, *split_flags("--legalize-hlsl " + flags), environment);
   const bool peer_succeeds = theirs && peer::validate(*theirs, environment);
+
+  tally.legalized_by_lists += check_lists(*input, environment);
 
   constexpr std::string_view kRefused = "refused: ";
   if (test.rest.starts_with(kRefused)) {
@@ -105,6 +130,7 @@ TEST(Legalize, GlslangOutputIsLegalAndNoLargerThanThePeers) {
     for (const Case& test : read_cases(path)) check_shader(test, prelude, tally);
   }
   EXPECT_GE(tally.illegal_before, 50u);
+  EXPECT_GE(tally.legalized_by_lists, 200u);
   EXPECT_LE(tally.own_size, tally.peer_size);
   std::printf("%zu legalized (%zu were illegal), the peer %zu; instructions %zu, the peer %zu\n",
               tally.legalized, tally.illegal_before, tally.legalized_by_peer, tally.own_size,
@@ -140,11 +166,15 @@ void check_pattern(const Case& test) {
       assemble(fill_prelude(test, checks), {.environment = Environment("vulkan1.1")});
   ASSERT_TRUE(input) << input.error().to_string();
   ASSERT_FALSE(checks.empty());
-  const Result<Words> output = legalize(*input);
+  const Result<Words> output = legalize(*input, test.rest);
+  check_lists(*input, environment);
   ASSERT_EQ(bool(output), checks[0][0] != '!') << (output ? "" : output.error().message);
   if (output) expect_legal(*input, *output, environment);
 
   std::string text = output ? *disassemble(*output, {.indent = false}) : output.error().message;
+  for (size_t at = 0; (at = text.find("\n%", at)) != text.npos; at += 2) {
+    if (std::isdigit(text[at + 2])) text.replace(at + 2, text.find(' ', at) - at - 2, "_");
+  }
   std::replace(text.begin(), text.end(), '\n', ' ');
   for (const std::string& check : checks)
     EXPECT_EQ(text.find(check.substr(2)) == text.npos, check[0] == '-') << check << "\n" << text;

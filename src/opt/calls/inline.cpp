@@ -34,14 +34,37 @@ struct Site {
   Block* after;
 };
 
-/// Why the function cannot be inlined at all, or null.
-const char* obstacle(const Context& context, const Function& function,
-                     const analysis::CallGraph::Node& node) {
-  if (!function.has_body())
-    return function.frozen_body.first ? "it holds an unknown instruction" : "it has no body";
+/// What --inline-entry-points-exhaustive may grow a module to, if there are the ids.
+constexpr uint64_t kMaxExhaustiveSize = 1 << 23;
+
+bool is_cautious(const Context& context) {
+  return context.enabled.has_any({Pass::InlineExhaustively, Pass::InlineOpaqueCalls});
+}
+
+bool takes_or_gives_opaque(const Function& function) {
+  const auto holds_opaque = [](const Inst* value) {
+    return is_opaque(value->type->op == Op::TypePointer ? pointee_of(value) : value->type);
+  };
+  return holds_opaque(function.inst) || any_of(function.parameters, holds_opaque);
+}
+
+/// Why the function is not to be inlined, or null.
+const char* exemption(const Context& context, const Function& function,
+                      const analysis::CallGraph::Node& node) {
+  if (!function.has_body() && !function.frozen_body.first) return "it has no body";
   if (function.inst->literal(0) & uint32_t(FunctionControl::DontInline))
     return "it is marked DontInline";
   if (node.is_recursive) return "it is recursive";
+  if (context.on(Pass::InlineOpaqueCalls) && !takes_or_gives_opaque(function))
+    return "it neither takes nor gives an image or a sampler";
+  return nullptr;
+}
+
+/// Why it cannot be, or null.
+const char* obstacle(const Context& context, const Function& function) {
+  if (!function.has_body()) return "it holds an unknown instruction";
+  if (is_cautious(context) && returns_early(function))
+    return "it returns early, so it needs --merge-return first";
   for (const Inst* parameter : function.parameters) {
     if (parameter->has(kVolatile | kCoherent)) return "a parameter is volatile or coherent";
     for (const Inst* note = parameter->annotations; note; note = note->next) {
@@ -115,12 +138,18 @@ class Inliner {
     if (!std::exchange(plan(function).needed, true)) callers_.push_back(function);
   }
 
+  void give_up(const Inst* subject, std::string_view why) const {
+    if (is_cautious(context_)) return context_.warn(subject, "not inlined: ", why);
+    context_.remark(subject, "not inlined: ", why);
+  }
+
   void decide(Function& function) {
     const analysis::CallGraph::Node& node = graph_[&function];
     Plan& own = plan(&function);
     if (node.callers == 0) return;
-    if (const char* reason = obstacle(context_, function, node))
+    if (const char* reason = exemption(context_, function, node))
       return context_.remark(function.inst, "not inlined: ", reason);
+    if (const char* reason = obstacle(context_, function)) return give_up(function.inst, reason);
 
     const uint64_t copies = node.callers - !node.is_root;
     if (copies > 0) optimize_callee(function);
@@ -134,8 +163,8 @@ class Inliner {
     }
     own.inlined = context_.afford(copies * own.size);
     if (!own.inlined) {
-      return context_.remark(function.inst, "not inlined: that would add ", copies * own.size,
-                             " instructions, which is over the budget");
+      return give_up(function.inst, concat("that would add ", copies * own.size,
+                                           " instructions, which is over the budget"));
     }
     // The flags and breaks that replace early returns are better tidied once than in each copy.
     if (copies > 0 && context_.on(Pass::PromoteVariables) && context_.fuel.left > 0 &&
@@ -214,12 +243,11 @@ class Inliner {
     prepare(callee);
     const Block* block = call->block;
     if (plan(&callee).may_not_return && (block->in_continue || block->continue_of == block)) {
-      context_.remark(
-          call, "not inlined: the callee may not return, and the call is in a continue construct");
+      give_up(call, "the callee may not return, and the call is in a continue construct");
       return false;
     }
     if (block->depth + block->is_loop_header() + callee.depth > analysis::kMaxNesting) {
-      context_.remark(call, "not inlined: ", kTooDeep);
+      give_up(call, kTooDeep);
       return false;
     }
     return context_.fuel.spend();
@@ -357,7 +385,14 @@ class Inliner {
 }  // namespace
 
 bool inline_calls(Context& context) {
-  return context.module.functions.size() > 1 && Inliner(context).run();
+  if (context.module.functions.size() < 2) return false;
+  if (!is_cautious(context)) return Inliner(context).run();
+  const uint64_t limit = std::min<uint64_t>(kMaxExhaustiveSize, context.options.max_id_bound);
+  const uint64_t room = limit - std::min<uint64_t>(limit, context.module.inst_count());
+  const uint64_t budget = std::exchange(context.growth_left, room);
+  const bool changed = Inliner(context).run();
+  context.growth_left = budget;
+  return changed;
 }
 
 bool remove_dead_functions(Context& context) {

@@ -94,6 +94,12 @@ class ReturnUnifier {
     context_.normalize_cfg(function_);
   }
 
+  /// --merge-return leaves the result and the flag in variables, if a variable may hold them.
+  unsigned temporary(const Inst* type) const {
+    const bool stays = context_.on(Pass::MergeReturns) && (is_plain_data(type) || is_opaque(type));
+    return stays ? 0 : unsigned{kTemporary};
+  }
+
   void make_exit() {
     exit_ = module_.add_block(function_);
     Inst* type = function_.inst->type;
@@ -102,14 +108,14 @@ class ReturnUnifier {
       return;
     }
     result_ = module_.add_variable(function_, type,
-                                   kTemporary | (function_.inst->flags & kRelaxedPrecision));
+                                   temporary(type) | (function_.inst->flags & kRelaxedPrecision));
     end_with(module_, exit_, Op::ReturnValue,
              {exit_->insert(nullptr, module_.make(Op::Load, type, {result_}))});
   }
 
   Inst* flag() {
     if (!flag_) {
-      flag_ = module_.add_variable(function_, module_.bool_type(), kTemporary);
+      flag_ = module_.add_variable(function_, module_.bool_type(), temporary(module_.bool_type()));
       module_.set_args(flag_, {module_.boolean(false)});
     }
     return flag_;
@@ -142,6 +148,8 @@ class ReturnUnifier {
     Inst* returned = module_.insert(merge->terminator(), Op::Load, module_.bool_type(), {flag()});
     module_.rewrite(merge->terminator(), Op::BranchConditional,
                     {returned, target->label, rest->label});
+    if (context_.on(Pass::MergeReturns))
+      merge->merge = module_.make(Op::SelectionMerge, nullptr, {rest->label}, {0});
   }
 
   void wrap_body() {
@@ -166,6 +174,8 @@ class ReturnUnifier {
   std::span<uint32_t> new_edges_;  // by header, to its merge block
 };
 
+}  // namespace
+
 bool returns_early(const Function& function) {
   size_t count = 0;
   for (const Block* block : function.blocks) {
@@ -173,8 +183,6 @@ bool returns_early(const Function& function) {
   }
   return false;
 }
-
-}  // namespace
 
 const char* obstacle_to_unifying(const Context& context, const Function& function) {
   if (function.depth >= analysis::kMaxNesting) return kTooDeep;

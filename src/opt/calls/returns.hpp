@@ -5,6 +5,9 @@
 
 namespace spry::opt {
 
+/// Whether it has several returns, or one inside a construct.
+bool returns_early(const ir::Function& function);
+
 /// Leaves the function with at most one return, outside every construct, as inlining needs. It may
 /// leave temporary variables. The CFG is valid before and after. Gives whether it changed anything.
 bool unify_returns(Context& context, ir::Function& function);

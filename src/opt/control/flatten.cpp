@@ -78,8 +78,9 @@ bool remove_switch(Context& context, Block* header) {
 
 bool flatten_constructs(Context& context, Function& function) {
   bool changed = false;
-  for (size_t i = 0, count = function.structured && function.has_loops ? function.blocks.size() : 0;
-       i < count; ++i) {
+  const bool flattens_loops =
+      function.structured && function.has_loops && !context.on(Pass::RemoveDeadBranches);
+  for (size_t i = 0, count = flattens_loops ? function.blocks.size() : 0; i < count; ++i) {
     Block* header = function.blocks[i];
     if (!header->is_loop_header() || !runs_once(header) || !context.fuel.spend()) continue;
     loop_to_switch(context.module, header);

@@ -11,11 +11,12 @@ using namespace ir;
 /// Of the instructions in both arms and the phis, unless the selection is marked Flatten.
 constexpr uint32_t kMaxCost = 12;
 
-bool can_select(const Module& module, const Inst* type) {
+bool can_select(const Context& context, const Inst* type) {
   if (type->has(kStorageOnly)) return false;
   if (is_scalar(type) || is_vector(type)) return true;
-  return module.at_least(4) && (type->op == Op::TypeMatrix || is_aggregate(type)) &&
-         member_count(type) - 1 < 4 && is_plain_data(type);
+  return context.module.at_least(4) && !context.on(Pass::ConvertIfs) &&
+         (type->op == Op::TypeMatrix || is_aggregate(type)) && member_count(type) - 1 < 4 &&
+         is_plain_data(type);
 }
 
 /// Whether `arm` goes straight to `merge` and may run unasked. Adds up its cost.
@@ -63,7 +64,7 @@ bool form_select(Context& context, Block* header, Block* merge) {
       !can_speculate(arms[1], merge, flatten, cost))
     return false;
   for (const Inst* phi : merge->phis()) {
-    if (!can_select(module, phi->type) || (++cost > kMaxCost && !flatten)) return false;
+    if (!can_select(context, phi->type) || (++cost > kMaxCost && !flatten)) return false;
   }
   if (!context.fuel.spend()) return false;
 

@@ -73,8 +73,8 @@ bool resolve_binding_conflicts(Context& context) {
 }
 
 bool move_descriptor_set(Context& context) {
-  if (context.sets_moved >= context.options.set_moves.size()) return false;
-  const SetMove move = context.options.set_moves[context.sets_moved++];
+  if (context.repetition >= context.options.set_moves.size()) return false;
+  const SetMove move = context.options.set_moves[context.repetition];
   bool changed = false;
   for (Inst* inst : context.module.globals) {
     if (parameter_of(inst, Decoration::DescriptorSet) != move.from) continue;

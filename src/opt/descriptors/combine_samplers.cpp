@@ -120,9 +120,9 @@ class SamplerCombiner {
 
 bool combine_image_samplers(Context& context) {
   const auto& lists = context.options.combined_bindings;
-  return context.combinations_made < lists.size() &&
+  return context.repetition < lists.size() &&
          context.is_fully_known("combine images and samplers") &&
-         SamplerCombiner(context).run(lists[context.combinations_made++]);
+         SamplerCombiner(context).run(lists[context.repetition]);
 }
 
 }  // namespace spry::opt

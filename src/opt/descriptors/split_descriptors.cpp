@@ -87,8 +87,8 @@ class DescriptorSplitter {
                                        storage == StorageClass::StorageBuffer ||
                                        storage == StorageClass::TileAttachmentQCOM;
     if (!is_resource || inst->arg_count != 0) return false;
-    return type->op == Op::TypeArray ? context_.on(Pass::SplitDescriptorArrays)
-                                     : is_bundle(type) && context_.on(Pass::SplitDescriptorStructs);
+    return (type->op == Op::TypeArray && context_.on(Pass::SplitDescriptorArrays)) ||
+           (is_bundle(without_arrays(type)) && context_.on(Pass::SplitDescriptorStructs));
   }
 
   /// Counts stop growing once they are too large for a binding.
@@ -112,10 +112,13 @@ class DescriptorSplitter {
       if (inst->op == Op::CopyObject || (inst->is(kChain) && args.size() == 1))
         return replace(inst, whole);
       const bool is_base = inst->is(kChain) && i == 0;
-      const auto index = is_base ? member_index(pointee_of(whole), args[1]) : std::nullopt;
+      auto index = is_base ? member_index(pointee_of(whole), args[1]) : std::nullopt;
+      // Unrolling leaves copies that never run, whose index is past the end.
+      if (is_base && !index && scalar_bits(args[1]) && pointee_of(whole)->op == Op::TypeArray)
+        index = member_count(pointee_of(whole)) - 1;
       if (!index) {
-        return refuse_to_split(whole, is_base ? "an index is no constant, or is out of bounds"
-                                              : "it is used as a whole");
+        return refuse_to_split(whole,
+                               is_base ? "an index is no constant" : "it is used as a whole");
       }
       Inst* variable = part(whole, *index);
       if (args.size() == 2 && inst->type == variable->type) return replace(inst, variable);

@@ -75,7 +75,45 @@ Inst* only_source(Inst* root, Vec<Inst*>& web, uint32_t visited, uint32_t first_
   return source;
 }
 
+void demote(Module& module, Inst* phi) {
+  Inst* variable = module.add_variable(*phi->block->function, phi->type);
+  for (size_t i = 0; i + 1 < phi->arg_count; i += 2) {
+    if (phi->arg(i)->op == Op::Undef) continue;
+    module.insert(phi->arg(i + 1)->block->terminator(), Op::Store, nullptr,
+                  {variable, phi->arg(i)});
+  }
+  move_before(phi->block->first_non_phi(), phi);
+  module.rewrite(phi, Op::Load, {variable});
+}
+
+Vec<Inst*> find_resource_phis(Context& context) {
+  Vec<Inst*> phis(context.scratch);
+  for (const Function* function : context.module.functions) {
+    for (const Block* block : function->blocks) {
+      for (Inst* phi : block->phis()) {
+        if (!is_plain_data(phi->type) && is_resource(context.module, phi->type))
+          phis.push_back(phi);
+      }
+    }
+  }
+  return phis;
+}
+
 }  // namespace
+
+// --ssa-rewrite lets resources through phis, since the passes after it may decide them. What the
+// last of those leaves goes back into variables.
+bool remove_resource_phis(Context& context) {
+  if (!context.module.facts.shader || find_resource_phis(context).empty()) return false;
+  resolve_resource_choices(context);
+  if (!context.later.has_any(kDecidingPhis)) {
+    for (Inst* phi : find_resource_phis(context)) demote(context.module, phi);
+  }
+  for (Function* function : context.module.functions) {
+    if (function->has_body()) reload_images(context, *function);
+  }
+  return true;
+}
 
 bool resolve_resource_choices(Context& context) {
   Module& module = context.module;

@@ -1,4 +1,6 @@
 // Finds what legalization has left illegal, and says why in terms of the shader's resources.
+#include <set>
+
 #include "analysis/pointers.hpp"
 #include "opt/legalize/resources.hpp"
 
@@ -47,6 +49,10 @@ std::string name_sources(Context& context, Inst* value) {
   return count ? names : "a resource";
 }
 
+std::string name_of(const Context& context, const Inst* variable) {
+  return variable->id ? context.describe(variable) : "a local variable";
+}
+
 std::string why_in_memory(Context& context, const Inst* variable) {
   if (!is_variable(variable)) return "is reached through a pointer";
   if (!variable->block) return "is not private to one entry point";
@@ -72,12 +78,28 @@ bool is_resource(const Module& module, const Inst* type) {
           !declares(module, Capability::VariablePointersStorageBuffer));
 }
 
+bool holds_query(const Inst* type) {
+  if (!type->has(kHoldsOpaque)) return is_query(type);
+  // Each level is looked at once, however many members share a type.
+  std::set<const Inst*> seen = {type};
+  std::vector<const Inst*> work = {type};
+  while (!work.empty() && !is_query(work.back())) {
+    const Inst* whole = work.back();
+    work.pop_back();
+    if (!is_aggregate(whole)) continue;
+    for (const Inst* part : whole->args()) {
+      if (seen.insert(part).second) work.push_back(part);
+    }
+  }
+  return !work.empty();
+}
+
 Vec<Inst*> find_illegal(Context& context) {
   Module& module = context.module;
   const uint32_t holds_resource = module.new_mark();
   const auto holds = [&](const Inst* type) { return type->mark == holds_resource; };
   for (Inst* type : module.globals) {
-    if (is_resource(module, type) ||
+    if (is_resource(module, type) || is_query(type) ||
         ((is_aggregate(type) || is_array(type)) && any_of(type->args(), holds)))
       type->mark = holds_resource;
   }
@@ -88,7 +110,13 @@ Vec<Inst*> find_illegal(Context& context) {
       case Op::Store: return holds(inst->arg(1)->type);
       case Op::Load: return holds(inst->type) && is_own_memory(storage_of(inst->arg(0)));
       case Op::FunctionCall: return holds(inst->type) || is_mismatched_call(inst);
-      default: return is_interpolation(inst) && !is_input_pointer(inst->arg(0));
+      case Op::ImageTexelPointer:
+        return !is_pointer(inst->arg(0)->type) ||
+               (module.facts.shader && is_own_memory(storage_of(inst->arg(0))));
+      default:
+        if (is_interpolation(inst)) return !is_input_pointer(inst->arg(0));
+        return inst->is(kChain) && is_query(pointee_of(inst)) &&
+               !is_query(without_arrays(pointee_of(analysis::root_of(inst->arg(0)))));
     }
   };
   Vec<Inst*> illegal(context.scratch);
@@ -107,13 +135,24 @@ std::string explain_illegal(Context& context, Inst* inst) {
     case Op::Load:
     case Op::Store: {
       const Inst* variable = analysis::root_of(inst->arg(0));
+      if (holds_query((inst->op == Op::Store ? inst->arg(1) : inst)->type))
+        return concat("a ray query or hit object is copied to or from ",
+                      name_of(context, variable));
       return concat(inst->op == Op::Store ? name_sources(context, inst->arg(1)) : "a resource",
-                    " is kept in ", variable->id ? context.describe(variable) : "a local variable",
-                    ", which ", why_in_memory(context, variable));
+                    " is kept in ", name_of(context, variable), ", which ",
+                    why_in_memory(context, variable));
     }
     case Op::FunctionCall:
       return concat(name_sources(context, inst), " is passed to or from ",
                     context.describe(inst->arg(0)), ", which cannot be inlined; see the remarks");
+    case Op::ImageTexelPointer:
+      return concat("an atomic works on a copy of ", name_sources(context, inst->arg(0)));
+    case Op::AccessChain:
+    case Op::InBoundsAccessChain: {
+      const Inst* variable = analysis::root_of(inst);
+      return concat("a ray query or hit object is a member of ", name_of(context, variable),
+                    ", which ", why_in_memory(context, variable));
+    }
     default:
       return concat("what ", context.describe(inst), " interpolates is not one of the inputs");
   }

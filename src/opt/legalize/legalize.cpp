@@ -1,6 +1,7 @@
 // HLSL legalization. The usual passes run, with their limits lifted, until nothing changes. While
-// something illegal is left, stronger means are tried in turn: a larger budget for growth, inlining
-// what is marked DontInline, then unrolling loops that are not marked.
+// something illegal is left, stronger means are tried in turn: a larger budget for growth, statics
+// for each entry point, inlining what is marked DontInline, then unrolling loops that are not
+// marked. Last, loops are unrolled whose counters give an operand that must be a constant.
 //
 // A front end may lie about a pointer's storage class, so the passes that reason about memory stay
 // off here. They run afterwards, as in -O.
@@ -18,7 +19,7 @@ using enum Pass;
 constexpr PassSet kLegalizing = {
     LegalizeHlsl,    Inline,        PrivateToLocal,     SplitAggregates, PromoteVariables,
     PropagateCopies, FoldConstants, PropagateConstants, NumberValues,    Combine,
-    PruneBranches,   MergeBlocks,   RemoveDeadCode,     Unroll};
+    PruneBranches,   MergeBlocks,   ShortenBranches,    RemoveDeadCode,  Unroll};
 
 /// Only two rules that undo each other could reach this.
 constexpr int kMaxRounds = 256;
@@ -26,7 +27,8 @@ constexpr int kMaxRounds = 256;
 constexpr uint64_t kReserveBudgets = 4;
 
 constexpr bool (*kRepairs[])(Context&) = {fix_storage_classes, narrow_descriptor_loads,
-                                          resolve_resource_choices, fix_interpolants};
+                                          resolve_resource_choices, fix_interpolants,
+                                          fix_texel_pointers};
 
 void settle(Context& context) {
   const auto run = [&](const auto& step) {
@@ -49,12 +51,11 @@ void settle(Context& context) {
 }
 
 /// Marks the innermost unmarked loop around each instruction.
-bool ask_for_unrolling(Insts illegal) {
-  constexpr auto kEither = uint32_t(LoopControl::Unroll | LoopControl::DontUnroll);
+bool ask_for_unrolling(Insts insts) {
   std::vector<const Block*> loops;
-  for (const Inst* inst : illegal) {
+  for (const Inst* inst : insts) {
     const Block* loop = inst->block->own_loop();
-    while (loop && (loop->merge->literal(0) & kEither)) loop = loop->loop;
+    while (loop && has_loop_hint(loop)) loop = loop->loop;
     if (loop) loops.push_back(loop);
   }
   for (const Block* loop : loops) loop->merge->literals()[0] |= uint32_t(LoopControl::Unroll);
@@ -73,9 +74,10 @@ bool legalize_hlsl(Context& context) {
     settle(context);
     const Arena::Scope scope(context.scratch);
     const Vec<Inst*> illegal = find_illegal(context);
-    if (illegal.empty()) break;
+    if (illegal.empty() && !ask_for_unrolling(Insts(find_counters(context)))) break;
+    if (illegal.empty()) continue;
     context.growth_left += reserve;
-    if (!std::exchange(reserve, 0) && !allow_inlining(context) &&
+    if (!std::exchange(reserve, 0) && !separate_statics(context) && !allow_inlining(context) &&
         !ask_for_unrolling(Insts(illegal)))
       context.refuse("cannot legalize: ", explain_illegal(context, illegal[0]));
   }

@@ -1,5 +1,6 @@
-// Two operands that an HLSL front end cannot get right before the code is inlined and folded: the
-// input that is interpolated, and a texel offset that must be a constant.
+// Operands that an HLSL front end cannot get right before the code is inlined and folded: the input
+// that is interpolated, the image that an atomic works on, and a texel offset that must be
+// constant.
 #include "grammar/grammar.hpp"
 #include "opt/legalize/resources.hpp"
 #include "opt/memory/locals.hpp"
@@ -52,7 +53,45 @@ bool takes_image_operands(const Inst* inst) {
          });
 }
 
+/// Where an instruction has its Offset among its arguments, if it has one.
+std::optional<size_t> offset_place(const Inst* inst) {
+  const auto has = [&](ImageOperands bit) { return (inst->literal(0) & uint32_t(bit)) != 0; };
+  if (inst->literal_count != 1 || !has(ImageOperands::Offset) || has(ImageOperands::ConstOffset) ||
+      !takes_image_operands(inst))
+    return std::nullopt;
+  return inst->args_before_literals + has(ImageOperands::Bias) + has(ImageOperands::Lod) +
+         2u * has(ImageOperands::Grad);
+}
+
+bool is_gather(const Inst* inst) {
+  return inst->op == Op::ImageGather || inst->op == Op::ImageDrefGather ||
+         inst->op == Op::ImageSparseGather || inst->op == Op::ImageSparseDrefGather;
+}
+
 }  // namespace
+
+Inst* offset_to_fold(const Inst* inst) {
+  const std::optional<size_t> place = offset_place(inst);
+  return place && !is_gather(inst) ? inst->arg(*place) : nullptr;
+}
+
+bool fix_texel_pointers(Context& context) {
+  bool changed = false;
+  for_each_in_blocks(context.module, [&](Inst* inst) {
+    if (inst->op != Op::ImageTexelPointer) return;
+    const Inst* image = inst->arg(0);
+    unsigned flags = image->flags;
+    for (int depth = 0; depth < kMaxDepth && image->op == Op::CopyObject; ++depth)
+      flags |= (image = image->arg(0))->flags;
+    if (image->op != Op::Load || !is_image(image->type) ||
+        storage_of(image->arg(0)) != StorageClass::UniformConstant)
+      return;
+    inst->set_arg(0, image->arg(0));
+    inst->set((flags | image->arg(0)->flags) & kNonUniform);
+    changed = true;
+  });
+  return changed;
+}
 
 bool fix_interpolants(Context& context) {
   bool changed = false;
@@ -67,16 +106,10 @@ bool fix_interpolants(Context& context) {
 bool fold_image_offsets(Context& context) {
   bool changed = false;
   for_each_in_blocks(context.module, [&](Inst* inst) {
-    const auto has = [&](ImageOperands bit) { return (inst->literal(0) & uint32_t(bit)) != 0; };
-    if (inst->literal_count != 1 || !has(ImageOperands::Offset) ||
-        has(ImageOperands::ConstOffset) || !takes_image_operands(inst))
-      return;
-    // The two bits are neighbours, so the operand keeps its place.
-    const size_t place = inst->args_before_literals + has(ImageOperands::Bias) +
-                         has(ImageOperands::Lod) + 2u * has(ImageOperands::Grad);
-    const Inst* offset = inst->arg(place);
-    const grammar::InstructionInfo* info = grammar::find(offset->op);
+    const std::optional<size_t> place = offset_place(inst);
+    const grammar::InstructionInfo* info = place ? grammar::find(inst->arg(*place)->op) : nullptr;
     if (!info || info->op_class != grammar::OpClass::ConstantCreation) return;
+    // The two bits are neighbours, so the operand keeps its place.
     inst->literals()[0] ^= uint32_t(ImageOperands::Offset | ImageOperands::ConstOffset);
     changed = true;
   });

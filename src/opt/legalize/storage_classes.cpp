@@ -1,11 +1,10 @@
 // DXC passes any pointer as a Function pointer, to a type that may lack the real one's layout. Once
 // calls are inlined, one forward sweep gives each derived pointer the type that follows from its
-// base. A value that is loaded or stored through it is converted member by member.
+// base. A value that is loaded or stored through it is converted member by member. Likewise an
+// image has the format of its binding, whatever the variable or parameter that it went through.
 #include "analysis/pointers.hpp"
-#include "ir/types.hpp"
-#include "ir/walk.hpp"
+#include "opt/legalize/resources.hpp"
 #include "opt/memory/locals.hpp"
-#include "opt/steps.hpp"
 
 namespace spry::opt {
 namespace {
@@ -16,12 +15,15 @@ class StorageFixer {
  public:
   explicit StorageFixer(Context& context) : context_(context), module_(context.module) {}
 
-  bool run() {
-    for_each_in_blocks(module_, [&](Inst* inst) {
+  bool run(const Function& function) {
+    for (Inst* inst : function.insts()) {
+      if (inst->op == Op::CompositeExtract && !is_plain_data(inst->type) && fix_extract(inst))
+        continue;
       if (is_pointer(inst->type)) retype(inst);
+      if (is_image(inst->type)) retype_image(inst);
       if (inst->op == Op::Load) fix_load(inst);
       if (inst->op == Op::Store) fix_store(inst);
-    });
+    }
     return changed_;
   }
 
@@ -35,6 +37,41 @@ class StorageFixer {
     if (pointer->is(kDerives) && Key::of(type).matches(pointer->type)) return;
     pointer->type = type;
     changed_ = true;
+  }
+
+  void retype_image(Inst* image) {
+    Inst* type = type_of_image(image);
+    if (!type || type->op != image->type->op || type == image->type) return;
+    image->type = type;
+    changed_ = true;
+  }
+
+  Inst* type_of_image(const Inst* image) {
+    Inst* source = image->arg(0);
+    switch (image->op) {
+      case Op::Load: return is_own_memory(storage_of(source)) ? nullptr : pointee_of(source);
+      case Op::CopyObject: return source->type;
+      case Op::Select:
+      case Op::Phi: return type_of_choice(image);
+      case Op::Image: return source->type->arg(0);
+      case Op::SampledImage:
+        if (source->type->op != Op::TypeImage || source->type == image->type->arg(0))
+          return nullptr;
+        return module_.intern(Op::TypeSampledImage, nullptr, {source->type});
+      default: return nullptr;
+    }
+  }
+
+  /// A member of another type than its place has is one that folding leaves alone.
+  bool fix_extract(Inst* extract) {
+    Inst* value = extract->arg(0);
+    for (const uint32_t index : extract->literals()) {
+      if (value->op != Op::CompositeConstruct || !is_aggregate(value->type)) return false;
+      value = value->arg(index);
+    }
+    if (value->type == extract->type || value->type->op != extract->type->op) return false;
+    substitute(module_, extract, value);
+    return changed_ = true;
   }
 
   Inst* type_from_operands(const Inst* pointer) {
@@ -55,7 +92,8 @@ class StorageFixer {
   static Inst* type_of_choice(const Inst* choice) {
     Inst* type = nullptr;
     for (const Inst* arg : choice->args()) {
-      if (!is_pointer(arg->type) || arg == choice || arg->op == Op::Undef) continue;
+      if ((!is_pointer(arg->type) && !is_image(arg->type)) || arg == choice || arg->op == Op::Undef)
+        continue;
       if (type && type != arg->type) return nullptr;
       type = arg->type;
     }
@@ -106,6 +144,15 @@ class StorageFixer {
 
 }  // namespace
 
-bool fix_storage_classes(Context& context) { return StorageFixer(context).run(); }
+bool fix_types(Context& context, const Function& function) {
+  return StorageFixer(context).run(function);
+}
+
+bool fix_storage_classes(Context& context) {
+  bool changed = false;
+  for (const Function* function : context.module.functions)
+    changed |= fix_types(context, *function);
+  return changed;
+}
 
 }  // namespace spry::opt

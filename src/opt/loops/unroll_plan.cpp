@@ -75,6 +75,8 @@ class Planner {
     if (holds_unspecialized_loop() && !context_.on(Pass::LegalizeHlsl))
       return "a loop inside it has a specialization constant for a bound";
     find_jumps();
+    if (context_.on(Pass::UnrollMarked) && (!marked || plan_.has_breaks || plan_.has_continues))
+      return "it has a break or a continue, which only --unroll takes";
     if (plan_.continues_from_switch && plan_.has_breaks)
       return "it has a break, and continues from inside a switch";
     // With both, a trip is in two constructs. So may be those of the loops inside.

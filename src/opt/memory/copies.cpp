@@ -2,6 +2,7 @@
 // time. If the variable is never written again, a copy of read-only memory is read from its source,
 // and a constant becomes an initializer, shared by the function's variables that hold the same.
 #include "analysis/pointers.hpp"
+#include "opt/legalize/resources.hpp"
 #include "opt/memory/locals.hpp"
 
 namespace spry::opt {
@@ -53,9 +54,34 @@ bool share_table(Context& context, const Local& local, Vec<Inst*>& tables) {
   return false;
 }
 
+/// DXC copies an array of images element by element. For such a construct, makes a load of the
+/// array that they come from. Gives any other value as it is.
+Inst* as_one_load(Context& context, Inst* value) {
+  if (value->op != Op::CompositeConstruct || value->type->op != Op::TypeArray ||
+      !is_opaque(value->type))
+    return value;
+  const Inst* first = value->arg(0)->arg(0);
+  if (!first->is(kChain) || first->arg_count < 2 ||
+      storage_of(first) != StorageClass::UniformConstant)
+    return value;
+  const Insts prefix = Insts(first->args()).first(first->arg_count - 1u);
+  for (size_t i = 0; i < value->arg_count; ++i) {
+    const Inst* chain = value->arg(i)->arg(0);
+    if (value->arg(i)->op != Op::Load || !chain->is(kChain) ||
+        chain->arg_count != first->arg_count ||
+        !same_items(chain->args().first(prefix.size()), prefix) ||
+        scalar_bits(chain->args().back()) != i)
+      return value;
+  }
+  if (type_at(pointee_of(prefix[0]), prefix.subspan(1)) != value->type) return value;
+  return context.module.rewrite(value, Op::Load,
+                                {make_chain(context.module, value, prefix[0], prefix.subspan(1))});
+}
+
 /// A load from read-only memory that holds `value`, up to the layout of its type; or null. `path`
 /// gets the indices that lead on from it.
 Inst* load_of(Context& context, Inst* value, Vec<Inst*>& path) {
+  if (traces_resources(context)) value = as_one_load(context, value);
   if (value->op == Op::CopyLogical) value = value->arg(0);
   if (value->op == Op::CompositeExtract) {
     for (uint32_t index : value->literals()) path.push_back(context.module.uint_constant(index));
@@ -97,7 +123,9 @@ bool read_from_source(Context& context, const Local& local) {
   const std::span<Access> loads(local.accesses.begin() + 1, local.accesses.end());
   for (const Access& load : loads) {
     Inst* type = type_at(source_type, load.path);
-    if (type != load.inst->type && !(module.at_least(4) && is_aggregate(type))) return false;
+    if (!load.is_in_place() && type != load.inst->type &&
+        !(module.at_least(4) && is_aggregate(type)))
+      return false;
     if (!stays_uniform(original, load)) return false;
   }
   if (!context.fuel.spend()) return false;
@@ -107,7 +135,9 @@ bool read_from_source(Context& context, const Local& local) {
     path.append(load.path);
     Inst* pointer = make_chain(module, load.inst, source, Insts(path));
     if (pointer != source) pointer->set(load.inst->arg(0)->flags & kNonUniform);
-    if (pointee_of(pointer) == load.inst->type) {
+    if (load.is_in_place()) {
+      load.inst->set_arg(0, pointer);
+    } else if (pointee_of(pointer) == load.inst->type) {
       module.rewrite(load.inst, Op::Load, {pointer});
     } else {
       module.rewrite(load.inst, Op::CopyLogical,
@@ -119,15 +149,40 @@ bool read_from_source(Context& context, const Local& local) {
   return true;
 }
 
+/// A ray query cannot be copied. In HLSL a copy is another name for the same one.
+bool alias_query(const Local& local) {
+  bool changed = false;
+  for (const Access& access : local.accesses) {
+    const Inst* load = access.inst->arg(1);
+    if (!access.is_store() || !access.path.empty() || load->op != Op::Load) continue;
+    Inst* source = load->arg(0);
+    const bool is_only_store = &access == local.accesses.begin() && leading_stores(local) == 1;
+    if (source == local.variable->resolved()) {
+      erase(access.inst);
+      changed = true;
+    } else if (is_only_store && source->op == Op::Variable &&
+               source->type == local.variable->type) {
+      erase(access.inst);
+      replace(local.variable, source);
+      return true;
+    }
+  }
+  return changed;
+}
+
 }  // namespace
 
 bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
+  if (is_query(local.type())) return context.on(Pass::LegalizeHlsl) && alias_query(local);
+  const bool makes_tables = !context.on(Pass::PropagateArrays);
   const bool never_stored = none_of(local.accesses, [](const Access& a) { return a.is_store(); });
-  if (never_stored) return local.initializer() && share_table(context, local, tables);
+  if (never_stored)
+    return makes_tables && local.initializer() && share_table(context, local, tables);
 
   const size_t stores = leading_stores(local);
   if (stores == 0) return false;
-  if (Inst* constant = stored_constant(context, local, stores); constant && context.fuel.spend()) {
+  if (Inst* constant = makes_tables ? stored_constant(context, local, stores) : nullptr;
+      constant && context.fuel.spend()) {
     context.module.set_args(local.variable, {constant});
     for (size_t i = 0; i < stores; ++i) erase(local.accesses[i].inst);
     share_table(context, local, tables);

@@ -102,6 +102,9 @@ void demote_values(Context& context, Function& function, const IsCutOff& is_cut_
 bool has_opaque_results(const Context& context, const Function& function) {
   const Facts& facts = context.module.facts;
   if (!facts.opaque_results || !facts.shader || context.on(Pass::LegalizeHlsl)) return false;
+  // So must a list of passes that goes on to inline and promote.
+  if (context.later.has(Pass::InlineExhaustively) && context.later.has(Pass::RewriteToSsa))
+    return false;
   if (is_opaque(function.inst->type)) return true;
   return any_of(function.insts(), [](const Inst* inst) {
     return inst->op == Op::FunctionCall && is_opaque(inst->type);

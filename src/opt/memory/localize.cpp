@@ -7,6 +7,7 @@
 #include "analysis/pointers.hpp"
 #include "ir/debug.hpp"
 #include "ir/walk.hpp"
+#include "opt/legalize/resources.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -46,7 +47,8 @@ class Localizer {
     bool changed = false;
     for (const Global& global : globals_) {
       if (global.escapes) continue;
-      if (!global.is_read && !global.stores.empty() && context_.on(Pass::RemoveDeadStores) &&
+      if (!global.is_read && !global.stores.empty() &&
+          context_.enabled.has_any({Pass::RemoveDeadStores, Pass::RemoveDeadCodeAggressively}) &&
           context_.fuel.spend()) {
         for (Inst* store : global.stores) erase(store);
         changed = true;
@@ -119,8 +121,9 @@ class Localizer {
     if (inst->op == Op::Store) global.stores.push_back(inst);
     if (inst->op == Op::Load && !std::exchange(global.is_read, true))
       undecided_ -= storage_of(global.variable) == StorageClass::Workgroup;
-    return (inst->op == Op::Load || inst->op == Op::Store) &&
-           !(inst->literal(0) & uint32_t(MemoryAccess::Volatile));
+    if (inst->op != Op::Load && inst->op != Op::Store)
+      return uses_in_place(inst) && (global.is_read = true);
+    return !(inst->literal(0) & uint32_t(MemoryAccess::Volatile));
   }
 
   bool can_be_local(const Global& global) const {

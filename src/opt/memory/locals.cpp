@@ -3,6 +3,7 @@
 #include "opt/memory/locals.hpp"
 
 #include "ir/debug.hpp"
+#include "opt/legalize/resources.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -22,8 +23,9 @@ class LocalFinder {
         locals_(context.scratch) {}
 
   Vec<Local*> find() {
-    const bool all = context_.enabled.has_any(
-        {Pass::SplitAggregates, Pass::PromoteVariables, Pass::PropagateCopies});
+    const bool all = traces_resources(context_) ||
+                     context_.enabled.has_any(
+                         {Pass::SplitAggregates, Pass::PromoteVariables, Pass::PropagateCopies});
     for (Inst* inst : function_.entry()->insts) {
       if (!is_variable(inst) && !inst->is(kDebug)) break;
       if (inst->op != Op::Variable || inst->type->op != Op::TypePointer || inst->has(kVolatile))
@@ -44,6 +46,7 @@ class LocalFinder {
   }
 
   bool changed() const { return changed_; }
+  bool has_false_types() const { return has_false_types_; }
 
  private:
   struct Pointer {
@@ -78,17 +81,19 @@ class LocalFinder {
   bool track(Inst* inst, Pointer base) {
     if (inst->op == Op::Load || inst->op == Op::Store) {
       if (inst->literal(0) & uint32_t(MemoryAccess::Volatile)) return false;
-      // Before legalization a variable may hold a pointer of another storage class.
+      // Before legalization a variable may hold a pointer of another storage class, or an image
+      // of another format.
       const Inst* type = (inst->op == Op::Load ? inst : inst->arg(1))->type;
-      if (type != pointee_of(inst->arg(0)) &&
-          !(is_pointer(type) && context_.on(Pass::LegalizeHlsl)))
-        return false;
+      if (type != pointee_of(inst->arg(0))) {
+        if ((!is_pointer(type) && !is_image(type)) || !traces_resources(context_)) return false;
+        has_false_types_ = true;
+      }
       base.local->accesses.push_back({inst, base.path});
       return true;
     }
     if ((!inst->is(kChain) && inst->op != Op::CopyObject) ||
         base.path.size() + inst->arg_count > kMaxPath)
-      return false;
+      return track_in_place(inst, base);
     Insts path = inst->args().subspan(1);
     if (!base.path.empty()) {
       const std::span<Inst*> joined = context_.scratch.array<Inst*>(base.path.size() + path.size());
@@ -98,6 +103,20 @@ class LocalFinder {
     }
     base.local->pointers.push_back(inst);
     pointers_.set(inst, {base.local, path});
+    return true;
+  }
+
+  /// Legalization lets an image or an input go through promotion as a value. `fix_texel_pointers`
+  /// and `fix_interpolants` then find the pointer that it came from.
+  [[gnu::noinline]] bool track_in_place(Inst* inst, Pointer base) {
+    if (!traces_resources(context_) || !uses_in_place(inst)) return false;
+    if (context_.on(Pass::LegalizeHlsl) && !is_query(pointee_of(inst->arg(0)))) {
+      inst->set_arg(
+          0, context_.module.insert(inst, Op::Load, pointee_of(inst->arg(0)), {inst->arg(0)}));
+      inst = inst->arg(0);
+      changed_ = true;
+    }
+    base.local->accesses.push_back({inst, base.path});
     return true;
   }
 
@@ -121,6 +140,7 @@ class LocalFinder {
   InstMap<Pointer> pointers_;
   Vec<Local*> locals_;
   bool changed_ = false;
+  bool has_false_types_ = false;
 };
 
 /// Puts a member that stays in memory into the function.
@@ -133,6 +153,13 @@ void materialize(Module& module, Function& function, const Local& local) {
   for (Inst* declare : local.declares) {
     if (ext_set_of(declare->arg(0)) != grammar::ExtSet::ShaderDebugInfo) erase(declare);
   }
+}
+
+/// If so it needs no phi, and promotion keeps its debug information.
+bool is_set_once_and_whole(const Local& local) {
+  return !local.accesses.empty() && is_set_first(local) &&
+         all_of(std::span(local.accesses).subspan(1),
+                [](const Access& access) { return access.is_whole_load(); });
 }
 
 }  // namespace
@@ -177,8 +204,15 @@ bool optimize_locals(Context& context, Function& function) {
     Local& local = *work[i];
     if (local.escapes) continue;
     const bool may_promote = context.on(Pass::PromoteVariables) || local.variable->has(kTemporary);
-    if ((context.on(Pass::SplitAggregates) && split_local(context, local, work)) ||
-        (may_promote && promoter.promote(local))) {
+    if (context.on(Pass::ConvertLocalChains)) {
+      changed |= convert_chains(context, local);
+    } else if (context.on(Pass::ForwardInBlocks)) {
+      changed |= forward_in_blocks(context, local);
+    } else if (context.on(Pass::ForwardSingleStores)) {
+      changed |= is_set_once_and_whole(local) ? promoter.promote(local)
+                                              : forward_single_store(context, local);
+    } else if ((context.on(Pass::SplitAggregates) && split_local(context, local, work)) ||
+               (may_promote && promoter.promote(local))) {
       changed = true;
     } else if (local.is_member) {
       materialize(context.module, function, local);
@@ -189,6 +223,8 @@ bool optimize_locals(Context& context, Function& function) {
   // What these are copies of shows only once the others are values.
   Vec<Inst*> tables(context.scratch);
   for (Local* local : in_memory) changed |= propagate_copy(context, *local, tables);
+  if (changed && context.on(Pass::RewriteToSsa)) remove_unused_phis(context, function);
+  if (changed && finder.has_false_types()) fix_types(context, function);
   return changed;
 }
 

@@ -6,12 +6,26 @@
 
 namespace spry::opt {
 
-/// A load or a store, with the indices that lead from the variable to what it touches.
+/// Whether resources are to be traced through variables, as HLSL needs. Lists of spirv-opt's passes
+/// do that too, so the passes that have its names must.
+inline bool traces_resources(const Context& context) {
+  using enum Pass;
+  constexpr PassSet kTracing = {LegalizeHlsl,    ReplaceScalars,      ConvertLocalChains,
+                                ForwardInBlocks, ForwardSingleStores, RewriteToSsa,
+                                PropagateArrays};
+  return context.enabled.has_any(kTracing);
+}
+
+/// A load, a store or a use in place, with the indices that lead from the variable to what it
+/// touches.
 struct Access {
   ir::Inst* inst;
   ir::Insts path;
 
   bool is_store() const { return inst->op == Op::Store; }
+  bool is_whole_load() const { return inst->op == Op::Load && path.empty(); }
+  /// It needs the pointer itself: see `uses_in_place`.
+  bool is_in_place() const { return inst->op != Op::Store && inst->op != Op::Load; }
 };
 
 struct Local {
@@ -37,6 +51,11 @@ struct Local {
 
 /// Replaces an aggregate by its members, which are added to `work`.
 bool split_local(Context& context, const Local& local, Vec<Local*>& work);
+
+// Three of spirv-opt's passes, which make no phis.
+bool convert_chains(Context& context, const Local& local);
+bool forward_in_blocks(Context& context, const Local& local);
+bool forward_single_store(Context& context, const Local& local);
 
 /// Turns variables into values and phis.
 class Promoter {
@@ -91,6 +110,9 @@ class Promoter {
   Vec<ir::Block*> work_;
 };
 
+/// Promotion puts a phi wherever stores meet, whether or not a load follows.
+void remove_unused_phis(Context& context, const ir::Function& function);
+
 /// For a variable that stays in memory: if it only ever holds a constant, or a copy of read-only
 /// memory, reads that in its place. `tables` are the function's variables that hold constants.
 bool propagate_copy(Context& context, Local& local, Vec<ir::Inst*>& tables);
@@ -110,6 +132,13 @@ ir::Inst* type_at(ir::Inst* type, ir::Insts path);
 /// Whether `a` has run on every path to `b`. If they share a block, `a` must come first in it.
 inline bool precedes(const Access& a, const Access& b) {
   return a.inst->block->dominates(b.inst->block);
+}
+
+/// Whether the first access sets the whole variable, before every other.
+inline bool is_set_first(const Local& local) {
+  const Access& first = local.accesses[0];
+  // In dominator order, a block that dominates the last access dominates those between.
+  return first.is_store() && first.path.empty() && precedes(first, local.accesses.back());
 }
 
 }  // namespace spry::opt

@@ -7,8 +7,10 @@
 // variable. So a variable whose phis outweigh its accesses is promoted only while all the
 // function's phis are no larger than the rest of its code.
 #include <algorithm>
+#include <utility>
 
 #include "ir/debug.hpp"
+#include "opt/legalize/resources.hpp"
 #include "opt/memory/locals.hpp"
 
 namespace spry::opt {
@@ -58,13 +60,6 @@ struct Selection {
 };
 
 uint64_t size_of_phi(const Block* join) { return 3 + 2 * join->preds.size(); }
-
-/// Whether the first access sets the whole variable, before every other.
-bool is_set_first(const Local& local) {
-  const Access& first = local.accesses[0];
-  // In dominator order, a block that dominates the last access dominates those between.
-  return first.is_store() && first.path.empty() && precedes(first, local.accesses.back());
-}
 
 }  // namespace
 
@@ -235,16 +230,19 @@ bool Promoter::promote(const Local& local) {
   size_t stores = 0;
   for (const Access& access : local.accesses) {
     stores += access.is_store();
+    if (access.is_in_place()) return false;
     if (access.path.empty()) continue;
-    if (!Selection(local.type(), access.path).valid) return false;
+    if (context_.on(Pass::RewriteToSsa) || !Selection(local.type(), access.path).valid)
+      return false;
     if (access.is_store() && member_count(local.type()) > max_members) return false;
   }
+  if (holds_query(local.type()) && !local.accesses.empty()) return false;
   // An image or a logical pointer can be neither merged nor undefined, but legalization must try.
   // A temporary for a pointer must go too, since no variable may hold that.
   const bool must_go = local.variable->has(kTemporary) && !is_opaque(local.type());
   const bool restricted = context_.module.facts.shader && !must_go &&
                           !is_plain_data(local.type()) &&
-                          (!context_.on(Pass::LegalizeHlsl) || local.type()->has(kStorageOnly));
+                          (!traces_resources(context_) || local.type()->has(kStorageOnly));
   if (restricted && !local.accesses.empty() && !is_set_first(local)) return false;
   if (restricted && stores > 1 && (is_aggregate(local.type()) || local.type()->has(kStorageOnly)))
     return false;
@@ -274,6 +272,26 @@ bool Promoter::promote(const Local& local) {
   }
   local.erase_variable();
   return true;
+}
+
+void remove_unused_phis(Context& context, const Function& function) {
+  const uint32_t used = context.module.new_mark();
+  Vec<const Inst*> work(context.scratch);
+  const auto use_operands = [&](const Inst* user) {
+    for (Inst* arg : user->each_arg()) {
+      if (arg->op == Op::Phi && std::exchange(arg->mark, used) != used) work.push_back(arg);
+    }
+  };
+  for (const Inst* inst : function.insts()) {
+    if (inst->op != Op::Phi && !inst->is(kDebug)) use_operands(inst);
+  }
+  while (!work.empty()) use_operands(work.pop_back());
+  const auto is_unused = [&](const Inst* inst) {
+    return inst->op == Op::Phi && inst->mark != used;
+  };
+  for (Inst* inst : function.insts()) {
+    if (is_unused(inst) || (inst->is(kDebug) && any_of(inst->args(), is_unused))) erase(inst);
+  }
 }
 
 }  // namespace spry::opt

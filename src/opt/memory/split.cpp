@@ -19,6 +19,11 @@ constexpr uint8_t kMaxIdleSplits = 2;
 bool should_split(Context& context, const Local& local, bool& idle) {
   const uint32_t members = is_aggregate(local.type()) ? member_count(local.type()) : 0;
   if (members == 0 || members > kMaxArgs || local.accesses.empty()) return false;
+  const uint32_t limit =
+      context.on(Pass::ReplaceScalars)
+          ? context.setting(context.options.split_limits, OptimizerOptions::kDefaultSplitLimit)
+          : 0;
+  if (limit != 0 && members > limit) return false;
   if (local.initializer() && !constant_member(context.module, local.initializer(), 0)) return false;
   uint64_t whole = 0;
   uint64_t stores = local.initializer() != nullptr;
@@ -32,7 +37,7 @@ bool should_split(Context& context, const Local& local, bool& idle) {
     if (!member_index(local.type(), access.path[0]->resolved())) return false;
     for (Inst* index : access.path) constant_paths &= index->resolved()->is(kConstant);
   }
-  if (context.on(Pass::LegalizeHlsl) && !is_plain_data(local.type()) &&
+  if (traces_resources(context) && !is_plain_data(local.type()) &&
       !local.type()->has(kStorageOnly)) {
     return context.afford(members * whole);  // it holds resources
   }
@@ -64,8 +69,10 @@ class Splitter {
     for (const Access& access : local_.accesses) {
       if (!access.path.empty()) {
         // The access may have said how aligned the variable is.
-        access.inst->literal_count = 0;
-        access.inst->arg_count = 1 + access.is_store();
+        if (!access.is_in_place()) {
+          access.inst->literal_count = 0;
+          access.inst->arg_count = 1 + access.is_store();
+        }
         member(*member_index(local_.type(), access.path[0]->resolved()))
             .accesses.push_back({access.inst, access.path.subspan(1)});
       } else if (access.is_store()) {

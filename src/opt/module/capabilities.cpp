@@ -165,7 +165,7 @@ class CapabilityTrimmer {
     const bool holds_16_bits =
         is_16_bit || type->op == Op::TypeUntypedPointerKHR ||
         any_of(type->args(), [&](Inst* arg) { return arg->mark == narrow_; });
-    if (holds_16_bits) type->mark = narrow_;
+    if (holds_16_bits && !is_pointer(type)) type->mark = narrow_;
     for (const auto& [storage, capability] : kStorageRules) {
       // Without Float16 or Int16, it is one of these that allows the type at all.
       if (is_16_bit

@@ -113,7 +113,9 @@ class Simplifier {
   void simplify_branch(Block* block) {
     Inst* branch = block->terminator();
     if (branch->op == Op::BranchConditional) {
-      if (branch->arg(0)->op == Op::LogicalNot && context_.on(Pass::Combine) &&
+      if (branch->arg(0)->op == Op::LogicalNot &&
+          (context_.on(Pass::Combine) ||
+           (context_.on(Pass::PruneBranches) && branch->arg(0)->arg(0)->is(kConstant))) &&
           context_.fuel.spend())
         invert(branch);
       if (context_.on(Pass::PruneBranches)) prune_conditional(block, branch);
@@ -177,5 +179,14 @@ class Simplifier {
 }  // namespace
 
 bool simplify(Context& context, Function& function) { return Simplifier(context, function).run(); }
+
+bool combine_chains(Context& context, Function& function) {
+  Emitter emitter(context.module, context.scratch, {.combine = true, .keeps_opcodes = true},
+                  context.floats, context.fuel, 0);
+  for (Inst* inst : function.insts()) {
+    if (inst->is(kDerives | kRepeatable)) emitter.process(inst);
+  }
+  return emitter.changed();
+}
 
 }  // namespace spry::opt

@@ -73,3 +73,15 @@ PIXEL {
   Texture2D pair[2]; pair[0] = albedo; pair[1] = detail;
   return pair[mode].Sample(smooth, uv);
 }
+//// split_with_copies_past_the_end comp --descriptor-scalar-replacement
+[[vk::binding(20)]] RWTexture2D<float> levels[4];
+THREAD {
+  [unroll] for (uint a = 0; a < 4; a++)
+    if (a == count) { [unroll] for (uint d = 1; d < 3; d++) levels[a + d][uint2(1, 1)] = d; }
+}
+//// split_after_an_unmarked_loop frag --descriptor-array-scalar-replacement
+PIXEL {
+  float4 sum = 0;
+  for (int i = 0; i < 4; i++) sum = sum * tints[i] + sqrt(layers[3 - i].Sample(smooth, uv + sum.xy));
+  return sum;
+}

@@ -69,3 +69,45 @@ Vertex main(float3 position : POSITION, float2 uv : TEXCOORD0) {
   v.uv = uv;
   return v;
 }
+//// offset_from_an_unmarked_loop frag
+PIXEL {
+  float far_ = 0;
+  for (int k = 0; k < 20; k++) far_ = max(far_, shadow.Load(int3(uv, 0), int2(k % 5, k / 5)));
+  return far_;
+}
+//// offset_from_nested_loops_and_a_table frag
+static const int steps[3] = {-2, 0, 3};
+PIXEL {
+  float4 sum = 0;
+  for (int y = 0; y < 3; y++)
+    for (int x = 0; x < 3; x++) sum += albedo.Sample(smooth, uv, int2(steps[x], y));
+  return sum;
+}
+//// atomic_on_a_local_image comp
+RWTexture2D<uint> heat;
+THREAD { RWTexture2D<uint> t = heat; InterlockedMax(t[id.xy], id.z); }
+//// atomic_on_a_parameter comp
+RWTexture2D<uint> heat;
+void bump(RWTexture2D<uint> t, uint2 at) { uint old; InterlockedAdd(t[at], 1u, old); }
+THREAD { bump(heat, id.xy); }
+//// atomic_on_a_static_image comp
+RWBuffer<uint> tally;
+static RWBuffer<uint> current;
+THREAD { current = tally; InterlockedOr(current[id.x], 1u); }
+//// atomic_on_a_member_that_changes comp
+RWTexture2D<uint> heat;
+RWTexture2D<uint> pool[4];
+struct Counter { uint step; RWTexture2D<uint> image; };
+void bump(Counter c, uint2 at) { InterlockedAdd(c.image[at], c.step); }
+THREAD {
+  Counter c;
+  c.step = 2;
+  c.image = heat;
+  bump(c, id.xy);
+  c.image = pool[2];
+  if (id.x > 2) bump(c, id.yx);
+}
+//// atomic_on_either_image comp refused: depends on a value that is not known
+RWTexture2D<uint> heat;
+RWTexture2D<uint> cold;
+THREAD { RWTexture2D<uint> t = heat; if (mode > 0) t = cold; InterlockedMax(t[id.xy], id.z); }
