@@ -1,8 +1,8 @@
 #include "interp/scalar.hpp"
 
 #include <algorithm>
-#include <cfenv>
 #include <charconv>
+#include <climits>
 #include <cmath>
 #include <limits>
 
@@ -25,6 +25,18 @@ struct Shape {
         sign(uint64_t{1} << (info(format).bits - 1)),
         infinity((sign - 1) & ~low_bits(info(format).fraction_bits)) {}
 };
+
+/// A number with the sign of the exact sum: the largest part of Shewchuk's expansion.
+double leading_part(std::array<double, 4> parts) {
+  for (size_t next = 1; next < parts.size(); ++next) {
+    for (size_t i = 0; i < next; ++i) {
+      const double sum = parts[next] + parts[i], taken = sum - parts[next];
+      parts[i] = (parts[next] - (sum - taken)) + (parts[i] - taken);
+      parts[next] = sum;
+    }
+  }
+  return *std::find_if(parts.rbegin(), parts.rend() - 1, [](double part) { return part != 0; });
+}
 
 template <class T>
 std::optional<T> parse_all(std::string_view text, int base = 10) {
@@ -107,14 +119,24 @@ double detail::truncated_product(double a, double b) {
   return is_too_large ? std::nextafter(product, std::copysign(0, product)) : product;
 }
 
+// WebAssembly has no rounding modes, so this finds the sign of the nearest result's error.
 double detail::truncated_fma(double a, double b, double c) {
-  const int mode = std::fegetround();  // the thread's own
-  std::fesetround(FE_TOWARDZERO);
-  // Being volatile keeps the operation between the two calls.
-  const volatile double first = a;
-  const volatile double result = std::fma(first, b, c);
-  std::fesetround(mode);
-  return result;
+  const double nearest = std::fma(a, b, c);
+  if (!std::isfinite(a) || !std::isfinite(b) || !std::isfinite(c) || a == 0 || b == 0)
+    return nearest;
+  if (std::isinf(nearest)) return std::nextafter(nearest, 0.0);
+  // Scaled, nothing overflows or underflows. A term far below the other counts only by its sign.
+  constexpr int kFar = 200;
+  int a_exponent = 0, b_exponent = 0, c_exponent = 0;
+  a = std::frexp(a, &a_exponent);
+  b = std::frexp(b, &b_exponent);
+  c = std::frexp(c, &c_exponent);
+  const int scale = std::max(a_exponent + b_exponent, c == 0 ? INT_MIN : c_exponent - kFar);
+  const double error = leading_part({a * b, std::fma(a, b, -(a * b)),
+                                     std::ldexp(c, std::max(c_exponent - scale, -kFar)),
+                                     -std::ldexp(nearest, -scale)});
+  const bool is_too_large = nearest != 0 && error != 0 && (error < 0) != (nearest < 0);
+  return is_too_large ? std::nextafter(nearest, std::copysign(0, nearest)) : nearest;
 }
 
 std::string to_string(Scalar scalar) {

@@ -37,7 +37,7 @@ void Slicer::read(const binary::ParsedModule& module) {
   attached_.clear();
   slice_.clear();
   in_slice_.assign(module.instructions().size(), false);
-  sliced_ = {};
+  sliced_ = {nullptr, false};
   for (const Instruction& inst : module.instructions()) {
     if (inst.op == Op::Function) break;
     ++first_function_;
