@@ -47,6 +47,10 @@ class Assembler {
   /// The mistakes that the last run found, in the order of the text.
   std::span<const TextError> errors() const;
 
+  /// The line of the last run's text that gave this word of its module, as for an error of the
+  /// validator. Zero for the header, and after a failure. The first call reads the text again.
+  size_t line_of(size_t word_offset);
+
   /// Gives back the memory that is kept between runs.
   void release_memory();
 

@@ -39,11 +39,22 @@ struct Assembler::State {
     padded.reserve(utf8.size() + text::Lexer::kPadding);
     padded.assign(utf8).append(text::Lexer::kPadding, '\0');
     job.source = {padded.data(), utf8.size()};
+  }
+
+  void parse(bool notes_origins) {
+    job.notes_origins = notes_origins;
     job.diagnostics.start(job.source);
-    job.symbols.reset(utf8.size() / 48);
+    job.symbols.reset(job.source.size() / 48);
     job.lexer.start(job.source);
     code.clear();
     code.words = {binary::kMagic, 0, 0, 0, 0};
+    if (const std::string_view why = refusal(classify_input(job.source)); !why.empty()) {
+      job.diagnostics.add(job.source.substr(0, 0), std::string(why));
+    } else if (job.lexer.token().is("spil")) {
+      parse_readable();
+    } else {
+      parse_standard();
+    }
   }
 
   void parse_standard() {
@@ -66,7 +77,7 @@ struct Assembler::State {
       bound = std::max(*header->verbatim_bound, text::parse_standard(job, {true}, code));
     } else {
       text::parse_readable(job, readable);
-      if (job.diagnostics.empty()) bound = text::link_readable(job, readable, code.words);
+      if (job.diagnostics.empty()) bound = text::link_readable(job, readable, code);
     }
     code.words[1] = header->version;
     code.words[3] = bound;
@@ -91,19 +102,21 @@ Result<std::vector<uint32_t>> Assembler::run(std::string_view text, std::string_
   state.errors.clear();
   if (const Result<void> ready = usable(); !ready) return ready.error();
   state.load(text);
+  state.parse(false);
   text::Diagnostics& diagnostics = state.job.diagnostics;
-  if (const std::string_view why = refusal(classify_input(state.job.source)); !why.empty()) {
-    diagnostics.add(state.job.source.substr(0, 0), std::string(why));
-  } else if (state.job.lexer.token().is("spil")) {
-    state.parse_readable();
-  } else {
-    state.parse_standard();
-  }
   if (!diagnostics.empty()) return diagnostics.report(file_name, state.errors);
   return state.code.words;
 }
 
 std::span<const TextError> Assembler::errors() const { return state_->errors; }
+
+size_t Assembler::line_of(size_t word_offset) {
+  State& state = *state_;
+  if (state.code.words.empty() || !state.errors.empty()) return 0;
+  if (!state.job.notes_origins) state.parse(true);
+  const char* at = state.code.origin_of(word_offset);
+  return at ? state.job.diagnostics.line_of(at) : 0;
+}
 
 Result<std::vector<uint32_t>> assemble(std::string_view text, AssemblerOptions options) {
   return Assembler(std::move(options)).run(text);

@@ -361,6 +361,7 @@ bool OperandParser::raw_operands() {
 }
 
 bool OperandParser::raw_instruction(Code& code) {
+  note_origin(code, token().begin());
   draft_ = {&code, code.size(), "OpUnknown"};
   if (token().kind == Token::Immediate) return raw_operands();
   constexpr NumberType kU16 = {NumberType::Unsigned, 16};

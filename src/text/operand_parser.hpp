@@ -20,6 +20,7 @@ struct ParseJob {
   Symbols symbols;
   Diagnostics diagnostics;
   NameCache names;
+  bool notes_origins = false;
 };
 
 /// A `suggestion` from a table of the grammar, whose names lose their first `prefix` letters.
@@ -48,7 +49,8 @@ class OperandParser {
         symbols_(job.symbols),
         diagnostics_(job.diagnostics),
         names_(job.names),
-        dialect_(dialect) {}
+        dialect_(dialect),
+        notes_origins_(job.notes_origins) {}
   ~OperandParser() = default;
 
   /// Reads and writes an operand that stands for an id but is not written as one.
@@ -89,7 +91,12 @@ class OperandParser {
   bool head(const grammar::InstructionInfo& info, const Token& result);
   bool define(uint32_t symbol, const Token& result);
 
+  /// For the instruction that is about to be added to `code`.
+  void note_origin(Code& code, const char* at) const {
+    if (notes_origins_) code.origins.push_back({code.size(), at});
+  }
   void begin(Code& code, Op op, std::string_view name) {
+    note_origin(code, lexer_.previous_end());
     draft_ = {&code, code.size(), name};
     code.words.push_back(uint32_t(op));
   }
@@ -120,6 +127,7 @@ class OperandParser {
   Diagnostics& diagnostics_;
   NameCache& names_;
   const Dialect dialect_;
+  const bool notes_origins_;
   Draft draft_;
   /// A mistake may be only that something is defined further on.
   bool lacked_definition_ = false;

@@ -1,8 +1,16 @@
 #include "text/symbols.hpp"
 
+#include <algorithm>
+
 #include "support/strings.hpp"
 
 namespace spry::text {
+
+const char* Code::origin_of(size_t offset) const {
+  const auto next = std::partition_point(origins.begin(), origins.end(),
+                                         [&](const Origin& each) { return each.start <= offset; });
+  return next == origins.begin() || offset >= size() ? nullptr : next[-1].at;
+}
 
 void Symbols::reset(size_t expected) {
   symbols_.assign(1, Symbol{});

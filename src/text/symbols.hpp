@@ -16,8 +16,14 @@ namespace spry::text {
 
 /// Instructions whose ids are still symbols.
 struct Code {
+  struct Origin {
+    uint32_t start;  // in `words`
+    const char* at;  // in the source
+  };
+
   std::vector<uint32_t> words;
   std::vector<uint32_t> id_positions;
+  std::vector<Origin> origins;  // ascending; empty unless the job asks for them
 
   uint32_t size() const { return uint32_t(words.size()); }
   [[gnu::always_inline]] void add_id(uint32_t symbol) {
@@ -27,7 +33,10 @@ struct Code {
   void clear() {
     words.clear();
     id_positions.clear();
+    origins.clear();
   }
+  /// Where the instruction with this word is written, or null.
+  const char* origin_of(size_t offset) const;
 };
 
 struct Symbol {

@@ -327,5 +327,31 @@ TEST(InstructionPrinter, UsesFriendlyNames) {
   EXPECT_EQ(printer.name(1), "%int");
 }
 
+TEST(Assembler, GivesTheLineOfEachWord) {
+  const auto lines = [](std::string_view text) {
+    Assembler assembler;
+    const Result<Module> words = assembler.run(text);
+    std::string found;
+    for (size_t at = binary::kHeaderWords; words && at < words->size(); at += (*words)[at] >> 16) {
+      append(found, assembler.line_of(at), ' ');
+      EXPECT_EQ(assembler.line_of(at + ((*words)[at] >> 16) - 1), assembler.line_of(at));
+    }
+    EXPECT_EQ(assembler.line_of(1), 0u);
+    EXPECT_EQ(assembler.line_of(words ? words->size() : binary::kHeaderWords), 0u);
+    return found;
+  };
+  EXPECT_EQ(lines("; first\nOpNop\r\n\nOpCapability\nShader OpNop\n!0x10000\n"), "2 4 5 6 ");
+  EXPECT_EQ(lines("OpNop\nOpWrong"), "");
+  // Two names, a decoration, f32 and its pointer, the variable, void and the function's type.
+  EXPECT_EQ(lines("spil 1, spirv 1.3\n"
+                  "%out = OpVariable ptr<Output, f32> Location(0) Output\n"
+                  "define void %main() {\n"
+                  "%1:\n"
+                  "  OpReturn\n"
+                  "}\n"
+                  "OpCapability Shader\n"),
+            "7 2 3 2 2 2 2 3 3 3 4 5 6 ");
+}
+
 }  // namespace
 }  // namespace spry::test

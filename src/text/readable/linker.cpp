@@ -25,12 +25,13 @@ class Linker {
     index_.reset(states_.size());
   }
 
-  uint32_t run(std::vector<uint32_t>& out) {
+  uint32_t run(Code& out) {
     order();
     const uint32_t bound = number();
     const auto append = [&](Code& code) {
       job_.symbols.renumber(code);
-      out.insert(out.end(), code.words.begin(), code.words.end());
+      for (const auto& [start, at] : code.origins) out.origins.push_back({out.size() + start, at});
+      out.words.insert(out.words.end(), code.words.begin(), code.words.end());
     };
     job_.symbols.renumber(module_.written.code);
     job_.symbols.renumber(module_.in_place.code);
@@ -41,8 +42,11 @@ class Linker {
       } else if (Section(i) == Section::Annotations) {
         append(module_.decorations);
       } else if (Section(i) == Section::Declarations) {
-        for (const uint32_t node : order_)
-          out.insert(out.end(), words(node).begin(), words(node).end());
+        for (const uint32_t node : order_) {
+          if (job_.notes_origins)
+            out.origins.push_back({out.size(), home(node).code.origin_of(item(node).start)});
+          out.words.insert(out.words.end(), words(node).begin(), words(node).end());
+        }
       }
       append(module_.sections[i]);
     }
@@ -183,8 +187,8 @@ class Linker {
 
 }  // namespace
 
-uint32_t link_readable(ParseJob& job, ReadableModule& module, std::vector<uint32_t>& words) {
-  return Linker(job, module).run(words);
+uint32_t link_readable(ParseJob& job, ReadableModule& module, Code& out) {
+  return Linker(job, module).run(out);
 }
 
 }  // namespace spry::text

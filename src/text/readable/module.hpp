@@ -47,7 +47,7 @@ struct ReadableModule {
 /// Reads the statements after the header. Mistakes go to the job's diagnostics.
 void parse_readable(ParseJob& job, ReadableModule& module);
 
-/// Orders the declarations, numbers the ids, and appends everything to `words`. Gives the bound.
-uint32_t link_readable(ParseJob& job, ReadableModule& module, std::vector<uint32_t>& words);
+/// Orders the declarations, numbers the ids, and appends everything to `out`. Gives the bound.
+uint32_t link_readable(ParseJob& job, ReadableModule& module, Code& out);
 
 }  // namespace spry::text

@@ -71,6 +71,7 @@ bool ValueParser::name(uint32_t symbol, std::string_view spelling) {
     return fail(spelling, "this name is too long for an OpName, or holds a zero byte");
   }
   Code& names = module_.id_names;
+  note_origin(names, spelling.data());
   names.words.push_back(binary::first_word(Op::Name, size));
   names.add_id(symbol);
   binary::append_string(names.words, text);
@@ -123,6 +124,7 @@ uint32_t ValueParser::declare(std::span<uint32_t> words) {
   } else {
     symbols_[result].type = words[1];
   }
+  note_origin(known.code, lexer_.previous_end());
   known.items.push_back({known.code.size(), uint32_t(known.code.id_positions.size()), result, op});
   for (size_t i = 0; i < words.size(); ++i) {
     if (i > 0 && is_id_at(op, i)) known.code.id_positions.push_back(known.code.size());

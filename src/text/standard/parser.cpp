@@ -12,7 +12,8 @@ class StandardParser final : OperandParser {
 
   uint32_t run() {
     for (;;) {
-      const char* start = parse_quickly(job_, token().begin(), code_, syntax_.preserve_numeric_ids);
+      const char* start = token().begin();
+      if (!notes_origins_) start = parse_quickly(job_, start, code_, syntax_.preserve_numeric_ids);
       if (start != token().begin()) lexer_.jump(start);
       if (token().kind == Token::End) break;
       const uint32_t known = symbols_.size();
