@@ -28,8 +28,8 @@ constexpr const char* kUnmarkedLoop = "a loop that is not marked Unroll";
 const std::set<std::string> kControl = {"OpPhi", "OpSwitch", "OpLoopMerge"};
 /// What any code is made of. An image is loaded again in the block that uses it, and
 /// a merge block that nothing reaches is emptied.
-const std::set<std::string> kPlain = {"OpLoad", "OpLabel", "OpBranch", "OpCopyObject",
-                                      "OpUnreachable"};
+const std::set<std::string> kPlain = {"OpLoad",   "OpStore",      "OpLabel",
+                                      "OpBranch", "OpCopyObject", "OpUnreachable"};
 
 /// Counts the opcodes in functions, and some shapes.
 Census census(const Words& words) {
