@@ -46,11 +46,11 @@ std::vector<Variant> read_variants(const Settings& settings, const std::string& 
 
 peer::Flags freezing_flags(const PreparedModule& prepared, const std::vector<SpecValue>& values) {
   std::string defaults;
-  for (SpecConstant constant : prepared.constants()) {
-    const auto value = std::find_if(values.begin(), values.end(),
-                                    [&](const SpecValue& one) { return one.id == constant.id; });
-    if (value == values.end()) continue;
-    constant.default_bits = value->bits;
+  const std::span<const SpecConstant> constants = prepared.constants();
+  for (const SpecValue& value : values) {
+    SpecConstant constant = *std::find_if(constants.begin(), constants.end(),
+                                          [&](const auto& one) { return one.id == value.id; });
+    constant.default_bits = value.bits;
     defaults += " " + std::to_string(constant.id) + ":" + constant.default_text();
   }
   peer::Flags flags = {"--freeze-spec-const", "--fold-spec-const-op-composite"};

@@ -23,7 +23,7 @@ struct Variant {
 /// Takes every Nth, as the settings say.
 std::vector<Variant> read_variants(const Settings& settings, const std::string& path);
 
-/// What has spirv-opt give the constants these values, and fold them.
+/// What has spirv-opt give the constants these values, and fold them. The module has each id.
 peer::Flags freezing_flags(const PreparedModule& prepared, const std::vector<SpecValue>& values);
 
 }  // namespace spry::bench
