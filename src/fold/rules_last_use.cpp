@@ -4,6 +4,21 @@
 namespace spry::ir {
 namespace {
 
+constexpr std::pair<Op, Op> kOpposites[] = {
+    {Op::IEqual, Op::INotEqual},
+    {Op::LogicalEqual, Op::LogicalNotEqual},
+    {Op::ULessThan, Op::UGreaterThanEqual},
+    {Op::UGreaterThan, Op::ULessThanEqual},
+    {Op::SLessThan, Op::SGreaterThanEqual},
+    {Op::SGreaterThan, Op::SLessThanEqual},
+    {Op::FOrdEqual, Op::FUnordNotEqual},
+    {Op::FOrdNotEqual, Op::FUnordEqual},
+    {Op::FOrdLessThan, Op::FUnordGreaterThanEqual},
+    {Op::FOrdGreaterThan, Op::FUnordLessThanEqual},
+    {Op::FOrdLessThanEqual, Op::FUnordGreaterThan},
+    {Op::FOrdGreaterThanEqual, Op::FUnordLessThan},
+};
+
 bool frees(const Emitter& e, const Inst* inner, Op op) {
   return e.is(inner, op) && e.is_last_use(inner);
 }
@@ -14,6 +29,16 @@ Inst* de_morgan(Emitter& e, Inst* inst, Op negation, Op dual) {
   Inst* b = inst->arg(1);
   if (!frees(e, a, negation) || !frees(e, b, negation)) return nullptr;
   return e.become(negation, {e.emit(dual, inst->type, {a->arg(0), b->arg(0)})});
+}
+
+/// !(x < y) = x >= y. Beside x < y, a second comparison costs a GPU more than a negation does.
+Inst* opposite_comparison(Emitter& e, Inst* inst) {
+  Inst* a = inst->arg(0);
+  for (const auto& [one, other] : kOpposites) {
+    if (frees(e, a, one)) return e.become(other, Insts(a->args()));
+    if (frees(e, a, other)) return e.become(one, Insts(a->args()));
+  }
+  return nullptr;
 }
 
 /// De Morgan: !(!x && y) = x || !y
@@ -47,6 +72,23 @@ Inst* factor(Emitter& e, Inst* inst, Op multiply) {
     }
   }
   return nullptr;
+}
+
+/// (m * n) * v = m * (n * v), and v * (m * n) = (v * m) * n, with a fraction of the products
+Inst* apply_in_turn(Emitter& e, Inst* inst) {
+  const bool from_right = inst->op == Op::MatrixTimesVector;
+  const Inst* product = inst->arg(!from_right);
+  Inst* vector = inst->arg(from_right);
+  // The middle vector may overflow where the product does not.
+  const bool is_narrow = width_of(inst->type) < 32 || inst->has(kRelaxedPrecision);
+  if (!frees(e, product, Op::MatrixTimesMatrix) || is_narrow ||
+      !e.may(kReassociate | kFinite | kNoSignedZeros))
+    return nullptr;
+  Inst* m = product->arg(0);
+  Inst* n = product->arg(1);
+  Inst* middle = n->type->arg(0);
+  return from_right ? e.become(inst->op, {m, e.emit(inst->op, middle, {n, vector})})
+                    : e.become(inst->op, {e.emit(inst->op, middle, {vector, m}), n});
 }
 
 /// bitcast(x + y) = x + y, with the cast's signedness
@@ -91,13 +133,17 @@ Inst* combine_last_uses(Emitter& e, Inst* inst) {
     case Op::LogicalOr: return de_morgan(e, inst, Op::LogicalNot, Op::LogicalAnd);
     case Op::BitwiseAnd: return de_morgan(e, inst, Op::Not, Op::BitwiseOr);
     case Op::BitwiseOr: return de_morgan(e, inst, Op::Not, Op::BitwiseAnd);
-    case Op::LogicalNot: return negated_junction(e, inst);
+    case Op::LogicalNot:
+      if (Inst* opposite = opposite_comparison(e, inst)) return opposite;
+      return negated_junction(e, inst);
     case Op::IAdd:
     case Op::ISub: return factor(e, inst, Op::IMul);
     case Op::FAdd:
     case Op::FSub:
       return factor(e, inst,
                     inst->arg(0)->op == Op::VectorTimesScalar ? Op::VectorTimesScalar : Op::FMul);
+    case Op::MatrixTimesVector:
+    case Op::VectorTimesMatrix: return apply_in_turn(e, inst);
     case Op::Bitcast: return retype(e, inst);
     case Op::CompositeConstruct: return shuffle_runs(e, inst);
     default: return nullptr;

@@ -4,32 +4,6 @@
 namespace spry::ir {
 namespace {
 
-constexpr std::pair<Op, Op> kOpposites[] = {
-    {Op::IEqual, Op::INotEqual},
-    {Op::LogicalEqual, Op::LogicalNotEqual},
-    {Op::ULessThan, Op::UGreaterThanEqual},
-    {Op::UGreaterThan, Op::ULessThanEqual},
-    {Op::SLessThan, Op::SGreaterThanEqual},
-    {Op::SGreaterThan, Op::SLessThanEqual},
-    {Op::FOrdEqual, Op::FUnordNotEqual},
-    {Op::FOrdNotEqual, Op::FUnordEqual},
-    {Op::FOrdLessThan, Op::FUnordGreaterThanEqual},
-    {Op::FOrdGreaterThan, Op::FUnordLessThanEqual},
-    {Op::FOrdLessThanEqual, Op::FUnordGreaterThan},
-    {Op::FOrdGreaterThanEqual, Op::FUnordLessThan},
-};
-
-Inst* logical_not(Emitter& e, Inst* inst) {
-  Inst* a = inst->arg(0);
-  if (a->op == Op::LogicalNot) return a->arg(0);
-  // !(x < y) = x >= y
-  for (const auto& [one, other] : kOpposites) {
-    if (e.is(a, one)) return e.become(other, Insts(a->args()));
-    if (e.is(a, other)) return e.become(one, Insts(a->args()));
-  }
-  return nullptr;
-}
-
 bool are_opposite(const Inst* a, const Inst* b) {
   return (a->op == Op::LogicalNot && a->arg(0) == b) || (b->op == Op::LogicalNot && b->arg(0) == a);
 }
@@ -124,7 +98,7 @@ Inst* fold_choice(Emitter& e, Inst* inst, size_t side) {
 
 Inst* combine_logic(Emitter& e, Inst* inst) {
   switch (inst->op) {
-    case Op::LogicalNot: return logical_not(e, inst);
+    case Op::LogicalNot: return inst->arg(0)->op == Op::LogicalNot ? inst->arg(0)->arg(0) : nullptr;
     case Op::LogicalAnd:
     case Op::LogicalOr: return and_or(e, inst);
     case Op::LogicalEqual:

@@ -35,6 +35,8 @@ struct Context {
 
   bool on(Pass pass) const { return enabled.has(pass); }
   bool for_size() const { return on(Pass::OptimizeSize); }
+  /// Whether a step may leave what a driver does better. Named by itself, a pass does all it can.
+  bool weighs_gain() const { return on(Pass::Optimize) || for_size(); }
   void normalize_cfg(ir::Function& function) { analysis::normalize_cfg(module, function, scratch); }
 
   /// With the rewrites that are on.

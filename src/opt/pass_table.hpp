@@ -121,6 +121,8 @@ constexpr Step kSteps[] = {
    {}, kShorten, kFlatten | kMerge},
   {"loop-constants", propagate_loop_constants, {},
    {PropagateConstants}, kLoopConstants, kSimplify | kDeadCode},
+  {"differences", propagate_differences, {},
+   {PropagateConstants}, kLoopConstants, kSimplify | kDeadCode},
   {"unroll", unroll_loops, {{Unroll, "--unroll", "Unroll loops with known trip counts", kAll}},
    {}, kUnroll, kLocals | kSimplify | kDeadCode | kControl | kLoops},
 

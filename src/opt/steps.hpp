@@ -16,6 +16,7 @@ bool optimize_locals(Context& context, ir::Function& function);
 bool simplify(Context& context, ir::Function& function);
 bool skip_inserts(Context& context, ir::Function& function);
 bool propagate_loop_constants(Context& context, ir::Function& function);
+bool propagate_differences(Context& context, ir::Function& function);
 bool remove_dead_code(Context& context, ir::Function& function);
 /// Needs the use counts that `remove_dead_code` and `count_uses` leave.
 bool combine_last_uses(Context& context, ir::Function& function);

@@ -6,7 +6,7 @@
 namespace spry::opt {
 
 struct LoopPlan {
-  ir::Block* test;  // whose branch ends the loop
+  ir::Block* test;  // whose branch ends the loop; null if all its exits are nested
   bool exits_if;    // the condition on which it does
   uint32_t copies;  // the last goes only as far as the test
   /// Whether the loop has another exit, or its test must stay as a branch.

@@ -23,6 +23,14 @@ Inst* case_for(const Inst* branch, uint64_t selector) {
   return branch->arg(1);
 }
 
+/// Whether a branch on !x is that of `x || y`, as front ends write it: it skips to a phi of x.
+/// AMD's compiler makes shorter code of this form than of the inverted one.
+bool is_short_circuit(const Inst* branch) {
+  const Inst* phi = branch->arg(2)->block->insts.first;
+  return phi->op == Op::Phi && phi->arg(1) == branch->block->label &&
+         phi->arg(0) == branch->arg(0)->arg(0);
+}
+
 class Simplifier {
  public:
   Simplifier(Context& context, Function& function)
@@ -113,16 +121,18 @@ class Simplifier {
   void simplify_branch(Block* block) {
     Inst* branch = block->terminator();
     if (branch->op == Op::BranchConditional) {
-      if (branch->arg(0)->op == Op::LogicalNot &&
-          (context_.on(Pass::Combine) ||
-           (context_.on(Pass::PruneBranches) && branch->arg(0)->arg(0)->is(kConstant))) &&
-          context_.fuel.spend())
+      if (branch->arg(0)->op == Op::LogicalNot && should_invert(branch) && context_.fuel.spend())
         invert(branch);
       if (context_.on(Pass::PruneBranches)) prune_conditional(block, branch);
     } else if (branch->op == Op::Switch && branch->arg_count > 2 &&
                context_.on(Pass::PruneBranches)) {
       prune_switch(block, branch);
     }
+  }
+
+  bool should_invert(const Inst* branch) const {
+    if (context_.on(Pass::PruneBranches) && branch->arg(0)->arg(0)->is(kConstant)) return true;
+    return context_.on(Pass::Combine) && !(context_.on(Pass::Optimize) && is_short_circuit(branch));
   }
 
   void invert(Inst* branch) {

@@ -22,10 +22,12 @@ struct Uses {
   uint32_t last;
 };
 
-bool can_move(const Module& module, const Inst* inst) {
+bool can_move(const Context& context, const Inst* inst) {
+  // Early loads share one wait, so the recipes leave them for the driver to place.
+  if (inst->op == Op::Load && context.weighs_gain()) return false;
   // An image stays with the OpSampledImage that it needs.
   if (any_of(inst->each_arg(), [](Inst* arg) { return arg->op == Op::SampledImage; })) return false;
-  return analysis::is_movable(module, inst);
+  return analysis::is_movable(context.module, inst);
 }
 
 /// Whether it is convergent, or may pass its operands on to a derivative by a way not followed.
@@ -99,7 +101,7 @@ bool sink(Context& context, Function& function) {
       const Uses* own = chooses(block) ? uses.find(inst) : nullptr;
       for (int step = 0; own && step < kMaxDescent; ++step) {
         Block* arm = arm_with(inst->block, *own);
-        if (!arm || !can_move(context.module, inst)) break;
+        if (!arm || !can_move(context, inst)) break;
         if (!feeds) feeds = mark_feeders(context, function);
         if (inst->mark == feeds || !context.fuel.spend()) break;
         move_before(arm->first_non_phi(), inst);
