@@ -102,6 +102,10 @@ enum class Pass : uint8_t {
   ConvertIfs,
   UnrollMarked,
   RemoveDeadCodeAggressively,
+  // Parts of the recipes.
+  HoistRepeats,
+  ThreadBranches,
+  Vectorize,
 };
 
 struct PassInfo {

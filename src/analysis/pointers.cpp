@@ -79,13 +79,10 @@ bool is_movable(const Module& module, const Inst* inst) {
   return inst->is(kPure) && !inst->is(kConvergent);
 }
 
-bool is_always_readable(const Inst* pointer) {
-  const StorageClass storage = storage_of(pointer);
-  if (storage != StorageClass::Input && storage != StorageClass::PushConstant) return false;
-  if (!pointer->is(kChain)) return pointer->op == Op::Variable && !is_array(pointee_of(pointer));
-  // An array of inputs may be longer than the patch.
+bool is_fixed_place(const Inst* pointer) {
+  if (!pointer->is(kChain)) return pointer->op == Op::Variable;
+  if (pointer->arg(0)->op != Op::Variable || pointer->has(kNonUniform)) return false;
   const Inst* type = pointee_of(pointer->arg(0));
-  if (pointer->arg(0)->op != Op::Variable || is_array(type)) return false;
   for (const Inst* index : pointer->args().subspan(1)) {
     const std::optional<uint32_t> member = member_index(type, index);
     if (!member) return false;
@@ -94,7 +91,17 @@ bool is_always_readable(const Inst* pointer) {
   return true;
 }
 
-bool may_alias(Inst* a, Inst* b, Region region) {
+bool is_harmless(const Inst* inst) {
+  if (inst->is(kCheap) || inst->is(kLanewise)) return true;
+  if (inst->op >= Op::MatrixTimesScalar && inst->op <= Op::OuterProduct) return true;
+  if (inst->op != Op::Load) return inst->is(kChain) && is_fixed_place(inst);
+  const StorageClass storage = storage_of(inst->arg(0));
+  // An array of inputs may be longer than the patch.
+  return (storage == StorageClass::Input || storage == StorageClass::PushConstant) &&
+         is_fixed_place(inst->arg(0)) && !is_array(pointee_of(root_of(inst->arg(0))));
+}
+
+bool may_alias(Inst* a, Inst* b, Region region, size_t indices) {
   Inst* root = root_of(a);
   const bool has_views =
       region == Region::Buffer || (region == Region::Workgroup && pointee_of(root)->has(kBlock));
@@ -107,7 +114,7 @@ bool may_alias(Inst* a, Inst* b, Region region) {
   const bool descriptors =
       has_views && type != without_arrays(type) && without_arrays(type)->has(kBlock | kBufferBlock);
   if (descriptors && type->arg(0) != without_arrays(type)) return true;
-  for (size_t i = 1 + descriptors; i < a->arg_count && i < b->arg_count; ++i) {
+  for (size_t i = 1 + descriptors; i <= indices && i < a->arg_count && i < b->arg_count; ++i) {
     if (surely_differ(a->arg(i), b->arg(i))) return false;
   }
   return true;

@@ -46,11 +46,14 @@ inline bool is_removable(const ir::Module& module, const ir::Inst* inst) {
 /// Whether the instruction gives the same result wherever it stands, and has no other effect.
 bool is_movable(const ir::Module& module, const ir::Inst* inst);
 
-/// Whether the pointer may be loaded from even where the shader would not have. A descriptor may
-/// be unbound there, and a computed index out of bounds.
-bool is_always_readable(const ir::Inst* pointer);
+/// Whether it is a variable, or a chain from one whose indices are constants within bounds.
+bool is_fixed_place(const ir::Inst* pointer);
 
-/// For two pointers into the same region.
-bool may_alias(ir::Inst* a, ir::Inst* b, Region region);
+/// Whether a movable instruction may also run where it would not have. A descriptor may be unbound
+/// there, a divisor zero, or an index out of bounds.
+bool is_harmless(const ir::Inst* inst);
+
+/// For two pointers into the same region. Only the first `indices` of each chain count.
+bool may_alias(ir::Inst* a, ir::Inst* b, Region region, size_t indices = UINT16_MAX);
 
 }  // namespace spry::analysis

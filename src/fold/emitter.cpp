@@ -170,7 +170,9 @@ bool Emitter::take(Inst* better, Inst*& result) {
 inline Inst* Emitter::number(Inst* inst) {
   if (inst->has(kDecorated | kInterleaved)) return inst;
   Inst*& earlier = values_.lookup(Key::of(inst), inst->flags & kDecorationFlags);
-  if (!earlier || !is_available(earlier, inst->block) ||
+  if (!earlier) return earlier = inst;
+  const auto is_hoisted = [&] { return hoist && fuel_.left > 0 && hoist(module, earlier, inst); };
+  if (!(is_available(earlier, inst->block) || is_hoisted()) ||
       (inst->is(kConvergent) && is_interrupted(earlier, inst)) || !fuel_.spend()) {
     return earlier = inst;
   }

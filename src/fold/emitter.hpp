@@ -46,6 +46,9 @@ class Emitter {
   Inst* emit(Inst* position, Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals = {});
   bool changed() const { return changed_; }
 
+  /// If set, may move an equal instruction to where it is available. Gives whether it did.
+  bool (*hoist)(const Module& module, Inst* earlier, const Inst* later) = nullptr;
+
   // For rules, about the instruction that is being processed.
 
   Module& module;

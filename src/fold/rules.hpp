@@ -33,6 +33,8 @@ Inst* combine_last_uses(Emitter& e, Inst* inst);
 bool is_float(const Inst* value, double number);
 /// The scalar in every lane of `value`, if it is built as such; else null.
 Inst* splatted_scalar(const Inst* value);
+/// An upper bound on each lane of an integer value, taken as unsigned.
+uint64_t largest_value(const Inst* value, int depth = 3);
 /// Whether the types are integers, or vectors of them, that differ at most in signedness.
 bool same_integer_shape(Inst* a, Inst* b);
 /// Whether `op` takes integer operands, and gives an integer result, of either signedness.

@@ -82,6 +82,12 @@ class Arithmetic {
       if (Inst* product = moderate(e.fold(Op::FMul, type, {a->arg(0), b})))
         return e.become(Op::FDiv, {product, a->arg(1)});
     }
+    // (1, 1, 1) * s = (s, s, s)
+    if (op == Op::VectorTimesScalar && is_number(a, 1) && may_skip() && is_vector(type)) {
+      Inst* lanes[kMaxLanes];
+      std::fill_n(lanes, lanes_of(type), b);
+      return e.become(Op::CompositeConstruct, Insts(lanes, lanes_of(type)));
+    }
     // v * (s, s, s) = v * s
     if (op == Op::FMul && is_vector(type)) {
       if (Inst* scalar = splatted_scalar(b)) return e.become(Op::VectorTimesScalar, {a, scalar});
@@ -178,7 +184,13 @@ class Arithmetic {
 
 Inst* divide_integers(Emitter& e, Inst* inst) {
   const bool is_quotient = inst->op == Op::UDiv || inst->op == Op::SDiv;
-  if (splat_bits(inst->arg(1)) == 1) return is_quotient ? inst->arg(0) : e.splat(0);
+  const std::optional<uint64_t> divisor = splat_bits(inst->arg(1));
+  if (divisor == 1) return is_quotient ? inst->arg(0) : e.splat(0);
+  if (inst->arg(0) == inst->arg(1) && !inst->arg(0)->is(kConstant)) return e.splat(is_quotient);
+  // (x & 7) % 8 = x & 7
+  if (divisor && (inst->op == Op::UDiv || inst->op == Op::UMod) &&
+      largest_value(inst->arg(0)) < *divisor)
+    return is_quotient ? e.splat(0) : inst->arg(0);
   return splat_bits(inst->arg(0)) == 0 ? e.splat(0) : nullptr;
 }
 

@@ -98,6 +98,28 @@ Inst* resize(Emitter& e, Inst* inst) {
 
 }  // namespace
 
+uint64_t largest_value(const Inst* value, int depth) {
+  const uint64_t all = all_ones(width_of(value->type));
+  if (depth == 0 || value->has(kRelaxedPrecision | kDecorated)) return possible_bits(value, 0);
+  const auto of = [&](size_t i) { return largest_value(value->arg(i), depth - 1); };
+  switch (value->op) {
+    case Op::UMod: return std::min(of(0), of(1) - 1);
+    case Op::UDiv: return of(0) / std::max<uint64_t>(splat_bits(value->arg(1)).value_or(1), 1);
+    case Op::Select: return std::max(of(1), of(2));
+    case Op::IAdd: {
+      const uint64_t first = of(0);
+      return first >= all ? all : first + std::min(of(1), all - first);
+    }
+    case Op::IMul: {
+      const uint64_t factor = std::max<uint64_t>(of(1), 1);
+      const uint64_t first = factor >= all ? all : of(0);
+      return first > all / factor ? all : first * factor;
+    }
+    default:
+      return value->op == glsl(GlslOp::UMin) ? std::min(of(0), of(1)) : possible_bits(value, depth);
+  }
+}
+
 bool same_integer_shape(Inst* a, Inst* b) {
   return scalar_of(a)->op == Op::TypeInt && scalar_of(b)->op == Op::TypeInt &&
          lanes_of(a) == lanes_of(b) && width_of(a) == width_of(b);

@@ -125,9 +125,32 @@ Inst* shuffle_runs(Emitter& e, Inst* inst) {
   return e.become(Op::CompositeConstruct, Insts(parts, count));
 }
 
+/// (x, x, x) + (1, 1, 1) = (x + 1, x + 1, x + 1)
+Inst* splat_afterwards(Emitter& e, Inst* inst) {
+  Inst* scalars[3];
+  if (!is_vector(inst->type) || inst->arg_count > std::size(scalars) || inst->has(kDecorated))
+    return nullptr;
+  for (size_t i = 0; i < inst->arg_count; ++i) {
+    Inst* arg = inst->arg(i);
+    if (!is_vector(arg->type)) return nullptr;
+    scalars[i] = splat_bits(arg)      ? constant_member(e.module, arg, 0)
+                 : e.is_last_use(arg) ? splatted_scalar(arg)
+                                      : nullptr;
+    if (!scalars[i]) return nullptr;
+  }
+  Inst* lanes[kMaxLanes];
+  std::fill_n(lanes, lanes_of(inst->type),
+              e.emit(inst->op, inst->type->arg(0), Insts(scalars, inst->arg_count)));
+  inst->clear(kNoContraction);
+  return e.become(Op::CompositeConstruct, Insts(lanes, lanes_of(inst->type)));
+}
+
 }  // namespace
 
 Inst* combine_last_uses(Emitter& e, Inst* inst) {
+  if (inst->is(kLanewise) && inst->arg(0)->op == Op::CompositeConstruct) {
+    if (Inst* splat = splat_afterwards(e, inst)) return splat;
+  }
   switch (inst->op) {
     case Op::LogicalAnd: return de_morgan(e, inst, Op::LogicalNot, Op::LogicalOr);
     case Op::LogicalOr: return de_morgan(e, inst, Op::LogicalNot, Op::LogicalAnd);

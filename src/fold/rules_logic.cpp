@@ -1,4 +1,5 @@
 // Rules for booleans, comparisons and selects.
+#include "fold/comparison.hpp"
 #include "fold/rules.hpp"
 
 namespace spry::ir {
@@ -32,17 +33,17 @@ Inst* logical_equality(Emitter& e, Inst* inst) {
 }
 
 Inst* compare_integers(Emitter& e, Inst* inst) {
-  const Op op = inst->op;
-  Inst* a = inst->arg(0);
-  Inst* b = inst->arg(1);
-  const bool inclusive = op >= Op::UGreaterThanEqual && op != Op::ULessThan && op != Op::SLessThan;
-  if (a == b) return e.splat(op == Op::IEqual || inclusive);
-  // Nothing is below an unsigned zero.
-  if (splat_bits(b) == 0 && (op == Op::ULessThan || op == Op::UGreaterThanEqual))
-    return e.splat(inclusive);
-  if (splat_bits(a) == 0 && (op == Op::UGreaterThan || op == Op::ULessThanEqual))
-    return e.splat(inclusive);
-  return fold_choice(e, inst);
+  const Comparison test = *Comparison::of(inst);
+  std::optional<bool> holds;
+  if (test.left == test.right) {
+    holds = test.given(Comparison::kEqual);
+  } else if (test.right->is(kConstant)) {
+    // (x & 7) < 8
+    const uint64_t largest = largest_value(test.left);
+    if (!test.is_signed || largest < test.bias())
+      holds = test.given(Range{test.bias(), largest ^ test.bias()});
+  }
+  return holds ? e.splat(*holds) : fold_choice(e, inst);
 }
 
 /// A select by a constant mask is a shuffle.

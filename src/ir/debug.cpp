@@ -31,6 +31,12 @@ Inst* lost_operand(Module& module, const Inst* user, const Inst* operand) {
   return module.undef(is_plain_data(operand->type) ? operand->type : module.bool_type());
 }
 
+void lose_value(Module& module, Inst* note) {
+  Inst* type = note->arg(kDebugValue)->type;
+  if (!is_debug(note, DebugOp::DebugValue) || !is_plain_data(type)) return erase(note);
+  note->set_arg(kDebugValue, module.undef(type));  // the earlier value must not seem to last
+}
+
 void describe_as_local(Module& module, Inst* description, Inst* variable) {
   // The two have the same operands up to the parent. Then a global has its linkage name and its
   // variable, before the flags.

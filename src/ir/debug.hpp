@@ -30,6 +30,9 @@ inline bool is_non_semantic(const Inst* inst) {
 /// there: a label, or a value out of its reach.
 Inst* lost_operand(Module& module, const Inst* user, const Inst* operand);
 
+/// For a note in a function, whose value is no longer computed there.
+void lose_value(Module& module, Inst* note);
+
 /// Turns the DebugGlobalVariable of a variable that has become local into a DebugLocalVariable,
 /// and declares the variable after the others of its function.
 void describe_as_local(Module& module, Inst* description, Inst* variable);

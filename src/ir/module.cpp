@@ -29,7 +29,8 @@ bool is_internable(const Inst* inst) {
     case Op::TypeBool:
     case Op::TypeInt:
     case Op::TypeFloat:
-    case Op::TypeVector: return true;  // there can be no second, undecorated one
+    case Op::TypeVector:
+    case Op::TypeMatrix: return true;  // there can be no second, undecorated one
     case Op::TypePointer:
     case Op::Undef: return !inst->has(kDecorationFlags);
     default: return inst->is(kConstant) && !inst->has(kDecorationFlags);

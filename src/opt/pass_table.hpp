@@ -64,6 +64,9 @@ namespace table {
 using enum Pass;
 
 constexpr PassSet kAll = {Optimize, OptimizeSize, LegalizeHlsl};
+constexpr PassSet kOptimizing = {Optimize, OptimizeSize};
+constexpr PassSet kAllAndHoist = {Optimize, OptimizeSize, LegalizeHlsl, HoistRepeats};
+constexpr PassSet kAllAndThread = {Optimize, OptimizeSize, LegalizeHlsl, ThreadBranches};
 constexpr PassSet kAllAndSimplify = {Optimize, OptimizeSize, LegalizeHlsl, Simplify};
 
 // In the order in which they run.
@@ -95,9 +98,10 @@ constexpr Step kSteps[] = {
    {{FoldConstants, "--fold-constants", "Compute operations on constants", kAllAndSimplify},
     {Combine, "--combine", "Apply algebraic identities", kAllAndSimplify},
     {PropagateConstants, "--propagate-constants", "Propagate values through phis", kAllAndSimplify},
-    {NumberValues, "--number-values", "Reuse equal computations", kAll},
-    {PruneBranches, "--prune-branches", "Fold constant branches and switches", kAll},
-    {ForwardLoads, "--forward-loads", "Reuse loaded and stored values", kAll},
+    {NumberValues, "--number-values", "Reuse equal computations", kAllAndHoist},
+    {HoistRepeats, "--hoist-repeats", "Compute once what two branches repeat", kOptimizing},
+    {PruneBranches, "--prune-branches", "Fold constant branches and switches", kAllAndThread},
+    {ForwardLoads, "--forward-loads", "Reuse loaded and stored values", kAllAndHoist},
     {RemoveDeadStores, "--remove-dead-stores", "Remove stores that nothing reads", kAll}},
    {}, kSimplify, kLocals | kInserts | kDeadCode | kControl | kLoops},
   {"inserts", skip_inserts, {}, {Combine}, kInserts, kSimplify},
@@ -116,6 +120,9 @@ constexpr Step kSteps[] = {
   {"selects", form_selects,
    {{FormSelects, "--form-selects", "Turn simple branches into selects", kAll}},
    {}, kSelects, kSimplify | kDeadCode | kMerge | kShorten | kLoops},
+  {"thread", thread_branches,
+   {{ThreadBranches, "--thread-branches", "Skip tests that earlier branches decide", kOptimizing}},
+   {}, kSelects, kSimplify | kDeadCode | kControl},
   {"shorten", shorten_branches,
    {{ShortenBranches, "--shorten-branches", "Skip empty blocks and needless merges", kAll}},
    {}, kShorten, kFlatten | kMerge},
@@ -134,6 +141,8 @@ constexpr Step kSteps[] = {
   {"invariants", hoist_invariants,
    {{HoistInvariants, "--loop-invariant-code-motion", "Move invariants out of loops"}}},
   {"sink", sink, {{Sink, "--sink", "Move computations into the branch that uses them", kAll}}},
+  {"vectorize", vectorize,
+   {{Vectorize, "--vectorize", "Load, compute and store whole vectors", kOptimizing}}},
   {"dead-members", remove_dead_members,
    {{RemoveDeadMembers, "--remove-dead-members", "Turn unused struct members into padding",
      {OptimizeSize}}}},

@@ -21,12 +21,14 @@ bool remove_dead_code(Context& context, ir::Function& function);
 /// Needs the use counts that `remove_dead_code` and `count_uses` leave.
 bool combine_last_uses(Context& context, ir::Function& function);
 bool flatten_constructs(Context& context, ir::Function& function);
+bool thread_branches(Context& context, ir::Function& function);
 bool merge_blocks(Context& context, ir::Function& function);
 bool form_selects(Context& context, ir::Function& function);
 bool shorten_branches(Context& context, ir::Function& function);
 bool unroll_loops(Context& context, ir::Function& function);
 bool hoist_invariants(Context& context, ir::Function& function);
 bool sink(Context& context, ir::Function& function);
+bool vectorize(Context& context, ir::Function& function);
 bool reload_images(Context& context, ir::Function& function);
 bool legalize_indices(Context& context, ir::Function& function);
 

@@ -44,6 +44,7 @@ enum class Feature : uint8_t {
   Undefs,
   SpecConstants,
   OddForms,
+  Idioms,
   // Memory
   Variables,
   Privates,
@@ -388,6 +389,15 @@ class Context {
   Id conditional(TypeRef type, int depth);
   Id guarded(TypeRef type, int depth);
   Id guarded_shift(TypeRef type, int depth);
+
+  // idioms.cpp
+  bool copy_members();
+  bool compute_lanes();
+  bool cut_matrix();
+  Id related_test(Id value, Id other);
+  bool repeat_tests();
+  bool repeat_in_arms();
+  bool copy_array();
 
   // loops.cpp
   Counter any_counter(bool tests_last);

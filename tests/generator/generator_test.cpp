@@ -28,7 +28,7 @@ TEST(Generator, ASeedNamesTheSameModuleUnderEveryCompiler) {
   for (uint64_t seed = 0; seed < 200; ++seed) {
     for (const uint32_t word : generate(seed).words) digest = digest * 1000003 + word;
   }
-  EXPECT_EQ(digest, 712752146u);
+  EXPECT_EQ(digest, 737996177u);
 }
 
 TEST(Generator, ModulesGrowWithTheSize) {

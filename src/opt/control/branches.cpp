@@ -109,6 +109,23 @@ bool has_continues(const Block* header) {
   });
 }
 
+std::optional<size_t> true_edge(const Block* merge) {
+  const Block* header = merge->merge_of;
+  if (!header || header->is_loop_header() || merge->preds.size() != 2 ||
+      header->terminator()->op != Op::BranchConditional)
+    return std::nullopt;
+  const auto comes_from = [&](size_t edge, size_t arm) {
+    const Block* start = header->terminator()->arg(arm)->block;
+    const Block* pred = merge->preds[edge];
+    return start == merge ? pred == header
+                          : start->preds.size() == 1 && pred->reachable && start->dominates(pred);
+  };
+  for (size_t edge = 0; edge < 2 && header->targets()[0] != header->targets()[1]; ++edge) {
+    if (comes_from(edge, 1) && comes_from(1 - edge, 2)) return edge;
+  }
+  return std::nullopt;
+}
+
 bool is_empty(const Block* block) {
   const Inst* inst = block->insts.first;
   while (inst->is(kDebug)) inst = inst->next;

@@ -44,6 +44,10 @@ inline bool is_top_level(const ir::Block* block, const ir::Block* header) {
 /// Whether some branch to the loop's continue target is a `continue`, and not the body's one end.
 bool has_continues(const ir::Block* header);
 
+/// For the merge block of an `if`, with one edge from each arm: the place of the true arm's among
+/// its predecessors. None for any other block.
+std::optional<size_t> true_edge(const ir::Block* merge);
+
 /// Whether the block has nothing but its terminator and debug information.
 bool is_empty(const ir::Block* block);
 

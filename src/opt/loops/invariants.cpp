@@ -6,7 +6,6 @@
 // could have undefined behaviour moves only if it is sure to run.
 #include "analysis/loop_values.hpp"
 #include "analysis/pointers.hpp"
-#include "opt/memory/locals.hpp"
 #include "opt/steps.hpp"
 
 namespace spry::opt {
@@ -31,14 +30,6 @@ bool can_move(const Module& module, const Inst* inst) {
       any_of(inst->each_arg(), [](const Inst* arg) { return is_image(arg->type); }))
     return false;
   return analysis::is_movable(module, inst);
-}
-
-/// Whether it may run where it would not have.
-bool is_harmless(const Inst* inst) {
-  if (inst->is(kCheap) || inst->is(kLanewise)) return true;
-  if (inst->op >= Op::MatrixTimesScalar && inst->op <= Op::OuterProduct) return true;
-  if (inst->is(kChain)) return is_fixed(inst->args()) && !inst->has(kNonUniform);
-  return inst->op == Op::Load && analysis::is_always_readable(inst->arg(0));
 }
 
 class Hoister {
@@ -82,7 +73,7 @@ class Hoister {
   }
 
   void hoist(Inst* inst, bool is_sure) {
-    for (int step = 0; step < kMaxAscent && (is_sure || is_harmless(inst)); ++step) {
+    for (int step = 0; step < kMaxAscent && (is_sure || analysis::is_harmless(inst)); ++step) {
       const Block* header = inst->block->own_loop();
       Block* preheader = header ? preheader_of(header) : nullptr;
       if (!preheader || !inst->block->dominates(header->preds.back())) return;

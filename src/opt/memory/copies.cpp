@@ -40,6 +40,23 @@ Inst* stored_constant(Context& context, const Local& local, size_t stores) {
   return context.module.intern(Op::ConstantComposite, local.type(), Insts(members));
 }
 
+/// Replaces the loads from a constant table whose indices are constants too.
+bool fold_table_loads(Context& context, const Local& local) {
+  bool changed = false;
+  for (const Access& load : local.accesses) {
+    Inst* value = load.inst->op == Op::Load ? local.initializer() : nullptr;
+    for (size_t i = 0; value && i < load.path.size(); ++i) {
+      const std::optional<uint32_t> index = member_index(value->type, load.path[i]->resolved());
+      value = index ? constant_member(context.module, value, *index) : nullptr;
+    }
+    if (!value || !value->is(kConstant) || value->type != load.inst->type || !context.fuel.spend())
+      continue;
+    replace(load.inst, value);
+    changed = true;
+  }
+  return changed;
+}
+
 /// Lets an earlier variable with the same contents stand for this one.
 bool share_table(Context& context, const Local& local, Vec<Inst*>& tables) {
   for (Inst* table : tables) {
@@ -52,6 +69,12 @@ bool share_table(Context& context, const Local& local, Vec<Inst*>& tables) {
   }
   if (tables.size() < kMaxTablesSearched) tables.push_back(local.variable);
   return false;
+}
+
+/// For a variable that only ever holds its initializer.
+bool use_table(Context& context, const Local& local, Vec<Inst*>& tables) {
+  const bool folded = fold_table_loads(context, local);
+  return share_table(context, local, tables) || folded;
 }
 
 /// DXC copies an array of images element by element. For such a construct, makes a load of the
@@ -176,8 +199,7 @@ bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
   if (is_query(local.type())) return context.on(Pass::LegalizeHlsl) && alias_query(local);
   const bool makes_tables = !context.on(Pass::PropagateArrays);
   const bool never_stored = none_of(local.accesses, [](const Access& a) { return a.is_store(); });
-  if (never_stored)
-    return makes_tables && local.initializer() && share_table(context, local, tables);
+  if (never_stored) return makes_tables && local.initializer() && use_table(context, local, tables);
 
   const size_t stores = leading_stores(local);
   if (stores == 0) return false;
@@ -185,7 +207,7 @@ bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
       constant && context.fuel.spend()) {
     context.module.set_args(local.variable, {constant});
     for (size_t i = 0; i < stores; ++i) erase(local.accesses[i].inst);
-    share_table(context, local, tables);
+    use_table(context, local, tables);
     return true;
   }
   return stores == 1 && local.accesses[0].path.empty() && read_from_source(context, local);

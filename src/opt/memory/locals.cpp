@@ -222,7 +222,9 @@ bool optimize_locals(Context& context, Function& function) {
   }
   // What these are copies of shows only once the others are values.
   Vec<Inst*> tables(context.scratch);
-  for (Local* local : in_memory) changed |= propagate_copy(context, *local, tables);
+  changed |= propagate_local_copies(context, in_memory);
+  for (Local* local : in_memory)
+    changed |= !local->escapes && propagate_copy(context, *local, tables);
   if (changed && context.on(Pass::RewriteToSsa)) remove_unused_phis(context, function);
   if (changed && finder.has_false_types()) fix_types(context, function);
   return changed;

@@ -117,6 +117,10 @@ void remove_unused_phis(Context& context, const ir::Function& function);
 /// memory, reads that in its place. `tables` are the function's variables that hold constants.
 bool propagate_copy(Context& context, Local& local, Vec<ir::Inst*>& tables);
 
+/// Likewise for copies of one of the other `locals`, or of inputs. Each variable that this changes
+/// is marked as escaping.
+bool propagate_local_copies(Context& context, std::span<Local* const> locals);
+
 /// A new pointer, before `position`, to what `path` selects in what `base` points to.
 ir::Inst* make_chain(ir::Module& module, ir::Inst* position, ir::Inst* base, ir::Insts path);
 

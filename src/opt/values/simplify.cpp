@@ -1,10 +1,12 @@
 // Constant propagation, peephole rewrites and global value numbering (GVN) in one forward sweep. It
 // passes each instruction through the emitter, forwards loads, folds constant branches, skips the
 // blocks that this cuts off, and replaces phis whose live edges agree.
+#include "analysis/conditions.hpp"
 #include "analysis/switches.hpp"
 #include "opt/control/branches.hpp"
 #include "opt/memory/forwarding.hpp"
 #include "opt/steps.hpp"
+#include "opt/values/hoist.hpp"
 
 namespace spry::opt {
 namespace {
@@ -38,8 +40,10 @@ class Simplifier {
         module_(context.module),
         function_(function),
         emitter_(context.emitter(std::min(module_.inst_count() / 4, 64 * function.blocks.size()))),
-        memory_(context, emitter_),
-        edges_(context.scratch.array<Edges>(function.blocks.size())) {}
+        memory_(context, emitter_, true),
+        edges_(context.scratch.array<Edges>(function.blocks.size())) {
+    if (context.on(Pass::HoistRepeats)) emitter_.hoist = hoist_repeated;
+  }
 
   bool run() {
     edges_[0].is_live = true;
@@ -49,7 +53,7 @@ class Simplifier {
       // An irreducible cycle may be entered from a block that comes later.
       edges_[block->index].is_live |= has_back_edge && !function_.structured;
       if (!edges_[block->index].is_live) continue;
-      if (has_back_edge) memory_.clobber_all();
+      if (has_back_edge) memory_.enter_loop(block);
       visit(block);
       for (const Inst* label : block->targets()) edges_[label->block->index].is_live = true;
     }
@@ -76,7 +80,7 @@ class Simplifier {
       if (inst->is(kRepeatable)) {
         emitter_.process(inst);
       } else if (inst->op == Op::Phi) {
-        simplify_phi(inst);
+        if (!simplify_phi(inst) && inst->type->op == Op::TypeBool) simplify_flag(inst);
       } else if (inst->is(kTerminator)) {
         simplify_branch(block);
       } else {
@@ -118,6 +122,21 @@ class Simplifier {
     return changed_ = true;
   }
 
+  /// A flag that one arm of an `if` sets and the other clears is the condition of that `if`.
+  void simplify_flag(Inst* phi) {
+    const std::optional<uint64_t> first = scalar_bits(phi->arg(0));
+    if (!first || scalar_bits(phi->arg(2)) != !*first || !context_.on(Pass::ThreadBranches)) return;
+    const std::optional<size_t> if_true = true_edge(phi->block);
+    if (!if_true) return;
+    Inst* branch = phi->block->merge_of->terminator();
+    Inst* flag = branch->arg(0);
+    if (flag->type != phi->type || !context_.fuel.spend()) return;
+    if (scalar_bits(phi->arg(2 * *if_true)) == 0)
+      flag = module_.insert(branch, Op::LogicalNot, phi->type, {flag});
+    substitute(module_, phi, flag);
+    changed_ = true;
+  }
+
   void simplify_branch(Block* block) {
     Inst* branch = block->terminator();
     if (branch->op == Op::BranchConditional) {
@@ -144,8 +163,10 @@ class Simplifier {
   }
 
   void prune_conditional(Block* block, const Inst* branch) {
-    const std::optional<uint64_t> condition =
+    std::optional<uint64_t> condition =
         branch->arg(1) == branch->arg(2) ? 1 : scalar_bits(branch->arg(0));
+    if (!condition && context_.on(Pass::ThreadBranches))
+      condition = analysis::implied_value(branch->arg(0), block);
     if (!condition) return;
     Block* taken = branch->arg(*condition ? 1 : 2)->block;
     const Block* skipped = branch->arg(*condition ? 2 : 1)->block;

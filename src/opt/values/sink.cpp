@@ -113,9 +113,8 @@ bool sink(Context& context, Function& function) {
   // Where a value is no longer computed, a debugger cannot be told it.
   for (Inst* note : notes) {
     const Inst* value = note->arg(kDebugValue);
-    if (!value->block || !value->is(kRemovable) || value->block->dominates(note->block)) continue;
-    note->set_arg(kDebugValue, context.module.undef(value->type));
-    if (!is_debug(note, DebugOp::DebugValue) || !is_plain_data(value->type)) erase(note);
+    if (value->block && value->is(kRemovable) && !value->block->dominates(note->block))
+      lose_value(context.module, note);
   }
   return changed;
 }
