@@ -77,7 +77,7 @@ class Tracker {
 
   /// Whether it is known what `inst` does with its first argument, which points to `place`.
   bool track(Inst* inst, Place place) {
-    if (inst->is(kChain) || inst->op == Op::CopyObject) {
+    if (derives(inst)) {
       for (Inst* index : inst->args().subspan(1)) {
         if (place.has_all_vertices) place.vertex = index;
         if (!descend(place, member_index(place.type, index))) return false;

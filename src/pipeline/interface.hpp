@@ -48,6 +48,16 @@ struct Decorations {
 /// Those of `target` itself, or of one member.
 Decorations decorations_of(const ir::Inst* target, std::optional<uint32_t> member = {});
 
+/// Whether a note on a block says that transform feedback captures one of its members.
+inline bool captures_member(const ir::Inst* note) {
+  return note->op == Op::MemberDecorate && Decoration(note->literal(1)) == Decoration::Offset;
+}
+
+/// Whether it gives a pointer into what its first argument points to.
+inline bool derives(const ir::Inst* inst) {
+  return inst->is(ir::kChain) || inst->op == Op::CopyObject;
+}
+
 /// Any input or output, built-ins too, without its locations.
 struct Port {
   ir::Inst* variable;

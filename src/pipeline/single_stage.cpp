@@ -27,8 +27,6 @@ struct Use {
   Inst* user = nullptr;
 };
 
-bool derives(const Inst* inst) { return inst->is(kChain) || inst->op == Op::CopyObject; }
-
 std::vector<Use> uses_of(Context& context, std::span<const Port> ports) {
   InstMap<Use> pointers(context.module, context.scratch);
   for (uint32_t i = 0; i < ports.size(); ++i) pointers.set(ports[i].variable, {i});
@@ -188,8 +186,7 @@ bool may_shorten(const Port& port) {
 /// Gives a port's array or struct only its first members, and those that are captured.
 bool shorten(Module& module, const Port& port, uint32_t length) {
   for (const Inst* note = port.type->annotations; note; note = note->next) {
-    if (note->op == Op::MemberDecorate && Decoration(note->literal(1)) == Decoration::Offset)
-      length = std::max(length, note->literal(0) + 1);
+    if (captures_member(note)) length = std::max(length, note->literal(0) + 1);
   }
   if (length >= member_count(port.type)) return false;
   Inst* type = module.clone(port.type);

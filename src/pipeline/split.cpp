@@ -37,6 +37,15 @@ uint32_t leaf_count(const Inst* type) {
   return is_leaf(type) ? 1 : member_count(type) * leaf_count(type->arg(0));
 }
 
+/// Each block of an array goes to a buffer of its own, counted on from the variable's.
+bool has_captured_blocks(const Inst* type) {
+  const Inst* block = without_arrays(type);
+  for (const Inst* note = block->annotations; note; note = note->next) {
+    if (block->has(kBlock) && captures_member(note)) return true;
+  }
+  return false;
+}
+
 class InterfaceSplitter {
  public:
   explicit InterfaceSplitter(opt::Context& context) : context_(context), module_(context.module) {}
@@ -84,7 +93,8 @@ class InterfaceSplitter {
     const char* obstacle = nullptr;
     if (location_count(port.type) > kMaxLocations) obstacle = "its locations are not known";
     if (own.qualifiers & kUnmodelled) obstacle = "it has a decoration that is not modelled";
-    if (own.qualifiers & kCaptured) obstacle = "transform feedback captures it";
+    if ((own.qualifiers & kCaptured) || has_captured_blocks(port.type))
+      obstacle = "transform feedback captures it";
     if (port.variable->arg_count) obstacle = "it has an initializer";
     if (!obstacle)
       positions_.set(port.variable, {uint32_t(wholes_.size()), port.type, port.is_arrayed});
@@ -107,7 +117,6 @@ class InterfaceSplitter {
     const Position* at = positions_.find(pointer);
     return at && !at->is_at_leaf() ? at : nullptr;
   }
-  static bool derives(const Inst* inst) { return inst->is(kChain) || inst->op == Op::CopyObject; }
 
   void follow(Inst* chain) {
     if (!derives(chain) || !above_leaves(chain->arg(0))) return;

@@ -60,6 +60,7 @@ struct Settings {
   bool validates = true;
   bool repairs = false;  // the input is invalid, and the output is not
   bool shows_remarks = false;
+  bool is_refused = false;  // the error stands for the output
 };
 
 /// The words after a semicolon speak to this runner.
@@ -71,6 +72,7 @@ Settings parse_command(const std::string& command) {
                               [&] { settings.validates = settings.compares_behaviour = false; }},
                              {";", "", "", [] {}},
                              {"repairs", "", "", &settings.repairs},
+                             {"refused", "", "", &settings.is_refused},
                              {"not-run", "", "", [&] { settings.compares_behaviour = false; }}});
   const Result<void> set = apply_flags(command.substr(std::string("$ spry opt").size()), flags);
   EXPECT_TRUE(set) << set.error().message;
@@ -167,6 +169,8 @@ std::string run_case(const Case& test) {
     };
   }
   const Result<std::vector<uint32_t>> output = Optimizer(settings.options).run(*input);
+  EXPECT_FALSE(settings.is_refused && output);
+  if (!output && settings.is_refused) return output.error().message + "\n";
   if (!output) return ADD_FAILURE() << output.error().to_string(), "";
   if (const Result<void> valid = settings.validates ? check_valid(*output) : Result<void>(); !valid)
     ADD_FAILURE() << valid.error().to_string();

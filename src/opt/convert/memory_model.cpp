@@ -24,6 +24,11 @@ uint32_t qualifier_in(const Inst* note) {
   return kind == Decoration::Volatile ? uint32_t{kVolatile} : 0;
 }
 
+/// A pointer, an image, or an aggregate that may hold one.
+bool refers(const Inst* type) {
+  return is_pointer(type) || is_image(type) || type->has(kLacksNull);
+}
+
 class QualifierFlow {
  public:
   explicit QualifierFlow(Context& context)
@@ -52,13 +57,8 @@ class QualifierFlow {
     const Edge* next;
   };
 
-  /// A pointer, an image, or an aggregate that may hold one.
-  static bool refers(const Inst* value) {
-    return is_pointer(value->type) || is_image(value->type) || value->type->has(kLacksNull);
-  }
-
   void add_edge(Inst* source, Inst* target) {
-    if (!refers(source)) return;
+    if (!refers(source->type)) return;
     const Edge* const* first = edges_.find(source);
     Edge* edge = scratch_.make<Edge>();
     *edge = {target, first ? *first : nullptr};
@@ -74,7 +74,7 @@ class QualifierFlow {
       size_t place = 0;
       for (Inst* parameter : callee->parameters) add_edge(inst->arg(++place), parameter);
       add_edge(callee->inst, inst);
-    } else if (refers(inst)) {
+    } else if (refers(inst->type)) {
       for (Inst* arg : inst->each_arg()) add_edge(arg, inst);
       if (inst->is(kDerives)) inst->set(qualifiers_on_path(inst));
     }
@@ -165,7 +165,11 @@ class Upgrader {
 
   static uint32_t qualifiers_of(const Inst* pointer) {
     using enum StorageClass;
-    const uint32_t declared = (pointer->flags | pointee_of(pointer)->flags) & kQualifiers;
+    // Where a pointer or an image is kept, the flags are about what that refers to.
+    const Inst* pointee = pointee_of(pointer);
+    if (is_own_memory(storage_of(pointer)) && refers(pointee)) return 0;
+    const uint32_t inside = is_pointer(pointee) ? 0 : pointee->flags;
+    const uint32_t declared = (pointer->flags | inside) & kQualifiers;
     switch (storage_of(pointer)) {
       case Workgroup: return declared | kCoherent;
       case Uniform:

@@ -53,6 +53,15 @@ bool can_halve(const Inst* inst) {
          all_of(inst->args(), suits);
 }
 
+/// The first instruction that no variable follows. Debug information may stand among them.
+Inst* start_of_code(const Function& function) {
+  Inst* start = function.entry()->insts.first;
+  for (const Inst* inst = start; is_variable(inst) || inst->is(kDebug); inst = inst->next) {
+    if (is_variable(inst)) start = inst->next;
+  }
+  return start;
+}
+
 class Halver {
  public:
   explicit Halver(Context& context)
@@ -142,6 +151,7 @@ class Halver {
 
   void convert_all(Function& function) {
     Emitter emitter(module_, context_.scratch, {.fold = true}, context_.floats, context_.fuel, 0);
+    Inst* start = start_of_code(function);
     Vec<Inst*> code(context_.scratch);
     for (Inst* inst : function.insts()) {
       if (!inst->is(kDebug)) code.push_back(inst);
@@ -150,7 +160,7 @@ class Halver {
     for (const Inst* user : code) {
       for (Inst*& arg : user->args()) {
         if (is_single(arg->type) && is_halved(arg) != is_halved(user))
-          arg = in_other_width(emitter, function, arg);
+          arg = in_other_width(emitter, start, arg);
       }
     }
     for (Inst* inst : code) {
@@ -158,10 +168,10 @@ class Halver {
     }
   }
 
-  /// `value` still has its 32-bit type.
-  Inst* in_other_width(Emitter& emitter, const Function& function, Inst* value) {
+  /// `value` still has its 32-bit type. What the function does not compute is converted at `start`.
+  Inst* in_other_width(Emitter& emitter, Inst* start, Inst* value) {
     if (Inst** known = converted_.find(value);
-        known && (!(*known)->block || (*known)->block->function == &function))
+        known && (!(*known)->block || (*known)->block->function == start->block->function))
       return *known;
     Inst* half = half_of(value->type);
     if (value->op == Op::Undef)
@@ -169,7 +179,7 @@ class Halver {
 
     const bool is_computed =
         value->block && value->op != Op::FunctionParameter && value->op != Op::Function;
-    Inst* position = !is_computed           ? skip_variables(function.entry()->insts.first)
+    Inst* position = !is_computed           ? start
                      : value->op == Op::Phi ? value->block->first_non_phi()
                                             : value->next;
     const auto emit = [&](Op op, Inst* type, Span<Inst*> args, Span<uint32_t> literals = {}) {

@@ -1,6 +1,9 @@
 // Clamps each index of an access chain, and of a dynamic vector access, to what it indexes. With
 // logical addressing every pointer then stays inside its variable. A module with a pointer that
 // cannot be bounded this way is refused.
+//
+// Texel coordinates stay, as they do in spirv-opt: a device with robust image access drops a write
+// outside the image, and a clamp would send it to the edge.
 #include <algorithm>
 #include <utility>
 
@@ -79,18 +82,28 @@ class Clamper {
     if (member_index(type, index) || scalar_bits(index) == 0) return;
     if (index->type->op != Op::TypeInt || width_of(index->type) - 1 >= 64)
       return refuse("an index is no integer of at most 64 bits");
-    Inst* clamped = nullptr;
     if (const uint32_t count = member_count(type)) {
-      clamped = clamp_to_constant(index, count);
-    } else if (type->op == Op::TypeArray || type->op == Op::TypeVectorIdEXT) {
-      clamped = clamp_to_value(index, type->arg(1));
-    } else if (Inst* length = type->op == Op::TypeRuntimeArray ? runtime_length(place) : nullptr) {
-      clamped = clamp_to_value(index, length);
+      current_->set_arg(place, clamp_to_constant(index, count));
+    } else if (Inst* length = length_of(type, place)) {
+      current_->set_arg(place, clamp_to_value(index, length));
     } else {
       return refuse("a shader cannot know the length of this ", grammar::name(type->op));
     }
-    current_->set_arg(place, clamped);
     changed_ = true;
+  }
+
+  /// A length that is no plain constant, or null.
+  Inst* length_of(Inst* type, size_t place) {
+    switch (type->op) {
+      case Op::TypeArray:
+      case Op::TypeVectorIdEXT: return type->arg(1);
+      case Op::TypeRuntimeArray: return runtime_length(place);
+      case Op::TypeCooperativeMatrixKHR:
+        return emit(Op::CooperativeMatrixLengthKHR, module_.uint_type(), {type});
+      case Op::TypeCooperativeMatrixNV:
+        return emit(Op::CooperativeMatrixLengthNV, module_.uint_type(), {type});
+      default: return nullptr;
+    }
   }
 
   // Indices are signed, so the last one that can be reached is the largest signed number.
@@ -132,7 +145,7 @@ class Clamper {
     return emit(type->literal(1) ? Op::SConvert : Op::UConvert, type, {value});
   }
 
-  /// Of the array that the argument at `place` indexes; null unless it is a member of a struct.
+  /// Of the array that the argument at `place` indexes; null unless it ends a storage buffer.
   Inst* runtime_length(size_t place) {
     const Inst* chain = current_;
     Insts path = Insts(chain->args()).subspan(1, place - 1);
@@ -143,7 +156,8 @@ class Clamper {
     }
     const Insts to_block = path.first(path.size() - 1);
     const Inst* type = type_at(pointee_of(chain->arg(0)), to_block);
-    if (type->op != Op::TypeStruct) return nullptr;
+    const bool is_uniform = storage_of(chain) == StorageClass::Uniform && type->has(kBlock);
+    if (type->op != Op::TypeStruct || is_uniform) return nullptr;
     Inst* block = make_chain(module_, current_, chain->arg(0), to_block);
     const auto varies = [&](const Inst* inst) {
       return inst->has(kNonUniform) || inst->mark == leads_to_non_uniform_;

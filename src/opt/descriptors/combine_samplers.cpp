@@ -79,7 +79,7 @@ class SamplerCombiner {
     Inst* image = image_of(source);
     if (inst->is(kDebug) && any_of(inst->args(), [&](Inst* arg) { return samplers_.count(arg); }))
       return erase(inst);
-    if (!image) return;
+    if (!image) return follow_type(inst, source->type);
     if (inst->op == Op::CopyObject || (inst->is(kChain) && inst->arg_count == 1)) {
       if (source->block) source->set(inst->flags & kNonUniform);
       replace(inst, source);
@@ -96,6 +96,13 @@ class SamplerCombiner {
       source->arg(0)->set(inst->flags & kNonUniform);
       replace(inst, source->arg(0));
     }
+  }
+
+  /// An OpSampledImage may have another Depth than its image, but the load in its place has not.
+  static void follow_type(Inst* inst, Inst* source_type) {
+    if (inst->op == Op::CopyObject && is_image(source_type)) inst->type = source_type;
+    if (inst->op == Op::Image && source_type->op == Op::TypeSampledImage)
+      inst->type = source_type->arg(0);
   }
 
   /// Only the image's value may have other uses.

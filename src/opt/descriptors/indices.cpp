@@ -2,6 +2,8 @@
 // opaque value that comes from such an index. Each instruction that consumes a handle becomes a
 // switch with a case for each element, which computes the handles again from a constant index. A
 // copy that still consumes another array's handle is treated likewise in its turn.
+#include <algorithm>
+
 #include "ir/types.hpp"
 #include "ir/walk.hpp"
 #include "opt/control/branches.hpp"
@@ -55,7 +57,7 @@ class IndexBrancher {
                     ": ", why);
   }
 
-  bool has_computed_index(Inst* chain) {
+  static bool has_computed_index(const Inst* chain) {
     const Inst* variable = chain->arg(0);
     if (!chain->is(kChain) || chain->arg_count < 2 || chain->arg(1)->is(kConstant) ||
         variable->op != Op::Variable || !is_array(pointee_of(variable)) ||
@@ -63,16 +65,23 @@ class IndexBrancher {
         !find_decoration(variable, Decoration::Binding))
       return false;
     // OpenGL also binds loose uniforms.
-    if (storage_of(variable) == StorageClass::UniformConstant &&
-        is_plain_data(pointee_of(variable)))
-      return false;
-    const uint32_t length = member_count(pointee_of(variable));
-    if (length == 0) context_.remark(chain, "the index stays: the array's length is not known");
-    if (length == 1) {
+    return storage_of(variable) != StorageClass::UniformConstant ||
+           !is_plain_data(pointee_of(variable));
+  }
+
+  static uint32_t array_length(const Inst* chain) {
+    return member_count(pointee_of(chain->arg(0)));
+  }
+
+  void add_chain(Inst* chain) {
+    if (array_length(chain) > 1) {
+      handles_.set(chain, {chain, 0});
+    } else if (array_length(chain) == 1) {
       chain->set_arg(1, module_.uint_constant(0));
       changed_ = true;
+    } else {
+      context_.remark(chain, "the index stays: the array's length is not known");
     }
-    return length > 1;
   }
 
   /// The deepest handle among its operands, or null.
@@ -88,13 +97,13 @@ class IndexBrancher {
   static bool gives_handle(const Inst* inst) {
     if (inst->op == Op::Load && storage_of(inst->arg(0)) != StorageClass::UniformConstant)
       return false;
-    return inst->is(kRemovable) && !is_plain_data(inst->type) && !inst->type->has(kStorageOnly);
+    return inst->is(kRemovable) && (is_pointer(inst->type) || is_opaque(inst->type));
   }
 
   void classify(Inst* inst) {
     if (inst->is(kDebug) || inst->op == Op::Phi) return;
     const Handle* source = source_of(inst);
-    if (!source && has_computed_index(inst)) handles_.set(inst, {inst, 0});
+    if (!source && has_computed_index(inst)) add_chain(inst);
     if (!source) return;
     if (!gives_handle(inst)) return consumers_.push_back(inst);
     if (source->depth == kMaxDepth) refuse(*source, "an element is passed on too often");
@@ -107,7 +116,7 @@ class IndexBrancher {
 
   void branch_around(Inst* consumer) {
     const Handle source = *source_of(consumer);
-    const uint32_t length = member_count(pointee_of(source.chain->arg(0)));
+    const uint32_t length = array_length(source.chain);
     if (consumer->is(kTerminator) || (has_value(consumer) && !is_plain_data(consumer->type)))
       return refuse(source, "what an element gives cannot go through a phi");
     if (length > kMaxCases || !context_.afford(uint64_t{length} * (source.depth + 4)) ||
@@ -121,7 +130,9 @@ class IndexBrancher {
     std::vector<Inst*> targets = {index, merge->label};
     std::vector<uint32_t> values;
     std::vector<Inst*> results;
-    for (uint32_t i = 0; i < length; ++i) {
+    // Indices are signed, so one of 8 bits reaches only so far.
+    const uint32_t cases = width_of(index->type) == 8 ? std::min(length, 128u) : length;
+    for (uint32_t i = 0; i < cases; ++i) {
       Block* block = module_.add_block(*header->function);
       block->depth = header->depth + 1;
       std::map<const Inst*, Inst*> copies;
@@ -130,7 +141,6 @@ class IndexBrancher {
       targets.push_back(block->label);
       values.push_back(i);
       if (width_of(index->type) > 32) values.push_back(0);
-      if (is_last_value(index->type, i)) break;
     }
     header->merge = module_.make(Op::SelectionMerge, nullptr, {merge->label}, {0});
     module_.rewrite(header->terminator(), Op::Switch, Insts(targets), Literals(values));
@@ -145,11 +155,6 @@ class IndexBrancher {
     replace(consumer, phi);
   }
 
-  /// Whether a narrow index can go no higher. Indices are signed.
-  static bool is_last_value(Inst* type, uint32_t value) {
-    return width_of(type) == 8 && value == INT8_MAX;
-  }
-
   /// Appends `inst` and the handles that it needs to `block`, with `element` for the chain's index.
   Inst* copy(Inst* inst, const Inst* chain, uint32_t element, Block* block,
              std::map<const Inst*, Inst*>& copies) {
@@ -160,8 +165,7 @@ class IndexBrancher {
     }
     // An image and its sampler often share an index, and then share the switch.
     if (inst->is(kChain) && handles_.find(inst) && handles_.find(inst)->chain == inst &&
-        inst->arg(1) == chain->arg(1) &&
-        member_count(pointee_of(inst->arg(0))) == member_count(pointee_of(chain->arg(0))))
+        inst->arg(1) == chain->arg(1) && array_length(inst) == array_length(chain))
       made->set_arg(1, module_.uint_constant(element));
     block->insert(nullptr, made);
     classify(made);

@@ -167,7 +167,7 @@ class SamplerSplitter {
     for (Inst* arg : call->args().subspan(1)) {
       if (const Parts* parts = parts_.find(arg)) {
         args.insert(args.end(), {parts->image, parts->sampler});
-      } else if (arg->op == Op::SampledImage) {
+      } else if (arg->op == Op::SampledImage && arg->arg(0)->type == arg->type->arg(0)) {
         args.insert(args.end(), {arg->arg(0), arg->arg(1)});
       } else {
         if (is_combined(arg->type)) refuse(arg, call);

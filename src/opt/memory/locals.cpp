@@ -63,18 +63,22 @@ class LocalFinder {
 
   [[gnu::always_inline]] void visit(Inst* inst) {
     if (inst->op == Op::CopyMemory) return lower_copy(inst);
-    if (inst->is(kDebug)) {
-      const Pointer* declared = pointers_.find(inst->arg(kDebugValue));
-      if (declared && declared->path.empty() && is_debug(inst, DebugOp::DebugDeclare)) {
-        declared->local->declares.push_back(inst);
-      } else if (declared) {
-        erase(inst);
-      }
-      return;
-    }
+    if (inst->is(kDebug)) return visit_debug(inst);
     const Pointer* base = pointers_.find(inst->arg(0));
     const bool is_done = !base || track(inst, *base);
     for (size_t i = is_done; i < inst->arg_count; ++i) escape(inst->arg(i));
+  }
+
+  /// A declaration follows its variable. Any other mention of a pointer would outlive it.
+  [[gnu::noinline]] void visit_debug(Inst* inst) {
+    size_t mentions = 0;
+    for (const Inst* arg : inst->each_arg()) mentions += pointers_.find(arg) != nullptr;
+    const Pointer* declared = mentions == 1 ? pointers_.find(inst->arg(kDebugValue)) : nullptr;
+    if (declared && declared->path.empty() && is_debug(inst, DebugOp::DebugDeclare)) {
+      declared->local->declares.push_back(inst);
+    } else if (mentions) {
+      erase(inst);
+    }
   }
 
   /// Whether `inst` is an access or a derived pointer that the passes understand.
