@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <ostream>
+#include <unordered_map>
 #include <utility>
 
 #include "pool.hpp"
@@ -20,10 +21,18 @@ struct Workspace {
   Optimizer optimizer;
   OptimizerOptions draft;
   const std::vector<Flag> flags = flags_of(draft);
+  std::unordered_map<std::string_view, const Flag*> by_name;
+
+  Workspace() {
+    for (const Flag& flag : flags) by_name.emplace(flag.name, &flag);
+  }
 
   Result<void> add(const Request& request) {
     if (request.apply) return request.apply(draft);
-    const Result<void> added = apply_flags({&request.flag, 1}, flags);
+    // Most have no value, and need not be parsed.
+    const auto whole = by_name.find(request.flag);
+    const Result<void> added =
+        whole != by_name.end() ? whole->second->set() : apply_flags({&request.flag, 1}, flags);
     return added && request.next_flag ? apply_flags(request.next_flag, flags) : added;
   }
   bool has_work() const {

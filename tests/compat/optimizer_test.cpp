@@ -138,8 +138,8 @@ TEST_F(Passes, EachFunctionIsAFlagThatRunsOrIsRefusedByName) {
     EXPECT_TRUE(run(create())) << messages.text;
     EXPECT_TRUE(SpirvTools(SPV_ENV_VULKAN_1_3).Validate(module));
   }
-  EXPECT_TRUE(run(CreateScalarReplacementPass(), CreateLoopUnrollPass(true),
-                  CreateConvertToSampledImagePass({})))
+  EXPECT_TRUE(run(CreateScalarReplacementPass(7), CreateReduceLoadSizePass(0.25),
+                  CreateLoopUnrollPass(true), CreateConvertToSampledImagePass({})))
       << messages.text;
 
   const auto expect_refusal = [&](Token token, const std::string& flag) {
