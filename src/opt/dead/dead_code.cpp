@@ -143,7 +143,15 @@ class DeadCodeRemover {
     return live(inst);
   }
 
+  /// glslang makes such a store to an output that it does not list, when HLSL returns no members.
+  static bool stores_nothing(const Inst* inst) {
+    if (inst->op != Op::Store) return false;
+    const Inst* type = inst->arg(1)->type;
+    return type->arg_count == 0 && type->op == Op::TypeStruct && inst->literal(0) == 0;
+  }
+
   bool is_needed_effect(Inst* inst) {
+    if (stores_nothing(inst)) return false;
     Inst* variable = local_written_by(inst);
     if (!variable || (variable->mark != has_stores_ && members_of(variable))) return true;
     if (std::exchange(variable->mark, has_stores_) != has_stores_) stores_of(variable) = 0;

@@ -81,3 +81,7 @@ Material pick(float x) {
   return material(albedo, 0);
 }
 PIXEL { return shade(pick(uv.x), uv); }
+
+//// struct_empty_result frag
+struct Nothing {};
+Nothing main() { Nothing none; return none; }
