@@ -34,6 +34,12 @@ using Words = std::span<const uint32_t>;
 
 inline constexpr uint32_t kMagic = 0x07230203;
 
+/// A loader's search path may pair one of these libraries with SPIRV-Tools' own libSPIRV-Tools,
+/// whose handles hold something else.
+inline bool has_own_handles() {
+  return std::string_view(spvSoftwareVersionDetailsString()).starts_with("spry ");
+}
+
 /// Null is no module, whatever its size is said to be.
 inline Words words_at(const uint32_t* data, size_t size) { return {data, data ? size : 0}; }
 

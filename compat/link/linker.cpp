@@ -8,6 +8,7 @@ namespace spvtools {
 
 spv_result_t Link(const Context& context, const uint32_t* const* modules, const size_t* sizes,
                   size_t count, std::vector<uint32_t>* linked, const LinkerOptions& options) {
+  if (!spry::compat::has_own_handles()) return SPV_ERROR_INTERNAL;
   if (!context.CContext() || !linked) return SPV_ERROR_INVALID_POINTER;
   const auto fail = [&](spv_result_t code, const std::string& message) {
     linked->clear();

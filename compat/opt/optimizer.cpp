@@ -103,12 +103,20 @@ bool Optimizer::Run(const uint32_t* words, size_t size, std::vector<uint32_t>* o
 
 bool Optimizer::Run(const uint32_t* words, const size_t size, std::vector<uint32_t>* optimized,
                     const ValidatorOptions& rules, bool skip_validation) const {
-  spv_optimizer_options_t options = {!skip_validation, *spv_validator_options(rules)};
-  return Run(words, size, optimized, &options);
+  OptimizerOptions options;
+  options.set_run_validator(!skip_validation);
+  options.set_validator_options(rules);
+  return Run(words, size, optimized, options);
 }
 
 bool Optimizer::Run(const uint32_t* words, const size_t size, std::vector<uint32_t>* optimized,
                     const spv_optimizer_options options) const {
+  if (!spry::compat::has_own_handles()) {
+    Reporter(impl_->context)
+        .tell(SPV_MSG_ERROR,
+              "spry's libSPIRV-Tools-opt needs spry's libSPIRV-Tools, but another was loaded");
+    return false;
+  }
   if (!spry::compat::run(*impl_, options ? *options : spv_optimizer_options_t(),
                          spry::compat::words_at(words, size), *optimized))
     return false;

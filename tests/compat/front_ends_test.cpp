@@ -90,6 +90,14 @@ TEST_F(FrontEnds, Hlsl) {
   }
 }
 
+TEST_F(FrontEnds, HalfASwitchIsAnError) {
+  const Outcome outcome = run_program(
+      {"/usr/bin/env", "LD_PRELOAD=" + build_path("compat/libSPIRV-Tools-opt.so"),
+       tool_path("glslc"), "-O", source_path("examples/stages/unlit.frag"), "-o", folder / "out"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.err.find("needs spry's libSPIRV-Tools"), std::string::npos) << outcome.err;
+}
+
 TEST_F(FrontEnds, Assembly) {
   const Arguments print = {"glslc", "-S", source_path("examples/stages/unlit.frag")};
   ASSERT_EQ(run(print, false).status, 0);
