@@ -58,27 +58,30 @@ Result<void> check_phi_labels(const Function& function) {
   return {};
 }
 
-Result<void> check_dominance(Module& module, Function& function, Arena& scratch) {
+Result<void> check_cfg(Module& module, Function& function, Arena& scratch) {
   if (Result<void> checked = check_phi_labels(function); !checked) return checked;
   normalize_cfg(module, function, scratch);
-  for (const Block* block : function.blocks) {
-    if (block->depth > kMaxReadNesting) {
-      return error_at(block->label,
-                      concat("is nested in more than ", kMaxReadNesting, " constructs"));
-    }
-    for (const Inst* inst : block->insts) {
-      if (inst->op == Op::FunctionCall && !may_be_function(inst->arg(0)))
-        return bad_use(inst, inst->arg(0), "which is not a function");
-      const Insts args(inst->operands, inst->arg_count);
-      const bool is_phi = inst->op == Op::Phi;
-      const size_t values = inst->next ? args.size() : args.size() - block->targets().size();
-      for (size_t i = 0; i < values; i += 1 + is_phi) {
-        if (is_plainly_available(args[i], inst) && !is_phi) continue;
-        const char* fault = fault_in_use(args[i], inst, is_phi ? args[i + 1]->block : block);
-        if (!fault) continue;
-        if (!is_non_semantic(inst)) return bad_use(inst, args[i], fault);
-        inst->set_arg(i, lost_operand(module, inst, args[i]));
-      }
+  if (function.depth <= kMaxReadNesting) return {};
+  const Block* deep = *std::find_if(function.blocks.begin(), function.blocks.end(),
+                                    [](Block* block) { return block->depth > kMaxReadNesting; });
+  return error_at(deep->label, concat("is nested in more than ", kMaxReadNesting, " constructs"));
+}
+
+Result<void> check_dominance(Module& module, Insts users) {
+  for (const Inst* inst : users) {
+    const Block* block = inst->block;
+    if (!block->reachable) continue;  // it is gone, or its function is frozen
+    if (inst->op == Op::FunctionCall && !may_be_function(inst->arg(0)))
+      return bad_use(inst, inst->arg(0), "which is not a function");
+    const Insts args(inst->operands, inst->arg_count);
+    const bool is_phi = inst->op == Op::Phi;
+    const size_t values = inst->next ? args.size() : args.size() - block->targets().size();
+    for (size_t i = 0; i < values; i += 1 + is_phi) {
+      if (is_plainly_available(args[i], inst) && !is_phi) continue;
+      const char* fault = fault_in_use(args[i], inst, is_phi ? args[i + 1]->block : block);
+      if (!fault) continue;
+      if (!is_non_semantic(inst)) return bad_use(inst, args[i], fault);
+      inst->set_arg(i, lost_operand(module, inst, args[i]));
     }
   }
   return {};
@@ -88,13 +91,14 @@ Result<void> check_dominance(Module& module, Function& function, Arena& scratch)
 
 Result<void> load_module(Module& module, binary::Words words, Arena& scratch,
                          uint32_t max_id_bound) {
-  if (Result<void> read = read_module(module, words, scratch, max_id_bound); !read) return read;
+  const Arena::Scope scope(scratch);
+  const Result<Insts> unchecked = read_module(module, words, scratch, max_id_bound);
+  if (!unchecked) return unchecked.error();
   const Slots offsets(module);
   for (Function* function : module.functions) {
-    if (Result<void> checked = check_dominance(module, *function, scratch); !checked)
-      return checked;
+    if (Result<void> checked = check_cfg(module, *function, scratch); !checked) return checked;
   }
-  return {};
+  return check_dominance(module, *unchecked);
 }
 
 }  // namespace spry::analysis

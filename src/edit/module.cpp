@@ -175,7 +175,7 @@ Module::~Module() = default;
 Result<void> Module::load(std::span<const uint32_t> words) {
   auto loaded = std::make_unique<State::Loaded>(words.size());
   Arena scratch;
-  if (Result<void> read = ir::read_module(loaded->module, words, scratch); !read) return read;
+  if (const auto read = ir::read_module(loaded->module, words, scratch); !read) return read.error();
   state_->loaded = std::move(loaded);
   state_->error.reset();
   ++state_->generation;

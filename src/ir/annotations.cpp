@@ -1,7 +1,5 @@
 #include "ir/annotations.hpp"
 
-#include "ir/io.hpp"
-
 namespace spry::ir {
 namespace {
 
@@ -31,7 +29,7 @@ uint16_t flag_besides(Decoration kind, uint32_t parameter, const Facts& facts) {
 
 }  // namespace
 
-void AnnotationReader::attach(Inst* target, Inst* note) {
+inline void AnnotationReader::attach(Inst* target, Inst* note) {
   if (!is_name(note)) {
     const bool on_member = is_on_member(note);
     const auto kind = Decoration(note->literal(on_member));
@@ -66,19 +64,27 @@ Inst* AnnotationReader::as_member_decoration(const Inst* note, uint32_t member) 
   return copy;
 }
 
-Result<void> AnnotationReader::attach() {
-  for (const Note& note : reversed(notes_)) attach(note.target, note.note);
+void AnnotationReader::attach() {
+  for (const uint32_t* first : reversed(notes_)) {
+    Inst* target = nullptr;
+    Inst* note = decoder_.decode_annotation({first, binary::length_of(*first)}, target);
+    attach(target, note);
+  }
+}
 
+void AnnotationReader::flatten_groups() {
   size_t expansion = 0;
   for (const Inst* use : group_uses_) {
     const Inst* group = use->arg(0);
-    if (group->op != Op::DecorationGroup) return error_at(use, "does not name a decoration group");
+    if (group->op != Op::DecorationGroup)
+      return decoder_.fail(error_at(use, "does not name a decoration group"));
     for (size_t i = 1; i < use->arg_count; ++i) {
-      if (use->arg(i)->op == Op::DecorationGroup) return error_at(use, "decorates a group");
+      if (use->arg(i)->op == Op::DecorationGroup)
+        return decoder_.fail(error_at(use, "decorates a group"));
       for (const Inst* note = group->annotations; note; note = note->next) {
         if ((expansion += 1 + note->literal_count + note->arg_count) > kMaxGroupExpansion) {
-          return error_at(use, "expands to over four million words of decorations",
-                          ErrorCode::Limit);
+          return decoder_.fail(
+              error_at(use, "expands to over four million words of decorations", ErrorCode::Limit));
         }
         if (is_name(note)) continue;
         attach(use->arg(i), use->op == Op::GroupDecorate
@@ -87,7 +93,6 @@ Result<void> AnnotationReader::attach() {
       }
     }
   }
-  return {};
 }
 
 }  // namespace spry::ir

@@ -30,7 +30,7 @@ Decoder::Decoder(Module& module, Words words, Arena& scratch)
           std::min<size_t>(words.size(), binary::kMaxInstructionWords))) {}
 
 void Decoder::fail(Error error) {
-  if (!error_) error_ = std::move(error);
+  if (!error_ || error.word_offset < error_->word_offset) error_ = std::move(error);
 }
 
 Inst* Decoder::mention_first(Words words, size_t i) {
@@ -75,6 +75,17 @@ binary::OperandContext Decoder::context_of(Op op, Words words) {
   return {.case_words = (type->literal(0) - 1) / 32 + 1};
 }
 
+Inst* Decoder::decode(Op op, Words words) {
+  const Outline* outline = grammar::outline(op);
+  if (!outline || !fits(*outline, words)) return decode_irregular(op, words);
+  Inst* inst = define(op, words, outline->first_operand);
+  if (!outline->literals && outline->tail <= Outline::Ids)
+    return with_args(inst, words, outline->first_operand);
+  const size_t end =
+      outline->tail > Outline::Ids ? words.size() : outline->literals_at + outline->literals;
+  return with_operands(inst, words, outline->first_operand, outline->literals_at, end);
+}
+
 /// A few instructions are too common for the grammar, though they have no outline.
 Inst* Decoder::decode_irregular(Op op, Words words) {
   const size_t size = words.size();
@@ -86,12 +97,28 @@ Inst* Decoder::decode_irregular(Op op, Words words) {
       return with_args(define(glsl(GlslOp(words[4])), words, 3), words, kExtInstOperands);
     }
   }
-  const bool has_two_literals = (op == Op::Load && size == 6) || (op == Op::Store && size == 5);
-  if (has_two_literals && MemoryAccess(words[size - 2]) == MemoryAccess::Aligned) {
-    const size_t first = op == Op::Load ? 3 : 1;
-    return with_operands(define(op, words, first), words, first, size - 2, size);
+  if (op == Op::EntryPoint && size > 3 && is_plain(OperandKind::ExecutionModel, words[1])) {
+    if (const size_t name = binary::string_words(words.subspan(3))) {
+      for (size_t i = 1; i < size; ++i) is_id_[i] = i == 2 || i >= 3 + name;
+      return with_mixed_operands(define(op, words, 1), words, 1, 1 + name);
+    }
   }
-  return decode_by_grammar(op, words, nullptr);
+  if (!ends_with_two_literals(op, words)) return decode_by_grammar(op, words, nullptr);
+  const size_t first = op == Op::Load ? 3 : 1;
+  return with_operands(define(op, words, first), words, first, size - 2, size);
+}
+
+bool Decoder::ends_with_two_literals(Op op, Words words) {
+  const size_t size = words.size();
+  switch (op) {
+    case Op::Load: return size == 6 && MemoryAccess(words[4]) == MemoryAccess::Aligned;
+    case Op::Store: return size == 5 && MemoryAccess(words[3]) == MemoryAccess::Aligned;
+    case Op::Source: return size == 3 && is_plain(OperandKind::SourceLanguage, words[1]);
+    case Op::MemoryModel:
+      return size == 3 && is_plain(OperandKind::AddressingModel, words[1]) &&
+             is_plain(OperandKind::MemoryModel, words[2]);
+    default: return false;
+  }
 }
 
 Inst* Decoder::decode_by_grammar(Op op, Words words, Inst* target) {

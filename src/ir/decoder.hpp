@@ -50,25 +50,60 @@ class Decoder {
 
   /// `words` is one instruction of the module, and no annotation. It is an OpNop if it is
   /// malformed.
-  [[gnu::always_inline]] Inst* decode(Op op, Words words) {
+  Inst* decode(Op op, Words words);
+
+  // These two give null for all but the commonest instructions in their plainest forms. There one
+  // jump leads to straight code, where `decode` has several branches to mispredict.
+
+  /// A type, a constant or a variable.
+  [[gnu::always_inline]] Inst* decode_common_global(Op op, Words words) {
+    if (words.size() != 4) return nullptr;
+    words = words.first(4);
+    switch (op) {
+      case Op::Variable:
+        if (!is_plain(OperandKind::StorageClass, words[3])) return nullptr;
+        [[fallthrough]];
+      case Op::Constant: return value(op, words, 3);
+      case Op::TypePointer:
+        if (!is_plain(OperandKind::StorageClass, words[2])) return nullptr;
+        return as_type(with_operands(define(op, words, 2), words, 2, 2, 3));
+      case Op::TypeVector: return as_type(with_operands(define(op, words, 2), words, 2, 3, 4));
+      default: return nullptr;
+    }
+  }
+
+  /// An instruction that computes, loads or stores.
+  [[gnu::always_inline]] Inst* decode_common_code(Op op, Words words) {
+    const size_t size = words.size();
+    switch (op) {
+      case Op::Load: return size == 4 ? value(op, words.first(4), 4) : nullptr;
+      case Op::Store:
+        return size == 3 ? with_operands(define(op, words, 1), words, 1, 3, 3) : nullptr;
+      case Op::CompositeExtract: return size == 5 ? value(op, words.first(5), 4) : nullptr;
+      case Op::VectorShuffle: return size > 5 ? value(op, words, 5) : nullptr;
+      case Op::Variable:
+        if (size != 4 || StorageClass(words[3]) != StorageClass::Function) return nullptr;
+        return value(op, words.first(4), 3);
+      default: break;
+    }
     const Outline* outline = grammar::outline(op);
-    if (!outline || !fits(*outline, words)) return decode_irregular(op, words);
-    Inst* inst = define(op, words, outline->first_operand);
-    if (!outline->literals && outline->tail <= Outline::Ids)
-      return with_args(inst, words, outline->first_operand);
-    const size_t end =
-        outline->tail > Outline::Ids ? words.size() : outline->literals_at + outline->literals;
-    return with_operands(inst, words, outline->first_operand, outline->literals_at, end);
+    if (!outline || !(traits_of(op) & kRepeatable) || outline->first_operand != 3 ||
+        outline->literals || outline->tail > Outline::Ids || !outline->length)
+      return nullptr;
+    if (size != outline->length && (size < outline->length || outline->tail == Outline::None))
+      return nullptr;
+    return with_args(define(op, words, 3), words, 3);
   }
 
   /// A name or a decoration. Its first operand is the `target`, and is not among its arguments.
-  [[gnu::always_inline]] Inst* decode_annotation(Op op, Words words, Inst*& target) {
+  [[gnu::always_inline]] Inst* decode_annotation(Words words, Inst*& target) {
+    const Op op = binary::opcode_of(words[0]);
     target = words.size() > 1 ? mention(words, 1) : module_.none();
     if (!is_literal_annotation(op, words)) return decode_by_grammar(op, words, target);
     return with_operands(define(op, words, 1), words, 2, 2, words.size());
   }
 
-  /// Keeps the first error.
+  /// Keeps the error that lies first.
   [[gnu::cold]] void fail(Error error);
 
   /// Call at the end of the module. Checks that each id is defined, and each result type a type.
@@ -169,7 +204,14 @@ class Decoder {
     return inst;
   }
 
+  /// One with a type and a result, then ids, then literals from the word `literals` on.
+  [[gnu::always_inline]] Inst* value(Op op, Words words, size_t literals) {
+    return with_operands(define(op, words, 3), words, 3, literals, words.size());
+  }
+  static Inst* as_type(Inst* inst) { return inst->traits |= kType, inst; }
+
   Inst* decode_irregular(Op op, Words words);
+  static bool ends_with_two_literals(Op op, Words words);
   /// `target` is null unless it is an annotation.
   Inst* decode_by_grammar(Op op, Words words, Inst* target);
   Inst* with_mixed_operands(Inst* inst, Words words, size_t first, size_t literal_count);

@@ -18,18 +18,15 @@ namespace spry::ir {
 ///  - what a non-semantic instruction names but cannot use, such as a label, is `lost_operand`;
 ///  - functions are made of blocks, with phis first and one terminator last;
 ///  - branches and merge instructions name blocks of their own function.
-/// analysis::load_module adds the checks that need a CFG.
-Result<void> read_module(Module& module, binary::Words words, Arena& scratch,
-                         uint32_t max_id_bound = UINT32_MAX);
+/// analysis::load_module adds the checks that need a CFG. For those it gives, in `scratch`, the
+/// phis, the calls, and what uses more than globals and the earlier values of its own block.
+Result<Insts> read_module(Module& module, binary::Words words, Arena& scratch,
+                          uint32_t max_id_bound = UINT32_MAX);
 
 /// Where an instruction lay in the input. It holds after reading, until the slots are used again.
 inline uint32_t& word_offset(const Inst* inst) { return Slots::of(inst); }
 /// Likewise after writing: its id in the output.
 inline uint32_t& written_id(const Inst* inst) { return Slots::of(inst); }
-
-/// The reader's second step: cuts a function's flat list into blocks, and turns lines and scopes
-/// into locations.
-Result<void> form_blocks(Module& module, Function& function);
 
 /// Whether the mode asks for rounding that the host lacks.
 constexpr bool is_odd_rounding(ExecutionMode mode) {

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "ir/annotations.hpp"
+#include "ir/block_former.hpp"
 #include "ir/debug.hpp"
 #include "ir/decoder.hpp"
 #include "ir/types.hpp"
@@ -24,21 +25,24 @@ class Reader {
         words_(words),
         rest_(words.subspan(binary::kHeaderWords)),
         decoder_(module, words, scratch),
-        annotations_(module, scratch),
+        annotations_(module, decoder_, scratch),
+        blocks_(module, scratch, words.size()),
         section_(&module.preamble) {}
 
-  Result<void> read() {
+  Result<Insts> read() {
     for (Words words; !(words = next()).empty();) {
       const Op op = binary::opcode_of(words[0]);
       if (is_annotation(op)) {
-        Inst* target = nullptr;
-        Inst* note = decoder_.decode_annotation(op, words, target);
-        annotations_.add(target, note);
+        annotations_.add(words);
         section_ = &module_.unknown_annotations;
+      } else if (Inst* inst = is_late() ? nullptr : decoder_.decode_common_global(op, words)) {
+        inst->location = line_;
+        add_to(module_.globals, inst);
       } else {
         place(decoder_.decode(op, words));
       }
     }
+    annotations_.attach();
     if (decoder_.error()) return *decoder_.error();
     if (!has_memory_model_)
       return Error{"truncated or malformed: there is no OpMemoryModel", words_.size(),
@@ -68,29 +72,29 @@ class Reader {
     decoder_.fail(error_at(inst, concat("cannot be ", where, " a function")));
   }
 
-  /// Reads up to OpFunctionEnd, into a flat list.
-  void read_function(Inst* definition) {
-    Function& function = module_.add_function(definition);
+  bool is_late() const { return section_ == &module_.trailer; }
+
+  /// Reads up to OpFunctionEnd.
+  [[gnu::noinline]] void read_function(Inst* definition) {
     module_.facts.opaque_results |= is_opaque(definition->type);
-    definition->location = line_;
+    definition->location = std::exchange(line_, 0);
     section_ = &module_.trailer;
-    Block* const outside = definition->block;
-    InstList body;
+    blocks_.begin(module_.add_function(definition));
     for (Words words; !(words = next()).empty();) {
-      Inst* inst = decoder_.decode(binary::opcode_of(words[0]), words);
-      if (inst->op == Op::FunctionEnd) {
-        function.frozen_body = body;
-        line_ = 0;
-        return;
+      const Op op = binary::opcode_of(words[0]);
+      if (Inst* plain = decoder_.decode_common_code(op, words)) {
+        blocks_.add_plain(plain);
+        continue;
       }
+      Inst* inst = decoder_.decode(op, words);
+      if (inst->op == Op::FunctionEnd) return blocks_.end();
       if (inst->op == Op::Function || is_annotation(inst->op)) [[unlikely]]
         misplaced(inst, "inside");
       if (inst->is(kAdjoins)) [[unlikely]] {
         inst->set(kPinned);
         module_.facts.has_unknown = true;
       }
-      inst->block = outside;
-      body.push_back(inst);
+      blocks_.add(inst);
     }
     decoder_.fail(
         {"truncated: the last function has no OpFunctionEnd", words_.size(), ErrorCode::Malformed});
@@ -151,8 +155,7 @@ class Reader {
         info->op_class == grammar::OpClass::Function) {
       return misplaced(inst, "outside");
     }
-    const bool is_late = section_ == &module_.trailer;
-    if (is_late && is_declaration(inst->op, *info)) return misplaced(inst, "after");
+    if (is_late() && is_declaration(inst->op, *info)) return misplaced(inst, "after");
     if (info->is_type) inst->traits |= kType;
     module_.facts.images |= is_image(inst);
     if (info->is_type && inst->op > Op::TypeForwardPointer) {
@@ -160,7 +163,7 @@ class Reader {
     }
     if (inst->is(kAdjoins)) pin_everything_ = module_.facts.has_unknown = true;
     inst->location = line_;
-    add_to(is_late ? module_.trailer : module_.globals, inst);
+    add_to(is_late() ? module_.trailer : module_.globals, inst);
   }
 
   void note_capability(Capability capability) {
@@ -192,24 +195,30 @@ class Reader {
     return !(type->literal(0) == 8 ? has_int8_ : has_int16_);
   }
 
-  Result<void> check_global(Inst* inst) {
+  /// Whether all that it names are globals, and come before it.
+  static bool names_earlier_globals(const Inst* inst) {
+    bool all = true;
+    for (const Inst* arg : inst->each_arg())
+      all &= !arg->block & (word_offset(arg) < word_offset(inst));
+    return all;
+  }
+
+  [[gnu::cold]] void check_operands(Inst* inst) {
     for (Inst*& arg : inst->args()) {
       if (arg->op == Op::Function) continue;
       if (arg->block && is_non_semantic(inst)) {
         arg = lost_operand(module_, inst, arg);
-        continue;
-      }
-      if (arg->block) return error_at(inst, concat("uses %", arg->id, ", which is in a function"));
-      if (word_offset(arg) >= word_offset(inst) && !is_pointer(arg) &&
-          !grammar::is_ext_inst(inst->op) && inst->op != Op::GraphEntryPointARM) {
-        return error_at(inst, concat("uses %", arg->id, " before its definition"));
+      } else if (arg->block) {
+        decoder_.fail(error_at(inst, concat("uses %", arg->id, ", which is in a function")));
+      } else if (word_offset(arg) >= word_offset(inst) && !is_pointer(arg) &&
+                 !grammar::is_ext_inst(inst->op) && inst->op != Op::GraphEntryPointARM) {
+        decoder_.fail(error_at(inst, concat("uses %", arg->id, " before its definition")));
       }
     }
-    return inst->is(kType) ? check_type(inst) : Result<void>();
   }
 
   /// It also gives the type the flags that it has from its parts.
-  Result<void> check_type(Inst* inst) const {
+  void check_type(Inst* inst) {
     for (const Inst* arg : inst->each_arg()) {
       if (is_aggregate(inst) && arg->is(kType) && !has_null(arg))
         inst->set(kLacksNull | (is_plain_data(arg) ? 0u : kHoldsOpaque));
@@ -218,19 +227,19 @@ class Reader {
     }
     if (is_storage_only(inst)) inst->set(kStorageOnly);
     if (inst->op == Op::TypeVector && inst->literal(0) == 0)
-      return error_at(inst, "has no components");
+      decoder_.fail(error_at(inst, "has no components"));
     if (inst->op == Op::TypeMatrix && inst->literal(0) - 1 >= kMaxLanes)
-      return error_at(inst, "must have 1 to 16 columns");
-    return {};
+      decoder_.fail(error_at(inst, "must have 1 to 16 columns"));
   }
 
-  Result<void> finish() {
-    if (Result<void> decoded = decoder_.finish(); !decoded) return decoded;
+  Result<Insts> finish() {
+    if (Result<void> decoded = decoder_.finish(); !decoded) return decoded.error();
     if (pin_everything_) decoder_.pin_all();
-    if (Result<void> attached = annotations_.attach(); !attached) return attached;
+    annotations_.flatten_groups();
 
     for (Inst* inst : module_.globals) {
-      if (Result<void> checked = check_global(inst); !checked) return checked;
+      if (!names_earlier_globals(inst)) check_operands(inst);
+      if (inst->is(kType)) check_type(inst);
       Inst* equal = module_.intern(inst);
       if (equal != inst && !inst->is(kType) && !inst->has(kPinned) &&
           inst->mark != tells_types_apart_) {
@@ -238,13 +247,9 @@ class Reader {
         module_.globals.remove(inst);
       }
     }
-    for (Inst* inst : module_.trailer) {
-      if (Result<void> checked = check_global(inst); !checked) return checked;
-    }
-    for (Function* function : module_.functions) {
-      if (Result<void> formed = form_blocks(module_, *function); !formed) return formed;
-    }
-    return {};
+    for (Inst* inst : module_.trailer) check_operands(inst);
+    if (decoder_.error()) return *decoder_.error();
+    return blocks_.finish();
   }
 
   Module& module_;
@@ -252,6 +257,7 @@ class Reader {
   Words rest_;  // what has not been read
   Decoder decoder_;
   AnnotationReader annotations_;
+  BlockFormer blocks_;
 
   // Cooperative matrices and the like must differ, and may do so only in the ids of equal
   // constants.
@@ -275,7 +281,7 @@ Error error_at(const Inst* inst, std::string_view reason, ErrorCode code) {
   return Error{message, word_offset(inst), code};
 }
 
-Result<void> read_module(Module& module, Words words, Arena& scratch, uint32_t max_id_bound) {
+Result<Insts> read_module(Module& module, Words words, Arena& scratch, uint32_t max_id_bound) {
   std::vector<uint32_t> swapped;
   const Result<binary::Header> header = binary::read_header(words, swapped);
   if (!header) return header.error();
@@ -285,7 +291,6 @@ Result<void> read_module(Module& module, Words words, Arena& scratch, uint32_t m
   }
   module.header = *header;
   const Slots offsets(module);
-  const Arena::Scope scope(scratch);
   return Reader(module, words, scratch).read();
 }
 

@@ -35,7 +35,7 @@ Computed::Computed(Context& context, const Values& values)
   };
   // A constant may name a variable or a function, and an error must give the module's own offset.
   if (!read(constants_of(context.index, context.scratch))) {
-    if (Result<void> whole = read(context.index.words); !whole) {
+    if (const Result<Insts> whole = read(context.index.words); !whole) {
       context.index.fail(whole.error());
       return;
     }
