@@ -94,6 +94,8 @@ constexpr Outline outline_of(const InstructionInfo& info) {
   if (!outline.literals && outline.tail != Outline::Literals)
     outline.literals_at = outline.first_operand;
   outline.length = length;
+  outline.is_value_of_ids =
+      outline.first_operand == 3 && !outline.literals && outline.tail <= Outline::Ids;
   return outline;
 }
 

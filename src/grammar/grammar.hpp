@@ -83,7 +83,8 @@ struct Outline {
   OperandKind enumerant = OperandKind::LiteralInteger;
   // These and `first_operand` hold even where the outline does not apply.
   OpClass op_class = OpClass::Exclude;
-  bool is_type = false;
+  bool is_type : 1 = false;
+  bool is_value_of_ids : 1 = false;  // it has a type and a result, and the outline has only ids
 };
 
 /// Bit sets of a kind's enumerants below 64, which spare a search for the commonest.

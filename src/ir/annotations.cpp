@@ -42,6 +42,7 @@ inline void AnnotationReader::attach(Inst* target, Inst* note) {
     module_.facts.invariant |= kind == Decoration::Invariant;
     // Passes do not look for uses in decorations, so a local that one names must not change.
     for (Inst* named : note->each_arg()) {
+      module_.facts.id_decorations = true;
       if (named->block && named->op != Op::Function) {
         named->set(kPinned);
         module_.facts.has_unknown = true;
@@ -64,11 +65,23 @@ Inst* AnnotationReader::as_member_decoration(const Inst* note, uint32_t member) 
   return copy;
 }
 
+inline void AnnotationReader::read(Op op, binary::Words words) {
+  Inst* target = nullptr;
+  Inst* note = decoder_.decode_annotation(op, words, target);
+  if (op != Op::Name && op != Op::MemberName) return attach(target, note);
+  note->next = std::exchange(target->annotations, note);
+}
+
 void AnnotationReader::attach() {
   for (const uint32_t* first : reversed(notes_)) {
-    Inst* target = nullptr;
-    Inst* note = decoder_.decode_annotation({first, binary::length_of(*first)}, target);
-    attach(target, note);
+    const binary::Words words(first, binary::length_of(*first));
+    // With its opcode known, each of the common ones gets straight code.
+    switch (const Op op = binary::opcode_of(*first)) {
+      case Op::Name: read(Op::Name, words); break;
+      case Op::MemberName: read(Op::MemberName, words); break;
+      case Op::Decorate: read(Op::Decorate, words); break;
+      default: read(op, words);
+    }
   }
 }
 

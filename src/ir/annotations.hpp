@@ -24,6 +24,7 @@ class AnnotationReader {
  private:
   static constexpr size_t kUsualNotes = 128;
 
+  [[gnu::always_inline]] inline void read(Op op, binary::Words words);
   [[gnu::always_inline]] inline void attach(Inst* target, Inst* note);
   Inst* as_member_decoration(const Inst* note, uint32_t member);
 

@@ -88,9 +88,11 @@ void BlockFormer::fail(const Inst* inst, const char* reason) {
 void BlockFormer::add(Inst* inst) {
   *all_end_++ = inst;
   inst->block = bodies_.back().function->inst->block;
+  inst->mark = kNotGlobal;
   if (inst->op == Op::Label) {
     if (open_) fail(inst, "begins a block, but the one before has no terminator");
     open_ = module_.add_block(*bodies_.back().function, inst);
+    block_mark_ = module_.new_mark();
   } else if (follow_location(inst)) {
     has_new_location_ = true;
   } else if (inst->op != Op::Nop) {

@@ -2,7 +2,7 @@
 // turns lines and scopes into locations.
 #pragma once
 
-#include "ir/io.hpp"
+#include "ir/decoder.hpp"
 
 namespace spry::ir {
 
@@ -36,15 +36,12 @@ class BlockFormer {
     const char* fault = nullptr;
   };
 
-  /// Whether it is a global value, or one that has been met in this block. A label has no type, and
-  /// nor has an id whose definition is still to come.
-  bool is_near(const Inst* value) const {
-    return (value->type != module_.none()) & ((value->block == open_) | !value->block);
-  }
-
+  /// A global has no mark. A value has its block's, and anything else an older one.
   [[gnu::always_inline]] void append(Inst* inst, bool near = true) {
+    inst->mark = kNotGlobal;
     for (const Inst* arg : std::span(inst->operands, inst->arg_count))
-      near &= is_near(arg) & (arg != inst);
+      near &= arg->mark - 1 >= block_mark_ - 1;
+    inst->mark = block_mark_;
     *far_end_ = inst;
     far_end_ += !near;
     inst->location = location_index_;
@@ -65,6 +62,7 @@ class BlockFormer {
   Inst** far_end_;
 
   Block* open_ = nullptr;  // the block that has no terminator yet
+  uint32_t block_mark_ = 0;
   bool is_ready_ = false;  // a plain instruction needs only `append`
   InstList about_parameters_;
   Location location_;

@@ -27,7 +27,10 @@ Decoder::Decoder(Module& module, Words words, Arena& scratch)
       unknown_words_(scratch),
       late_types_(scratch),
       is_id_(scratch.uninitialized<bool>(
-          std::min<size_t>(words.size(), binary::kMaxInstructionWords))) {}
+          std::min<size_t>(words.size(), binary::kMaxInstructionWords))) {
+  [[maybe_unused]] const uint32_t first_mark = module.new_mark();
+  assert(first_mark == kNotGlobal);
+}
 
 void Decoder::fail(Error error) {
   if (!error_ || error.word_offset < error_->word_offset) error_ = std::move(error);
@@ -45,6 +48,7 @@ Inst* Decoder::mention_first(Words words, size_t i) {
   if (!inst) {
     inst = module_.allocate();
     inst->id = id;
+    inst->mark = kNotGlobal;
     word_offset(inst) = offset_of(words);
     ++undefined_;
   }
@@ -53,7 +57,11 @@ Inst* Decoder::mention_first(Words words, size_t i) {
 
 Inst* Decoder::define_mentioned(Words words, size_t i) {
   Inst* inst = mention(words, i);
-  if (inst->op == Op::Nop) return --undefined_, inst;
+  if (inst->op == Op::Nop) {
+    --undefined_;
+    inst->mark = 0;
+    return inst;
+  }
   fail({concat("%", inst->id, " is defined twice; the first definition is at word ",
                word_offset(inst)),
         offset_of(words), ErrorCode::Malformed});

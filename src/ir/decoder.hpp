@@ -9,6 +9,9 @@
 
 namespace spry::ir {
 
+/// The module's first mark. While reading, it is on what is not, or not yet, defined as a global.
+inline constexpr uint32_t kNotGlobal = 1;
+
 /// The instruction of each id. Its size follows the module's length, not the claimed bound.
 class IdTable {
  public:
@@ -87,17 +90,12 @@ class Decoder {
       default: break;
     }
     const Outline* outline = grammar::outline(op);
-    if (!outline || !(traits_of(op) & kRepeatable) || outline->first_operand != 3 ||
-        outline->literals || outline->tail > Outline::Ids || !outline->length)
-      return nullptr;
-    if (size != outline->length && (size < outline->length || outline->tail == Outline::None))
-      return nullptr;
-    return with_args(define(op, words, 3), words, 3);
+    if (!outline || !outline->is_value_of_ids || !(traits_of(op) & kRepeatable)) return nullptr;
+    return has_length(*outline, size) ? with_args(define(op, words, 3), words, 3) : nullptr;
   }
 
   /// A name or a decoration. Its first operand is the `target`, and is not among its arguments.
-  [[gnu::always_inline]] Inst* decode_annotation(Words words, Inst*& target) {
-    const Op op = binary::opcode_of(words[0]);
+  [[gnu::always_inline]] Inst* decode_annotation(Op op, Words words, Inst*& target) {
     target = words.size() > 1 ? mention(words, 1) : module_.none();
     if (!is_literal_annotation(op, words)) return decode_by_grammar(op, words, target);
     return with_operands(define(op, words, 1), words, 2, 2, words.size());
@@ -123,10 +121,14 @@ class Decoder {
            !marks_volatile(kind, value);
   }
 
+  static bool has_length(const Outline& outline, size_t size) {
+    const size_t most_extra = outline.tail == Outline::None ? 0 : binary::kMaxInstructionWords;
+    return size - outline.length <= most_extra;
+  }
+
   /// Most instructions fit their opcode's outline, which spares them the grammar.
   [[gnu::always_inline]] static bool fits(const Outline& outline, Words words) {
-    const size_t most_extra = outline.tail == Outline::None ? 0 : binary::kMaxInstructionWords;
-    if (outline.length == 0 || words.size() - outline.length > most_extra) return false;
+    if (outline.length == 0 || !has_length(outline, words.size())) return false;
     if (!outline.literals) return true;
     const size_t last = outline.literals_at + outline.literals - 1;
     if (outline.enumerant != OperandKind::LiteralInteger &&

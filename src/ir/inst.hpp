@@ -70,7 +70,7 @@ constexpr unsigned flag_in_place_of(Decoration kind) {
 /// all others are `literals`, each in their order: OpSwitch has the selector and the labels in one
 /// and the case values in the other.
 struct Inst {
-  Op op = Op::Nop;
+  Op op : 16 = Op::Nop;
   uint16_t traits = 0;
   uint32_t flags = 0;
 
@@ -131,6 +131,14 @@ struct Inst {
     std::nullptr_t end() const { return nullptr; }
   };
   ArgRange each_arg() const { return {operands, operands + arg_count}; }
+  /// Visits each argument, some twice and in no order. It has no branch on whether there are one or
+  /// two, which a sweep would often mispredict.
+  [[gnu::always_inline]] void touch_args(auto visit) const {
+    if (arg_count == 0) return;
+    visit(*ArgRange{operands});
+    visit(*ArgRange{operands + arg_count - 1});
+    for (size_t i = 2; i < arg_count; ++i) visit(*ArgRange{operands + i - 1});
+  }
   void set_arg(size_t i, Inst* value) const {
     assert(i < arg_count);
     operands[i] = value;
@@ -196,6 +204,13 @@ struct InstList {
   }
   std::nullptr_t end() const { return nullptr; }
 };
+
+/// Whether one of its arguments has the `mark`.
+[[gnu::always_inline]] inline bool names_any(const Inst* inst, uint32_t mark) {
+  bool any = false;
+  inst->touch_args([&](const Inst* arg) { any |= arg->mark == mark; });
+  return any;
+}
 
 inline bool is_variable(const Inst* inst) {
   return inst->op == Op::Variable || inst->op == Op::UntypedVariableKHR;

@@ -18,10 +18,11 @@ struct Key {
 
   /// The order of the first two arguments makes no difference, since they may commute.
   uint32_t hash() const {
-    const auto mix = [](uint64_t x) { return (x ^ x >> 29) * 0x9e3779b97f4a7c15; };
+    constexpr uint64_t kOdd = 0x9e3779b97f4a7c15;
+    const auto mix = [](uint64_t x) { return std::rotl(x, 23) * kOdd; };
     const auto bits = [](const Inst* inst) { return uint64_t(reinterpret_cast<uintptr_t>(inst)); };
     uint64_t h = bits(type) + uint64_t(op);
-    if (!args.empty()) h += mix(bits(args[0])) + mix(bits(args[args.size() > 1]));
+    if (!args.empty()) h += (bits(args[0]) ^ kOdd) * (bits(args[args.size() > 1]) ^ kOdd);
     for (size_t i = 2; i < args.size(); ++i) h = mix(h) + bits(args[i]);
     for (uint32_t literal : literals) h = mix(h) + literal;
     return uint32_t(mix(h) >> 32);

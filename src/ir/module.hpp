@@ -30,6 +30,7 @@ struct Location {
 struct Facts {
   bool shader = false;              // declares the Shader capability, or one that implies it
   bool invariant = false;           // something is decorated Invariant
+  bool id_decorations = false;      // a decoration names an id
   bool float_controls = false;      // an execution mode constrains floating point
   bool odd_rounding = false;        // an execution mode asks for rounding that the host lacks
   bool has_unknown = false;         // holds something that the grammar lacks; ids are then kept

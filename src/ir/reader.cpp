@@ -79,6 +79,7 @@ class Reader {
     module_.facts.opaque_results |= is_opaque(definition->type);
     definition->location = std::exchange(line_, 0);
     section_ = &module_.trailer;
+    definition->mark = kNotGlobal;
     blocks_.begin(module_.add_function(definition));
     for (Words words; !(words = next()).empty();) {
       const Op op = binary::opcode_of(words[0]);
@@ -198,8 +199,8 @@ class Reader {
   /// Whether all that it names are globals, and come before it.
   static bool names_earlier_globals(const Inst* inst) {
     bool all = true;
-    for (const Inst* arg : inst->each_arg())
-      all &= !arg->block & (word_offset(arg) < word_offset(inst));
+    inst->touch_args(
+        [&](Inst* arg) { all &= !arg->block & (word_offset(arg) < word_offset(inst)); });
     return all;
   }
 

@@ -77,7 +77,7 @@ class ModuleWriter {
 
   bool has_written_operands(const Inst* global) const {
     bool all = global->type->mark == written_;
-    for (const Inst* arg : global->each_arg()) all &= arg->mark == written_;
+    global->touch_args([&](const Inst* arg) { all &= arg->mark == written_; });
     return all;
   }
 
@@ -184,11 +184,19 @@ class ModuleWriter {
 
   [[gnu::always_inline]] void write_operands(uint32_t* at, const Inst* inst) {
     const Literals literals = inst->literals();
-    if (!literals.empty() && (inst->args_before_literals < inst->arg_count ||
-                              inst->has(kInterleaved) || inst->op == Op::Switch))
+    if (literals.empty()) return void(write_args(at, inst));
+    if (inst->args_before_literals >= inst->arg_count && !inst->has(kInterleaved) &&
+        inst->op != Op::Switch)
+      return binary::copy_words(literals, write_args(at, inst));
+    if (inst->op != Op::TypePointer || literals.size() != 1 || inst->args_before_literals)
       return write_mixed_operands(at, inst);
+    *at = literals[0];
+    write_args(at + 1, inst);
+  }
+
+  [[gnu::always_inline]] uint32_t* write_args(uint32_t* at, const Inst* inst) {
     for (Inst* arg : inst->each_arg()) *at++ = id(arg);
-    binary::copy_words(literals, at);
+    return at;
   }
 
   [[gnu::noinline]] void write_mixed_operands(uint32_t* at, const Inst* inst) {
@@ -207,7 +215,7 @@ class ModuleWriter {
     write_args_until(inst->arg_count);
   }
 
-  [[gnu::noinline]] void write_annotations(Inst* target) {
+  [[gnu::noinline]] void write_flags(Inst* target) {
     for (const auto& [flag, decoration] : kFlagDecorations) {
       if (!target->has(flag)) continue;
       uint32_t* at = decorations_.extend(3);
@@ -215,12 +223,20 @@ class ModuleWriter {
       at[1] = id(target);
       at[2] = uint32_t(decoration);
     }
+  }
+
+  [[gnu::noinline]] void write_annotations(Inst* target) {
+    if (target->has(kDecorationFlags & ~kDecorated)) write_flags(target);
     for (Inst* note = target->annotations; note; note = note->next) {
       if (is_name(note) && note->mark == written_) continue;  // only the first copy gets the name
       note->mark = written_;
       uint32_t* at = begin(is_name(note) ? names_ : decorations_, note, note->op, 1);
       *at = id(target);
-      write_operands(at + 1, note);
+      if (note->arg_count) {
+        write_mixed_operands(at + 1, note);
+      } else {
+        binary::copy_words(note->literals(), at + 1);
+      }
     }
   }
 

@@ -43,7 +43,10 @@ struct Index {
   PassSet parts[kPassCount];  // of a recipe, with itself
   PassSet cautious;
   PassSet serves[std::size(kSteps)];  // the passes that need the step
-  size_t rounds_begin = 0;            // the steps that run in rounds lie together
+  /// For each pass, the steps outside the rounds that it may need.
+  uint8_t steps[kPassCount][std::size(kSteps)] = {};
+  uint8_t step_counts[kPassCount] = {};
+  size_t rounds_begin = 0;  // the steps that run in rounds lie together
   size_t rounds_end = 0;
 };
 
@@ -67,6 +70,12 @@ constexpr Index kIndex = [] {
     index.passes[size_t(row.info.pass)] = row.info;
     index.parts[size_t(row.info.pass)] = row.parts;
     index.cautious.add(row.info.pass);
+  }
+  for (size_t pass = 0; pass < kPassCount; ++pass) {
+    for (size_t i = 0; i < std::size(kSteps); ++i) {
+      if (!kSteps[i].does && (kSteps[i].name.empty() || index.parts[pass].has_any(index.serves[i])))
+        index.steps[pass][index.step_counts[pass]++] = uint8_t(i);
+    }
   }
   return index;
 }();
@@ -232,10 +241,9 @@ Result<void> run_passes(Module& module, Arena& scratch, const OptimizerOptions& 
     context.running = pass;
     context.later = passes_in(passes.subspan(size_t(&pass - passes.data()) + 1), following);
     context.repetition = size_t(std::count(passes.data(), &pass, pass));
-    for (size_t i = 0; i < std::size(kSteps) && !context.failure; ++i) {
-      const Step& step = kSteps[i];
-      if (!step.does && (step.name.empty() || context.enabled.has_any(kIndex.serves[i])))
-        run_step(context, step);
+    for (const size_t i : std::span(kIndex.steps[size_t(pass)], kIndex.step_counts[size_t(pass)])) {
+      if (!context.failure && (kSteps[i].name.empty() || context.enabled.has_any(kIndex.serves[i])))
+        run_step(context, kSteps[i]);
     }
   }
   if (context.has_new_constants) check_array_lengths(context);

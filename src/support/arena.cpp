@@ -15,6 +15,13 @@
 
 namespace spry {
 
+void Arena::reset() {
+  used_ = 0;
+  at_ = end_ = nullptr;
+  // Otherwise every Scope would give the first chunk back, and ask for it again.
+  if (!chunks_.empty()) next_chunk(0);
+}
+
 void Arena::next_chunk(size_t bytes) {
   if (used_ == chunks_.size()) chunks_.push_back({});
   Chunk& chunk = chunks_[used_];

@@ -46,10 +46,7 @@ class Arena {
   }
 
   /// Frees everything, for reuse.
-  void reset() {
-    used_ = 0;
-    at_ = end_ = nullptr;
-  }
+  void reset();
 
   /// Frees what was allocated during its lifetime.
   class Scope {

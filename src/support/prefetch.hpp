@@ -6,7 +6,7 @@
 
 namespace spry {
 
-/// Asks for the 192 bytes, enough for an instruction or a block, that begin `offset` from `object`.
+/// Asks for the 128 bytes, about an instruction or a block, that begin `offset` from `object`.
 /// They need not exist. GCC would drop a call of this if it were not inlined.
 [[gnu::always_inline]] inline void prefetch([[maybe_unused]] const void* object,
                                             [[maybe_unused]] intptr_t offset = 0) {
@@ -15,7 +15,6 @@ namespace spry {
   // NOLINTBEGIN(performance-no-int-to-ptr)
   __builtin_prefetch(reinterpret_cast<const void*>(address));
   __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
-  __builtin_prefetch(reinterpret_cast<const void*>(address + 128));
   // NOLINTEND(performance-no-int-to-ptr)
 #endif
 }

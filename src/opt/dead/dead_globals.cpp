@@ -71,11 +71,11 @@ class GlobalRemover {
     if (inst->is(kDebug) && !is_frozen(inst)) [[unlikely]] {
       need_all_but_variables(inst);
     } else {
-      for (Inst* arg : inst->each_arg()) need(arg);
+      inst->touch_args([&](Inst* arg) { need(arg); });
     }
     uses_glsl_ |= is_glsl(inst->op);
     if (inst->location != last_location_) need_location(inst->location);
-    if (inst->has(kDecorated)) need_decorations(inst);
+    if (module_.facts.id_decorations) need_decorations(inst);
   }
 
   void need_all_but_variables(Inst* note) {

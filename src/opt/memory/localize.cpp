@@ -80,6 +80,7 @@ class Localizer {
           (storage != StorageClass::Workgroup || pointee_of(inst)->has(kBlock)))
         continue;
       pointers_.set(inst, globals_.size());
+      inst->mark = is_pointer_;
       globals_.push_back({.variable = inst,
                           .pointers = Vec<Inst*>(context_.scratch),
                           .stores = Vec<Inst*>(context_.scratch)});
@@ -100,13 +101,16 @@ class Localizer {
       for (Inst* inst : block->insts) {
         if (inst->op == Op::FunctionCall && function_of(inst->arg(0)))
           inst->arg(0)->mark = is_called_;
+        if (!names_any(inst, is_pointer_)) continue;
         if (inst->is(kDebug) && pointers_.find(inst->arg(kDebugValue))) notes_.push_back(inst);
         const uint32_t* index = pointers_.find(inst->arg(0));
         escape(inst, !index || track(inst, *index, function));
       }
     }
     for (const Block* block : function.blocks) {
-      for (const Inst* phi : block->phis()) escape(phi, 0);
+      for (const Inst* phi : block->phis()) {
+        if (names_any(phi, is_pointer_)) escape(phi, 0);
+      }
     }
   }
 
@@ -116,6 +120,7 @@ class Localizer {
     global.user = &function;
     if (inst->is(kChain) || inst->op == Op::CopyObject) {
       pointers_.set(global.pointers.push_back(inst), index);
+      inst->mark = is_pointer_;
       return true;
     }
     if (inst->op == Op::Store) global.stores.push_back(inst);
@@ -160,6 +165,7 @@ class Localizer {
   Vec<Inst*> notes_{context_.scratch};  // debug instructions in functions that name a global
   size_t undecided_ = 0;  // all but the Workgroup variables that are read, which must stay
   const uint32_t is_called_ = module_.new_mark();
+  const uint32_t is_pointer_ = module_.new_mark();  // quicker to test than `pointers_`
 };
 
 }  // namespace

@@ -32,15 +32,19 @@ class LocalFinder {
         continue;
       if (!all && !inst->has(kTemporary)) continue;
       Local* local = new (context_.scratch.allocate(sizeof(Local))) Local(inst, context_.scratch);
-      pointers_.set(inst, {locals_.push_back(local), {}});
+      add_pointer(inst, {locals_.push_back(local), {}});
     }
     if (locals_.empty()) return locals_;
     for (const Block* block : analysis::dominator_order(function_, context_.scratch)) {
-      for (Inst* inst : block->insts) visit(inst);
+      for (Inst* inst : block->insts) {
+        if (names_any(inst, is_pointer_)) visit(inst);
+      }
     }
     // A phi may name a pointer that the sweep meets later.
     for (const Block* block : function_.blocks) {
-      for (const Inst* phi : block->phis()) escape(phi->args());
+      for (const Inst* phi : block->phis()) {
+        if (names_any(phi, is_pointer_)) escape(phi->args());
+      }
     }
     return locals_;
   }
@@ -54,8 +58,14 @@ class LocalFinder {
     Insts path;
   };
 
+  void add_pointer(Inst* inst, Pointer pointer) {
+    pointers_.set(inst, pointer);
+    inst->mark = is_pointer_;
+  }
+
   void escape(const Inst* value) {
-    if (const Pointer* pointer = pointers_.find(value)) pointer->local->escapes = true;
+    if (value->mark != is_pointer_) return;
+    pointers_.find(value)->local->escapes = true;
   }
   void escape(Insts args) {
     for (const Inst* arg : args) escape(arg);
@@ -106,7 +116,7 @@ class LocalFinder {
       path = joined;
     }
     base.local->pointers.push_back(inst);
-    pointers_.set(inst, {base.local, path});
+    add_pointer(inst, {base.local, path});
     return true;
   }
 
@@ -143,6 +153,7 @@ class LocalFinder {
   Function& function_;
   InstMap<Pointer> pointers_;
   Vec<Local*> locals_;
+  const uint32_t is_pointer_ = context_.module.new_mark();  // quicker than `pointers_`
   bool changed_ = false;
   bool has_false_types_ = false;
 };
