@@ -17,7 +17,7 @@ bool is_plainly_available(const Inst* used, const Inst* user) {
   const Block* where = user->block;
   const Block* homes[] = {where, used->block};
   const Block* home = homes[used->block != nullptr];
-  return (word_offset(used) < word_offset(user)) & (used->op != Op::Label) &
+  return (word_offset(used) < word_offset(user)) & (used->op != Op::Label) & !used->is(kDebug) &
          (home->function == where->function) & (home->dom_begin <= where->dom_begin) &
          (where->dom_begin < home->dom_end);
 }
@@ -27,6 +27,9 @@ const char* fault_in_use(const Inst* used, const Inst* user, const Block* where)
   const Block* home = used->block;
   if (!home || used->op == Op::Function || used->replacement) return nullptr;
   if (used->op == Op::Label) return "which is a label, as a value";
+  if (is_debug(used, DebugOp::DebugDeclare) || is_debug(used, DebugOp::DebugValue) ||
+      is_debug(used, DebugOp::DebugFunctionDefinition))
+    return "which is a debug instruction with no value";
   if (home->function != where->function) return "which belongs to another function";
   if (used->op == Op::FunctionParameter) return nullptr;
   const bool before = home == where ? word_offset(used) < word_offset(user) || user->op == Op::Phi

@@ -23,7 +23,7 @@ bool has_odd_rounding(const Module& module, Inst* inst) {
 }
 
 /// Which rules are tried on an opcode.
-Inst* combine(Emitter& e, Inst* inst) {
+[[gnu::always_inline]] inline Inst* combine(Emitter& e, Inst* inst) {
   const Op op = inst->op;
   if (inst->is(kCommutative) && inst->arg(0)->is(kConstant) && !inst->arg(1)->is(kConstant) &&
       inst->arg_count >= 2) {
@@ -42,7 +42,7 @@ Inst* combine(Emitter& e, Inst* inst) {
 }
 
 /// op(bitcast(x)) = op(x), if the cast changes only a signedness that `op` ignores.
-Inst* drop_sign_casts(Inst* inst) {
+[[gnu::always_inline]] inline Inst* drop_sign_casts(Inst* inst) {
   Inst* result = nullptr;
   for (Inst*& arg : std::span(inst->operands, inst->arg_count)) {
     if ((arg = arg->resolved())->op != Op::Bitcast) [[likely]]

@@ -10,9 +10,9 @@ constexpr int kDeep = 8;
 
 /// A lane is known as a scalar, as a lane of a vector, as both, or, if it is not read, as neither.
 struct Lane {
-  Inst* scalar = nullptr;
-  Inst* vector = nullptr;
-  uint32_t index = 0;
+  Inst* scalar;
+  Inst* vector;
+  uint32_t index;
 
   bool is_spare() const { return !scalar && !vector; }
   bool is_constant() const { return scalar && scalar->is(kConstant); }
@@ -181,7 +181,7 @@ class Gather {
 
     const uint32_t second = lanes_of(sources[0]->type);
     uint32_t indices[kMaxLanes];
-    Lane constants[4];
+    Lane constants[4] = {};
     uint32_t used = 0;
     for (uint32_t i = 0; i < count_; ++i) {
       const Lane& lane = lanes_[i];
@@ -206,6 +206,26 @@ class Gather {
   bool traced_ = true;
 };
 
+/// Whether tracing stops at `part`, an operand of a construct or a shuffle.
+bool is_origin(const Inst* part) {
+  if (part->op == Op::CompositeExtract) return !is_vector(part->arg(0)->type);
+  return part->op != Op::CompositeInsert && part->op != Op::VectorShuffle &&
+         part->op != Op::CompositeConstruct && part->block;
+}
+
+/// The commonest forms that are as short as can be: a swizzle, and a construct from separate parts.
+bool is_final(const Inst* inst) {
+  const Inst* first = inst->arg(0);
+  if (inst->op == Op::CompositeInsert || inst->arg_count < 2 || !is_origin(first)) return false;
+  if (inst->op == Op::VectorShuffle) {
+    return first == inst->arg(1) && first->type != inst->type &&
+           all_of(inst->literals(), [&](uint32_t lane) { return lane < lanes_of(first->type); });
+  }
+  return all_of(inst->each_arg(), [](const Inst* part) {
+    return is_origin(part) || (part->op == Op::Constant && !part->has(kDontCare));
+  });
+}
+
 }  // namespace
 
 Inst* splatted_scalar(const Inst* value) {
@@ -217,7 +237,7 @@ Inst* splatted_scalar(const Inst* value) {
 }
 
 Inst* combine_lanes(Emitter& e, Inst* inst) {
-  if (!is_vector(inst->type) || inst->type->has(kStorageOnly)) return nullptr;
+  if (!is_vector(inst->type) || inst->type->has(kStorageOnly) || is_final(inst)) return nullptr;
   // Tracing further may find more sources than one instruction can take.
   Inst* result = nullptr;
   if (!Gather(e, inst, kDeep).choose(result)) Gather(e, inst, 1).choose(result);

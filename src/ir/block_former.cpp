@@ -152,6 +152,7 @@ void BlockFormer::add_to_block(Inst* inst) {
     open_->insert(nullptr, inst);
   } else {
     append(inst, op != Op::Phi && op != Op::FunctionCall);
+    if (inst->is(kDebug)) inst->mark = kNotGlobal;
   }
   if (!inst->is(kTerminator)) return;
   open_ = nullptr;

@@ -216,7 +216,7 @@ class Inliner {
 
   void inline_into(Function& caller) {
     context_.normalize_cfg(caller);
-    split_ = false;
+    split_ = combines_images_ = false;
     // Copied blocks are added to the list.
     for (size_t i = 0; i < caller.blocks.size(); ++i) {
       find_calls(caller.blocks[i], nullptr);
@@ -229,7 +229,8 @@ class Inliner {
       }
     }
     context_.normalize_cfg(caller);
-    if (split_) repair_dominance(context_, caller);
+    // Splitting keeps dominance, but an OpSampledImage must be in the block of its users.
+    if (split_ && combines_images_) repair_dominance(context_, caller);
     optimize_temporaries(caller);
   }
 
@@ -259,6 +260,7 @@ class Inliner {
   void find_calls(const Block* block, const Inst* before) {
     for (Inst* inst = block->terminator(); inst != before; inst = inst->prev) {
       prefetch_before(inst);
+      combines_images_ |= inst->op == Op::SampledImage;
       Function* callee = inst->op == Op::FunctionCall ? function_of(inst->arg(0)) : nullptr;
       if (!callee) continue;
       if (callee == block->function || !may_inline(inst, *callee)) {
@@ -268,8 +270,8 @@ class Inliner {
         splice(inst->prev, nullptr);
       } else if (block->is_loop_header()) {
         split_ = true;
-        return move_out_of_loop_header(module_,
-                                       inst->block);  // the call is found again in its new block
+        // The call is found again in its new block.
+        return move_out_of_loop_header(module_, inst->block);
       } else {
         sites_.push_back({inst, split_before(module_, inst->next)});
         split_ = true;
@@ -378,6 +380,7 @@ class Inliner {
   Vec<Function*> callers_{context_.scratch};  // needed, and not yet inlined into
   Vec<Site> sites_{context_.scratch};         // the earliest last
   bool split_ = false;                        // a block of the caller was split
+  bool combines_images_ = false;              // the caller has an OpSampledImage
   bool spent_ = false;  // a callee has lost its last call, and perhaps its body
   bool changed_ = false;
 };
