@@ -263,6 +263,34 @@ define void %main() {
   }
 }
 
+TEST_F(CommandLine, LegalizationWritesNoIllegalModule) {
+  write_text(in_, R"(spil 1, spirv 1.3
+OpCapability Shader
+OpCapability ImageGatherExtended
+OpMemoryModel Logical, GLSL450
+OpEntryPoint Fragment, %main, "main", %in, %out
+OpExecutionMode %main, OriginUpperLeft
+%Image = OpTypeImage f32, 2D, 0, 0, 0, 1, Unknown
+%map = OpVariable ptr<UniformConstant, %Image> DescriptorSet(0) Binding(0) UniformConstant
+%in = OpVariable ptr<Input, <2 x s32>> Flat Location(0) Input
+%out = OpVariable ptr<Output, <4 x f32>> Location(0) Output
+define void %main() {
+%entry:
+  %image = OpLoad %Image %map
+  %at = OpLoad <2 x s32> %in
+  %texel = OpImageFetch <4 x f32> %image, %at, Offset, %at
+  OpStore %out, %texel
+  OpReturn
+})");
+  Strings command = {"opt", "--legalize-hlsl", "--target-env=vulkan1.1", in_, "-o", out_};
+  const Outcome refused = spry(command);
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cannot legalize", refused.err);
+  EXPECT_FALSE(std::filesystem::exists(out_));
+  command.emplace_back("--allow-offset-texture-operand");
+  EXPECT_EQ(spry(command).status, 0);
+}
+
 TEST_F(CommandLine, TheSpecializerTakesTheOptimizersSettings) {
   Strings command = {"specialize", in_, "--keep-unset", "-o", out_};
   const auto keeps_constant = [&] {

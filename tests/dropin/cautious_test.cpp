@@ -181,6 +181,12 @@ TEST_F(Cautious, ExhaustiveInliningLeavesOnlyThePeersCalls) {
   }
 }
 
+TEST_F(Cautious, OpaqueInliningTakesOnlyCallsWithImages) {
+  const Words& input = sources_["constructs.frag"];
+  const Words output = *run_flags(input, {"--inline-entry-points-opaque"});
+  EXPECT_EQ(census(output)["OpFunctionCall"], census(input)["OpFunctionCall"] - 1);
+}
+
 TEST_F(Cautious, ExhaustiveInliningHasNoBudgetButTheIds) {
   std::string source =
       "#version 450\nlayout(binding = 0) buffer B { uint x; };\nvoid f0() { x += x; }\n";
