@@ -18,8 +18,8 @@ void* peer_symbol(const char* name) {
   return dlsym(library, name);
 }
 
-#define SPRY_PEER(name) reinterpret_cast<decltype(&name)>(peer_symbol(#name))
-#define SPRY_OF(name) (is_peer ? SPRY_PEER(name) : &name)
+#define SPRY_PEER(name) reinterpret_cast<decltype(&(name))>(peer_symbol(#name))
+#define SPRY_OF(name) (is_peer ? SPRY_PEER(name) : &(name))
 
 /// What one of the libraries gives, as text to compare.
 struct Side {
