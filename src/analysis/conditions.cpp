@@ -9,7 +9,7 @@ namespace {
 using namespace ir;
 
 constexpr int kMaxAscent = 12;  // in the dominator tree
-constexpr int kMaxDepth = 2;    // of the && and || in a branch's condition
+constexpr int kMaxDepth = 2;    // of the !, && and || in a branch's condition
 
 /// For two comparisons of integers, of which `known` holds.
 std::optional<bool> compare(Comparison known, Comparison asked) {
@@ -30,6 +30,8 @@ std::optional<bool> compare(Comparison known, Comparison asked) {
 /// The value of `asked`, if that follows from `known` being `value`.
 std::optional<bool> follows(const Inst* known, bool value, const Inst* asked, int depth) {
   if (known == asked) return value;
+  if (known->op == Op::LogicalNot && depth > 0)
+    return follows(known->arg(0), !value, asked, depth - 1);
   if (known->op == (value ? Op::LogicalAnd : Op::LogicalOr) || known->op == Op::Select) {
     // c ? x : false is true only if both are, and so is c ? x : c.
     const bool is_select = known->op == Op::Select;
