@@ -66,6 +66,7 @@ struct RunConstant {
   uint32_t id = 0;
   std::string value;           // "-3", "1.5", "true", or the bits as in "0x3f800000"
   bool may_be_absent = false;  // from the module
+  std::string name = {};       // if it is not empty, the constant of this name gives the SpecId
 };
 
 /// The inputs of a run. What they leave open is drawn from the seed.

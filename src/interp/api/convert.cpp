@@ -4,6 +4,7 @@
 
 #include "grammar/grammar.hpp"
 #include "options/values.hpp"
+#include "spry/specializer.hpp"
 
 namespace spry::interp {
 namespace {
@@ -24,10 +25,35 @@ Result<void> choose_entry_point(const RunOptions& options, const Interpreter& in
   return {};
 }
 
-Result<void> specialize(const RunOptions& options, Interpreter& interpreter, Inputs& inputs) {
+/// The interpreter keeps no names, so the specializer looks them up.
+Result<std::vector<RunConstant>> resolve_names(std::vector<RunConstant> given,
+                                               std::span<const uint32_t> words) {
+  const auto is_named = [](const RunConstant& constant) { return !constant.name.empty(); };
+  if (std::none_of(given.begin(), given.end(), is_named)) return given;
+  const Result<PreparedModule> module = PreparedModule::prepare(words);
+  if (!module) return module.error();
+  const auto all = module->constants();
+  std::erase_if(given, [&](const RunConstant& constant) {
+    return is_named(constant) && constant.may_be_absent &&
+           std::none_of(all.begin(), all.end(),
+                        [&](const auto& one) { return one.name == constant.name; });
+  });
+  for (RunConstant& constant : given) {
+    if (!is_named(constant)) continue;
+    const Result<SpecValue> found = module->read_value(concat(constant.name, '=', constant.value));
+    if (!found) return found.error();
+    constant.id = found->id;
+  }
+  return given;
+}
+
+Result<void> specialize(const RunOptions& options, std::span<const uint32_t> words,
+                        Interpreter& interpreter, Inputs& inputs) {
   if (options.specialization.empty()) return {};
+  const Result<std::vector<RunConstant>> given = resolve_names(options.specialization, words);
+  if (!given) return given.error();
   const std::vector<SpecConstant> constants = interpreter.spec_constants();
-  for (const auto& [id, value, may_be_absent] : options.specialization) {
+  for (const auto& [id, value, may_be_absent, name] : *given) {
     const auto constant = std::find_if(constants.begin(), constants.end(),
                                        [id = id](const SpecConstant& one) { return one.id == id; });
     if (constant == constants.end()) {
@@ -122,7 +148,7 @@ Result<Inputs> load_with(Interpreter& interpreter, std::span<const uint32_t> wor
   if (std::count(inputs.workgroups.begin(), inputs.workgroups.end(), 0u))
     return wrong("the number of workgroups must be at least 1");
   Result<void> done = choose_entry_point(options, interpreter, inputs);
-  if (done) done = specialize(options, interpreter, inputs);
+  if (done) done = specialize(options, words, interpreter, inputs);
   if (done) done = fill_memory(options, inputs.memory);
   if (!done) return done.error();
   return inputs;

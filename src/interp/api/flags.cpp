@@ -24,11 +24,14 @@ Result<void> set_workgroups(RunOptions& options, std::string_view text) {
 }
 
 Result<void> add_constant(RunOptions& options, std::string_view setting) {
-  const auto value = split_off(setting, '=');
-  if (!value) return wrong('"', setting, "\" is not of the form ID=VALUE");
-  const Result<uint64_t> id = read_scalar(Format::U32, "a SpecId", setting);
-  if (!id) return id.error();
-  options.specialization.push_back({static_cast<uint32_t>(*id), std::string(*value)});
+  const size_t equals = setting.rfind('=');
+  if (equals == setting.npos || equals == 0)
+    return wrong('"', setting, "\" is not of the form ID=VALUE");
+  const std::string_view key = setting.substr(0, equals);
+  const std::optional<uint64_t> id = interp::parse_scalar(Format::U32, key);
+  options.specialization.push_back({.id = static_cast<uint32_t>(id.value_or(0)),
+                                    .value = std::string(setting.substr(equals + 1)),
+                                    .name = std::string(id ? "" : key)});
   return {};
 }
 
@@ -83,7 +86,8 @@ std::vector<Flag> flags_of(RunOptions& options) {
        reader(add_data)},
       {"--size", "PLACE=BYTES", "Give a buffer's size (default: as much as is used)",
        reader(add_size)},
-      {"--set", "ID=VALUE", "Give a specialization constant's value", reader(add_constant)},
+      {"--set", "ID=VALUE", "Give a specialization constant's value, by SpecId or by name",
+       reader(add_constant)},
       {"--ignore-absent-ids", "", "Let the module lack the constants that are set before this",
        allow_absent},
       {"--seed", "N", "Decides every value that is not given (default: 0)", &options.seed},
@@ -126,7 +130,9 @@ std::string RunOptions::to_flags() const {
   if (reversed) text += " --reversed";
   if (find_races) text += " --find-races";
   for (const RunConstant& constant : specialization) {
-    append(text, " --set ", constant.id, '=', constant.value,
+    const std::string key =
+        constant.name.empty() ? concat(constant.id) : concat('"', constant.name, '"');
+    append(text, " --set ", key, '=', constant.value,
            constant.may_be_absent ? " --ignore-absent-ids" : "");
   }
   for (const auto& [place, size] : sizes) append(text, " --size ", place, '=', size);
