@@ -8,10 +8,26 @@ set(SPRY_PRECOMPILE ON)
 add_subdirectory(../.. spry EXCLUDE_FROM_ALL)
 set_target_properties(spry PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
+# The tools that optimizing does not call are compiled for size alone.
+set(rare "/src/(diff|interp|link|options|pipeline|reflect)/")
+get_target_property(sources spry SOURCES)
+set(rare_sources ${sources})
+list(FILTER sources EXCLUDE REGEX ${rare})
+list(FILTER rare_sources INCLUDE REGEX ${rare})
+set_target_properties(spry PROPERTIES SOURCES "${sources}")
+add_library(spry_rare STATIC ${rare_sources})
+get_target_property(options spry COMPILE_OPTIONS)
+list(FILTER options EXCLUDE REGEX inline-threshold)
+set_target_properties(spry_rare PROPERTIES COMPILE_OPTIONS "${options};-Oz" CXX_EXTENSIONS OFF)
+target_include_directories(spry_rare PRIVATE ../../src)
+target_link_libraries(spry_rare PRIVATE spry)
+spry_precompile(spry_rare)
+spry_batch(spry_rare)
+
 add_executable(spry_wasm wasm/host.cpp wasm/tables.cpp wasm/tools.cpp)
 set_target_properties(spry_wasm PROPERTIES OUTPUT_NAME spry SUFFIX .wasm)
 target_compile_options(spry_wasm PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
-target_link_libraries(spry_wasm PRIVATE spry::spry)
+target_link_libraries(spry_wasm PRIVATE spry spry_rare)
 target_link_options(spry_wasm PRIVATE
   # src/engine.ts is all the JavaScript that it needs.
   --no-entry -sSTANDALONE_WASM -sERROR_ON_UNDEFINED_SYMBOLS=0

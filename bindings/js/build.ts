@@ -5,14 +5,15 @@ import { copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 import { Engine } from "./src/engine.js";
-import { keyOf } from "./src/flags.js";
+import { keyOf, type Keys } from "./src/flags.js";
 
 interface Flag {
   tool: string;
   name: string;
   valueName: string;
   help: string;
-  kind: "switch" | "number" | "string" | "any";
+  /** A switch that is "on" is so by default, and no flag turns it off. */
+  kind: "switch" | "on" | "number" | "string" | "any";
 }
 
 interface Tables {
@@ -37,15 +38,20 @@ function declare({ flag: flags, pass: passes }: Tables): string {
     valueName: flags.find((flag) => isPass(flag) && flag.name === pass.flag)?.valueName ?? "",
   }));
   // One without help is spirv-opt's name for a pass.
-  const options = flags.filter((flag) => flag.help && !isPass(flag));
-  const interfaces = [...new Set(flags.map(({ tool }) => tool))].map((tool) => {
-    const own = new Map(options.filter((flag) => flag.tool === tool).map((f) => [f.name, f]));
-    const fields = [...own.values()].map(
-      (flag) => `  /** ${flag.help} */\n  ${keyOf(flag.name)}?: ${typeOf(flag)};\n`,
+  const options = flags.filter((flag) => flag.help && flag.kind !== "on" && !isPass(flag));
+  const interfaces = [];
+  const keys: Record<string, Keys> = {};
+  for (const tool of new Set(flags.map(({ tool }) => tool))) {
+    const own = options.filter((flag) => flag.tool === tool);
+    const byKey = [...new Map(own.map((flag) => [keyOf(flag.name), flag]))];
+    const fields = byKey.map(
+      ([key, flag]) => `  /** ${flag.help} */\n  ${key}?: ${typeOf(flag)};\n`,
     );
-    return `export interface ${tool} {\n${fields.join("")}}`;
-  });
-  const keys = [...new Set(options.map(({ name }) => name))].map((name) => [keyOf(name), name]);
+    interfaces.push(`export interface ${tool} {\n${fields.join("")}}`);
+    keys[tool] = Object.fromEntries(
+      byKey.map(([key, { name, kind }]) => [key, { flag: name, isSwitch: kind === "switch" }]),
+    );
+  }
   return `// Made by build.ts from the library's tables.
 import type { Settings } from "./flags.js";
 
@@ -55,7 +61,7 @@ export type PassFlag = ${passes.map(({ flag }) => `"${flag}"`).join(" | ")};
 export const passes: readonly { flag: PassFlag; summary: string; valueName: string }[] =
   ${JSON.stringify(passInfos)};
 
-export const flagOfKey = new Map<string, string>(${JSON.stringify(keys)});
+export const keys = ${JSON.stringify(keys)};
 
 ${interfaces.join("\n\n")}
 `;

@@ -8,6 +8,7 @@ import ast
 import importlib
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 
@@ -26,6 +27,8 @@ def declarations(body: list[ast.stmt], owner: object) -> list[ast.stmt]:
     kept = []
     for node in body:
         if isinstance(node, ast.FunctionDef):
+            if isinstance(owner, ModuleType) and node.name.startswith("_"):
+                continue
             to_stub(node, getattr(owner, node.name))
         elif isinstance(node, ast.ClassDef):
             node.body = declarations(node.body, getattr(owner, node.name))

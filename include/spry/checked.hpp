@@ -25,7 +25,9 @@ struct Checked {
   std::vector<Flag> flags();
 
   /// What the command makes of these arguments, with its defaults for the passes and the rules.
-  static Result<Checked> from_flags(std::span<const std::string> arguments);
+  /// Without `default_passes`, only the passes that they name run, which may be none.
+  static Result<Checked> from_flags(std::span<const std::string> arguments,
+                                    bool default_passes = true);
 };
 
 /// For a tool whose job is not to validate. Unless `rules` name a client API or a layout, it takes

@@ -27,6 +27,8 @@ export interface Report {
   input?: Side;
   inputText?: string;
   result?: Side & { text: string; milliseconds: number };
+  /** What --analyze-live-input found. */
+  liveInputs?: string;
   verification?: Verification;
   errors: Problem[];
   warnings: string[];
@@ -75,14 +77,19 @@ function fill(report: Report, spry: Spry, job: Job): void {
   if (job.printInput) report.inputText = print(input);
   report.input = describe(spry, input);
 
-  // This run is for the validator, whose rules depend on the flags.
+  // This run is for the validator, whose rules depend on the flags, and for what the passes say.
+  // The later ones would only repeat that.
+  const quiet = { onWarning: () => undefined };
+  const again = { ...quiet, passes, onLiveInputs: () => undefined };
   try {
-    spry.optimize(input, { passes, onWarning: (warning) => report.warnings.push(warning) });
+    spry.optimize(input, {
+      passes,
+      onWarning: (warning) => report.warnings.push(warning),
+      onLiveInputs: (live) => (report.liveInputs = live),
+    });
   } catch (error) {
     // From the editor's text, the same errors come with their lines.
-    spry.optimize(report.inputText ?? (typeof source === "string" ? source : print(input)), {
-      passes,
-    });
+    spry.optimize(report.inputText ?? (typeof source === "string" ? source : print(input)), again);
     throw error;
   }
 
@@ -102,11 +109,13 @@ function fill(report: Report, spry: Spry, job: Job): void {
           skipValidation: true,
         })
       : input;
-    return spry.optimize(variant, { passes, skipValidation: true });
+    return spry.optimize(variant, { ...again, skipValidation: true });
   });
   const text = job.diff ? spry.diff(input, result, { readable }).text : print(result);
   report.result = { ...describe(spry, result), text, milliseconds };
-  if (job.verify) report.verification = spry.verify(input, result, { set });
+  if (!job.verify) return;
+  const defaultSpecialization = passes.includes("--freeze-spec-const");
+  report.verification = spry.verify(input, result, { ...quiet, set, defaultSpecialization });
 }
 
 export function failure(error: unknown): Problem[] {

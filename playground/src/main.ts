@@ -6,7 +6,7 @@ import { problemList, reflectionTables, resultFigures, sizeOf } from "./reports.
 import { Runner } from "./runner.js";
 import { Settings } from "./settings.js";
 
-/** The texts of examples/shaders by name, from build.ts. */
+/** The texts of examples/shaders by name, from site.ts. */
 declare const EXAMPLES: Record<string, string>;
 
 const typingMs = 200;
@@ -47,6 +47,7 @@ function outdate(): void {
   runner.forget();
   document.body.ariaBusy = "true";
   download.disabled = true;
+  verdict.className = verdict.textContent = "";
 }
 
 function runSoon(): void {
@@ -56,8 +57,7 @@ function runSoon(): void {
 
 function run({ verifies = false } = {}): void {
   outdate();
-  verdict.className = "";
-  verdict.textContent = verifies ? "Running…" : "";
+  if (verifies) verdict.textContent = "Running…";
   const job = {
     source: loaded ?? editor.text,
     printInput: needsPrinting,
@@ -107,12 +107,16 @@ function open(name: string, source: Job["source"], printed: boolean): void {
   run();
 }
 
-async function openFile(file: File | undefined): Promise<void> {
+function openFile(file: File | undefined): void {
   if (!file) return;
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const isBinary = bytes.length === 0 || bytes.includes(0);
-  example.value = "";
-  open(file.name, isBinary ? bytes : new TextDecoder().decode(bytes), isBinary);
+  const reader = new FileReader();
+  reader.onload = async () => {
+    const text = reader.result as string;
+    const isBinary = text === "" || text.includes("\0");
+    example.value = "";
+    open(file.name, isBinary ? new Uint8Array(await file.arrayBuffer()) : text, isBinary);
+  };
+  reader.readAsText(file);
 }
 
 function openExample(): void {
@@ -121,7 +125,10 @@ function openExample(): void {
 
 const picker = byId("file", HTMLInputElement);
 byId("open").onclick = () => picker.click();
-picker.onchange = () => void openFile(picker.files?.[0]).finally(() => (picker.value = ""));
+picker.onchange = () => {
+  openFile(picker.files?.[0]);
+  picker.value = "";
+};
 
 document.ondragover = (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
@@ -133,7 +140,7 @@ document.ondrop = (event) => {
   document.body.classList.remove("dropping");
   if (!event.dataTransfer?.files.length) return;
   event.preventDefault();
-  void openFile(event.dataTransfer.files[0]);
+  openFile(event.dataTransfer.files[0]);
 };
 
 download.onclick = () => {

@@ -119,13 +119,19 @@ function tablesOf(module: Reflection): HTMLElement[] {
   ].flat();
 }
 
-export function reflectionTables({ input, result }: Report): HTMLElement {
-  const column = (title: string, side?: Side) =>
+export function reflectionTables({ input, result, liveInputs }: Report): HTMLElement {
+  const column = (title: string, side?: Side, live?: string) =>
     element(
       "div",
       {},
       element("h3", {}, title),
+      ...table(["Live inputs"], live ? [[live]] : []),
       ...(side?.reflection ? tablesOf(side.reflection) : [hint("Nothing to show.")]),
     );
-  return element("div", { className: "columns" }, column("Input", input), column("Result", result));
+  return element(
+    "div",
+    { className: "columns" },
+    column("Input", input),
+    column("Result", result, liveInputs),
+  );
 }

@@ -29,9 +29,7 @@ export class Settings {
   }
 
   get flags(): string[] {
-    const chosen = [...this.#values("recipe"), ...this.#passes];
-    // With no pass at all, -O would run.
-    return [...(chosen.length ? chosen : ["--compact-ids"]), ...this.#values("flag")];
+    return [...this.#values("recipe"), ...this.#passes, ...this.#values("flag")];
   }
 
   get constants(): Record<string, string> {

@@ -6,7 +6,13 @@ import { after, test } from "node:test";
 import type { Page } from "playwright-core";
 import { load } from "spry";
 
-import { launchChromium, longShader, shader, source } from "../../bindings/js/test/support.js";
+import {
+  fragment,
+  launchChromium,
+  longShader,
+  shader,
+  source,
+} from "../../bindings/js/test/support.js";
 import { serve } from "../site.js";
 
 const spry = await load();
@@ -153,6 +159,37 @@ onPage("a damaged file is an error, whatever the settings", async (page) => {
   await open(page, "cut.spv", texels.subarray(0, 24));
   await choose(page, "Size");
   assert.match(await textOf(page, "#problems"), /word 5/);
+});
+
+onPage("a file may have any encoding or byte order", async (page) => {
+  const text = shader("%result = OpIAdd u32 %x, 0");
+  const expected = spry.optimize(spry.assemble(text));
+  const windows = "\ufeff" + text.replaceAll("\n", "\r\n");
+  const utf16 = () => Buffer.from(windows, "utf16le");
+  const swap = (bytes: Uint8Array) => new Uint8Array(Buffer.from(bytes).swap32());
+  const results = async (file: Uint8Array) => {
+    await page.getByLabel("Example").selectOption("lighting");
+    await open(page, "shader", file);
+    return (await download(page)).bytes;
+  };
+  for (const file of [Buffer.from(windows), utf16(), utf16().swap16()]) {
+    assert.deepEqual(await results(file), expected);
+  }
+  assert.deepEqual(await results(swap(spry.assemble(text))), swap(expected));
+});
+
+onPage("what the passes say is shown, and frozen constants verify", async (page) => {
+  await page.getByLabel("More flags").fill("--loop-peeling --freeze-spec-const");
+  await choose(page, /Problems/);
+  assert.match(await textOf(page, "#problems"), /^Warning\s+--loop-peeling does nothing[^\n]*$/);
+  await choose(page, "Verify");
+  await page.click("#verify");
+  await page.locator("#verdict.good").waitFor();
+  await page.getByLabel("More flags").fill("--analyze-live-input");
+  assert.equal(await textOf(page, "#verdict"), "");
+  await paste(page, fragment);
+  await choose(page, "Reflection");
+  assert.match(await textOf(page, "#reflection"), /Live inputs\s+2\s/);
 });
 
 onPage("names and messages are text, never markup", async (page) => {

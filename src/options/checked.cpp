@@ -38,14 +38,16 @@ std::vector<Flag> Checked<Options>::flags() {
 }
 
 template <class Options>
-Result<Checked<Options>> Checked<Options>::from_flags(std::span<const std::string> arguments) {
+Result<Checked<Options>> Checked<Options>::from_flags(std::span<const std::string> arguments,
+                                                      bool default_passes) {
   constexpr bool kHasPasses = std::is_same_v<Options, OptimizerOptions>;
   Checked made;
   Options& tool = made.options;
   if constexpr (kHasPasses) tool.passes.clear();
   if (const Result<void> set = apply_flags(arguments, made.flags()); !set) return set.error();
   if constexpr (kHasPasses) {
-    if (tool.passes.empty() && tool.spec_defaults.empty()) tool.passes = {Pass::Optimize};
+    if (default_passes && tool.passes.empty() && tool.spec_defaults.empty())
+      tool.passes = {Pass::Optimize};
     made.rules = for_passes(made.rules, tool.passes);
   }
   made.rules =

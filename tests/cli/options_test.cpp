@@ -47,6 +47,7 @@ TEST(OptionTable, CheckedOptionsHaveTheCommandsDefaults) {
   EXPECT_EQ(plain->options.passes, std::vector{Pass::Optimize});
   EXPECT_TRUE(plain->rules.lenient && plain->rules.scalar_block_layout);
   EXPECT_FALSE(plain->rules.before_hlsl_legalization || plain->skip_validation);
+  EXPECT_TRUE(Checked<OptimizerOptions>::from_flags({}, false)->options.passes.empty());
 
   const std::string flags[] = {"--legalize-hlsl", "--target-env", "vulkan1.1", "--skip-validation"};
   const auto given = Checked<OptimizerOptions>::from_flags(flags);

@@ -4,6 +4,9 @@ import { SpryError } from "./error.js";
 /** A binary in either byte order, standard assembly, or the readable IL. */
 export type Module = ArrayBufferLike | ArrayBufferView | string;
 
+/** Modules with their names for messages. A call's only module needs none. */
+export type Inputs = readonly (readonly [name: string, module: Module])[];
+
 export type Fields = Record<string, unknown>;
 /** A call's records, by their kind. */
 export type Answer = Partial<Record<string, Fields[]>>;
@@ -11,9 +14,9 @@ export type Answer = Partial<Record<string, Fields[]>>;
 interface Exports {
   memory: WebAssembly.Memory;
   _initialize(): void;
-  addFlag(room: number): number;
-  endFlag(size: number): void;
+  addFlag(size: number): number;
   addInput(size: number, isText: boolean): number;
+  addName(size: number): number;
 }
 
 const maxBytes = 2 ** 31;
@@ -89,15 +92,19 @@ class Instance {
     return new Uint8Array(this.#exports.memory.buffer, at, size);
   }
 
-  addFlag(flag: string): void {
-    const room = 3 * flag.length; // as UTF-8
-    const { written } = encoder.encodeInto(flag, this.#view(this.#exports.addFlag(room), room));
-    this.#exports.endFlag(written);
+  /** `add` makes room of a size, which may move the memory. */
+  #fill(bytes: Uint8Array, add: (size: number) => number): void {
+    if (bytes.length >= maxBytes / 2) outOfMemory();
+    this.#view(add(bytes.length), bytes.length).set(bytes);
   }
 
-  addInput(bytes: Uint8Array, isText: boolean): void {
-    if (bytes.length >= maxBytes / 2) outOfMemory();
-    this.#view(this.#exports.addInput(bytes.length, isText), bytes.length).set(bytes);
+  addFlag(flag: string): void {
+    this.#fill(encoder.encode(flag), (size) => this.#exports.addFlag(size));
+  }
+
+  addInput(name: string, module: Module): void {
+    this.#fill(bytesOf(module), (size) => this.#exports.addInput(size, typeof module === "string"));
+    if (name) this.#fill(encoder.encode(name), (size) => this.#exports.addName(size));
   }
 
   call(name: string): Answer {
@@ -113,13 +120,13 @@ export class Engine {
 
   constructor(private readonly code: WebAssembly.Module) {}
 
-  call(name: string, flags: readonly string[], modules: readonly Module[]): Answer {
+  call(name: string, flags: readonly string[], inputs: Inputs): Answer {
     // It is put back only after a call that returned. One that threw, for lack of memory or of
     // stack, stopped half way.
     const instance = this.#idle ?? new Instance(this.code);
     this.#idle = undefined;
     for (const flag of flags) instance.addFlag(flag);
-    for (const module of modules) instance.addInput(bytesOf(module), typeof module === "string");
+    for (const input of inputs) instance.addInput(...input);
     const answer = instance.call(name);
     if (instance.bytes <= maxKeptBytes) this.#idle = instance;
     return answer;

@@ -28,6 +28,7 @@ export interface Problem {
   vuid?: string;
   sourceFile?: string;
   sourceLine?: number;
+  sourceText?: string;
   /** The specifications forbid it, but spirv-val accepts it. */
   strict?: boolean;
 }
@@ -39,11 +40,11 @@ export class SpryError extends Error {
   wordOffset?: number;
   line?: number;
   column?: number;
-  /** Which of the call's modules could not be read or is invalid, from 0. */
-  input?: number;
+  /** Which module, where the call had several: "before", "after", or its name in `link`. */
+  input?: string;
 
   constructor(
-    { message, code, ...place }: Problem & { input?: number },
+    { message, code, ...place }: Problem & { input?: string },
     /** All that the assembler or the validator found; otherwise empty. */
     public problems: Problem[] = [],
   ) {

@@ -6,7 +6,7 @@ import { runInNewContext } from "node:vm";
 import { load, passes, SpryError } from "spry";
 
 import { errorCodes } from "../src/error.js";
-import { shader, source } from "./support.js";
+import { fragment, shader, source } from "./support.js";
 
 const spry = await load();
 const doubling = shader("%result = OpIAdd u32 %x, %x");
@@ -38,7 +38,19 @@ test("a damaged module is an error with its place", () => {
     code: "malformed",
     wordOffset: 10,
   });
-  assert.throws(() => spry.diff(module, module.subarray(0, 24)), { input: 1, wordOffset: 5 });
+  assert.throws(() => spry.diff(module, module.subarray(0, 24)), {
+    input: "after",
+    wordOffset: 5,
+    message: /^after: word 5/,
+  });
+  const cut = module.subarray(0, 24);
+  assert.throws(() => spry.verify(cut, module, { skipValidation: true }), { input: "before" });
+  assert.throws(() => spry.link({ "main.spv": module, "noise.spv": cut }), /noise\.spv: /);
+  assert.throws(() => spry.link(module as never), TypeError);
+  for (const damaged of [new Uint8Array(), cut, module.subarray(1), "", "OpNoop"]) {
+    const { valid, errors } = spry.validate(damaged);
+    assert.deepEqual([valid, errors.length], [false, 1]);
+  }
   assert.throws(() => spry.link([]), SpryError);
 });
 
@@ -59,13 +71,33 @@ test("mistakes in a text have lines and columns", () => {
   );
 });
 
+test("a text may have any encoding, and a module either byte order", () => {
+  const text = spry.disassemble(module);
+  const windows = "\ufeff" + text.replaceAll("\n", "\r\n");
+  const utf16 = () => Buffer.from(windows, "utf16le");
+  for (const each of [windows, Buffer.from(windows), utf16(), utf16().swap16()]) {
+    assert.deepEqual(spry.assemble(each), spry.assemble(text));
+  }
+  assert.deepEqual(spry.optimize(windows), spry.optimize(text));
+  assert.throws(() => spry.assemble("OpNoop", { fileName: "a.spvasm" }), /a\.spvasm:1:1/);
+  const swap = (bytes: Uint8Array) => Buffer.from(bytes).swap32();
+  assert.deepEqual(swap(spry.optimize(swap(module))), Buffer.from(spry.optimize(module)));
+});
+
+test("a byte that is not UTF-8 stays in a module, and prints as U+FFFD", () => {
+  const odd = Buffer.from(module);
+  odd[odd.indexOf("main") + 1] = 0xff;
+  assert.ok(Buffer.from(spry.optimize(odd)).includes("6dff696e00", 0, "hex"));
+  assert.ok(spry.disassemble(odd).includes("m\ufffdin"));
+});
+
 test("input is validated first, and an error in a text has its line", () => {
   const line = invalid.split("\n").findIndex((text) => text.includes("OpFAdd")) + 1;
   for (const tool of [spry.optimize, spry.specialize, spry.reflect]) {
     assert.throws(() => tool(invalid), { code: "invalid", line, message: /OpFAdd/ });
     assert.ok(tool(invalid, { skipValidation: true }));
   }
-  assert.throws(() => spry.verify(module, invalid), { input: 1, line });
+  assert.throws(() => spry.verify(module, invalid), { input: "after", line });
   const { valid, errors } = spry.validate(spry.assemble(invalid));
   assert.deepEqual([valid, errors.length, errors[0]?.line], [false, 1, undefined]);
   assert.match(errors[0]?.instruction ?? "", /%result = OpFAdd/);
@@ -87,11 +119,34 @@ test("what the validator tolerates is a warning", () => {
   assert.equal(spry.validate(tolerated).errors[0]?.strict, true);
 });
 
+test("what a pass says reaches the caller", (t) => {
+  const warn = t.mock.method(console, "warn", () => undefined);
+  spry.optimize(module, { passes: ["--loop-peeling"] });
+  assert.match(String(warn.mock.calls[0]?.arguments[0]), /--loop-peeling does nothing/);
+
+  const options = { passes: ["--analyze-live-input"] };
+  assert.throws(() => spry.optimize(fragment, options), /onLiveInputs/);
+  const found: string[] = [];
+  spry.optimize(fragment, { ...options, onLiveInputs: (live) => found.push(live) });
+  assert.deepEqual(found, ["2"]);
+});
+
+test("no passes optimize nothing", () => {
+  const idle = shader("%result = OpIAdd u32 %x, 0");
+  assert.doesNotMatch(spry.disassemble(spry.optimize(idle)), /OpIAdd/);
+  assert.match(spry.disassemble(spry.optimize(idle, { passes: [] })), /OpIAdd/);
+});
+
 test("a wrong option is an error that names the nearest", () => {
   const refuses = (options: object, message: RegExp) =>
     assert.throws(() => spry.optimize(module, options), { code: "argument", message });
-  refuses({ fastMaths: true }, /did you mean --fast-math/);
-  refuses({ fastMaths: false }, /did you mean --fast-math/);
+  const misuses = (options: object, message: RegExp) =>
+    assert.throws(() => spry.optimize(module, options), { name: "TypeError", message });
+  misuses({ fastMaths: true }, /did you mean '?fastMath/);
+  misuses({ lenient: false }, /unknown option 'lenient'/);
+  misuses({ stripDebug: true }, /put '--strip-debug' in 'passes'/);
+  misuses({ entryPoint: true, fastMath: true }, /'entryPoint' takes a value/);
+  misuses({ passes: "-Os" }, /must be an array/);
   refuses({ fastMath: "no" }, /takes no value/);
   refuses({ passes: ["--inlin"] }, /did you mean --inline/);
   refuses({ fuel: -1 }, /takes a number/);
@@ -113,12 +168,32 @@ test("values keep their meaning as flags", () => {
   assert.match(spry.disassemble(variant), /%float -0\n[^]*%ulong 18446744073709551615/);
   assert.deepEqual(spry.specialize(text, { set: ["0=-0", "wide=0xffffffffffffffff"] }), variant);
   assert.throws(() => spry.specialize(text, { set: { narrow: 1 } }), { code: "argument" });
+  assert.throws(() => spry.specialize(text, { set: { wide: -1 } }), { message: /^wide=-1: / });
+  const holds = (value: number, id: number, bits: ArrayBufferView) =>
+    Buffer.from(spry.specialize(text, { set: new Map([[id, value]]) })).includes(
+      Buffer.from(bits.buffer),
+    );
+  for (const value of [NaN, Infinity, -Infinity, -1e-45, 3e38]) {
+    assert.ok(holds(value, 0, Float32Array.of(value)), String(value));
+  }
+  assert.ok(holds(2 ** 63, 1, BigUint64Array.of(2n ** 63n)));
+});
+
+test("verify takes the values of specialize, with options in any order", () => {
+  const text = source("examples/python/scale.spil");
+  const set = { kCount: 3, 1: -Infinity, kNegate: true };
+  const variant = spry.specialize(text, { set });
+  assert.equal(spry.verify(text, variant, { set }).verdict, "same");
+  const options = { ignoreAbsentIds: true, set: { ...set, kCount: 2, kAbsent: 1 } };
+  assert.equal(spry.verify(text, variant, options).verdict, "different");
+  const fixed = (push: ArrayLike<number>) => spry.specialize(text, { known: { push } });
+  assert.deepEqual(fixed(Float32Array.of(-0)), fixed([-0]));
 });
 
 test("every pass in the table runs", () => {
   assert.ok(passes.length > 30);
   for (const { flag, valueName } of passes) {
-    const run = () => spry.optimize(module, { passes: [flag] });
+    const run = () => spry.optimize(module, { passes: [flag], onLiveInputs: () => undefined });
     if (valueName) assert.throws(run, /needs a value/);
     else assert.ok(spry.validate(run()).valid, flag);
   }
@@ -128,7 +203,8 @@ test("verify tells the verdicts apart", () => {
   assert.equal(spry.verify(module, shader("%result = OpIMul u32 %x, 2")).verdict, "same");
   const found = spry.verify(module, shader("%result = OpIMul u32 %x, 3"), { workgroups: [2, 3] });
   assert.equal(found.verdict, "different");
-  assert.match(found.runFlags, /--workgroups 2,3,1/);
+  assert.match(found.runFlags ?? "", /--workgroups 2,3,1/);
+  assert.deepEqual(spry.verify(module, module).sideEffects, { covered: 1, blocks: 1 });
   assert.equal(spry.verify(module, module, { stepLimit: 1 }).verdict, "undecided");
 });
 

@@ -47,6 +47,13 @@ ${body}
 `;
 }
 
+/** It reads location 2. */
+export const fragment = `spil 1, spirv 1.0
+OpCapability Shader OpMemoryModel Logical, GLSL450
+OpEntryPoint Fragment, %main, "main", %in OpExecutionMode %main, OriginUpperLeft
+%in = OpVariable ptr<Input, f32> Location(2) Input
+define void %main() { %entry: %x = OpLoad f32 %in OpReturn }`;
+
 /** Of about 40 bytes for each step, half of which the optimizer removes. */
 export function longShader(steps: number): string {
   const lines = Array.from(

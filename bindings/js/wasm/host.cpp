@@ -22,14 +22,15 @@ Arguments added;
 
 }  // namespace
 
-/// The host fills the room, and then says how much of it.
-SPRY_EXPORT(addFlag) char* add_flag(size_t room) {
-  return added.flags.emplace_back(room, '\0').data();
+// Each gives the room for the host to fill.
+SPRY_EXPORT(addFlag) char* add_flag(size_t size) {
+  return added.flags.emplace_back(size, '\0').data();
 }
 
-SPRY_EXPORT(endFlag) void end_flag(size_t size) { added.flags.back().resize(size); }
+SPRY_EXPORT(addName) char* add_name(size_t size) {
+  return added.inputs.back().name.assign(size, '\0').data();
+}
 
-/// Gives the room for the host to fill.
 SPRY_EXPORT(addInput) char* add_input(size_t size, bool is_text) {
   return added.inputs.emplace_back(Input{std::string(size, '\0'), is_text}).bytes.data();
 }

@@ -16,6 +16,7 @@ namespace spry::js {
 struct Input {
   std::string bytes;
   bool is_text = false;
+  std::string name = {};  // for messages
 };
 
 struct Arguments {

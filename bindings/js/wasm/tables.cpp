@@ -8,6 +8,7 @@ namespace spry::js {
 namespace {
 
 std::string_view kind_of(const Flag& flag) {
+  if (const auto* on = std::get_if<bool*>(&flag.target); on && **on) return "on";
   if (flag.value_name.empty()) return "switch";
   if (std::get_if<uint32_t*>(&flag.target) || std::get_if<uint64_t*>(&flag.target)) return "number";
   return std::get_if<std::string*>(&flag.target) ? "string" : "any";

@@ -1,6 +1,7 @@
 // The package's functions. Each answers with a record "result", or else "failure". Records
-// "problem" list the mistakes in a text or a module, and "warning" what the validator tolerated.
+// "problem" list the mistakes in a text or a module. "warning" and "liveInputs" are for callbacks.
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "host.hpp"
@@ -20,12 +21,24 @@ Record describe(std::string_view kind, const Error& error) {
   return record;
 }
 
-/// Makes an error the call's answer.
+std::string prefixed(const std::string& name, const std::string& text) {
+  return name.empty() ? text : name + ": " + text;
+}
+
+/// Makes an error the call's answer. `text` has its place, and `input` names one of several
+/// modules.
+void fail(const Error& error, const std::string& text, const std::string& input = {}) {
+  Record record = describe("failure", error).text("message", prefixed(input, text));
+  if (!input.empty()) record.text("input", input);
+}
+
 template <class Outcome>
-bool failed(const Outcome& outcome) {
-  if (!outcome) describe("failure", outcome.error()).text("message", outcome.error().to_string());
+bool failed(const Outcome& outcome, const std::string& input = {}) {
+  if (!outcome) fail(outcome.error(), outcome.error().to_string(), input);
   return !outcome;
 }
+
+void warn(std::string_view warning) { Record("warning").text("text", warning); }
 
 void answer(const Result<Words>& module) {
   if (!failed(module)) Record("result").words("value", *module);
@@ -38,22 +51,26 @@ Result<Options> read_options(std::span<const std::string> flags) {
   return options;
 }
 
-Result<Words> run_assembler(Assembler& assembler, std::string_view text) {
-  Result<Words> words = assembler.run(text);
+Result<Words> run_assembler(Assembler& assembler, std::string_view text,
+                            std::string_view file_name = "<text>") {
+  Result<Words> words = assembler.run(text, file_name);
   for (const auto& [line, column, message] : assembler.errors())
     describe("problem", {message, {}, ErrorCode::Syntax, uint32_t(line), uint32_t(column)});
   return words;
 }
 
 struct Module {
-  Words words;
+  std::string name;
+  Words words = {};
   std::optional<Assembler> assembler = {};  // of a text, to find its lines
 
-  static Result<Module> read(Input input, const Environment& environment) {
-    Module module;
+  static Result<Module> read(const Input& input, const Environment& environment) {
+    Module module = {input.name};
     if (input.is_text) {
-      module.assembler.emplace(AssemblerOptions{
-          stated_version(input.bytes) ? std::nullopt : std::optional(environment), true});
+      std::string converted;
+      const bool has_version = stated_version(to_utf8(input.bytes, converted)).has_value();
+      module.assembler.emplace(
+          AssemblerOptions{has_version ? std::nullopt : std::optional(environment), true});
     }
     Result<Words> words =
         input.is_text ? run_assembler(*module.assembler, input.bytes) : read_binary(input.bytes);
@@ -64,7 +81,7 @@ struct Module {
 
   Validation validate(Validator& validator) {
     Validation validation = validator.run(words);
-    for (const std::string& warning : validation.warnings) Record("warning").text("text", warning);
+    for (const std::string& warning : validation.warnings) warn(prefixed(name, warning));
     for (ValidationError& error : validation.errors) {
       if (assembler && error.word_offset) error.line = assembler->line_of(*error.word_offset);
       describe("problem", error)
@@ -72,6 +89,7 @@ struct Module {
           .text("vuid", error.vuid)
           .text("sourceFile", error.source_file)
           .number("sourceLine", error.source_line)
+          .text("sourceText", error.source_text)
           .boolean("strict", error.strict);
     }
     return validation;
@@ -79,18 +97,18 @@ struct Module {
 };
 
 /// Reads each input, and validates it if there is a validator. Without a result it has answered.
-std::optional<std::vector<Words>> load(std::vector<Input>& inputs, const Environment& environment,
+std::optional<std::vector<Words>> load(const std::vector<Input>& inputs,
+                                       const Environment& environment,
                                        Validator* validator = nullptr) {
   std::vector<Words> modules;
-  for (Input& input : inputs) {
-    const auto fail = [&](const Error& error, std::string_view message) {
-      describe("failure", error).text("message", message).number("input", modules.size());
-      return std::nullopt;
-    };
-    Result<Module> module = Module::read(std::move(input), environment);
-    if (!module) return fail(module.error(), module.error().to_string());
+  for (const Input& input : inputs) {
+    Result<Module> module = Module::read(input, environment);
+    if (failed(module, input.name)) return std::nullopt;
     const Validation validation = validator ? module->validate(*validator) : Validation();
-    if (!validation) return fail(validation.error(), validation.to_string());
+    if (!validation) {
+      fail(validation.error(), validation.to_string(), input.name);
+      return std::nullopt;
+    }
     modules.push_back(std::move(module->words));
   }
   return modules;
@@ -99,18 +117,25 @@ std::optional<std::vector<Words>> load(std::vector<Input>& inputs, const Environ
 /// Calls `work(tool, words)` on the one input, once it is valid. The tool and the validator keep
 /// their memory for as long as the flags stay the same.
 template <class Tool, class Options, class Work>
-void with_tool(Arguments& arguments, Work work) {
+void with_tool(const Arguments& arguments, Work work, bool default_passes = true) {
   struct Kept {
+    bool default_passes;
     std::vector<std::string> flags;
     Checked<Options> asked;
     Validator validator{asked.rules};
     Tool tool{asked.options};
   };
   static std::optional<Kept> kept;
-  if (!kept || kept->flags != arguments.flags) {
-    Result<Checked<Options>> asked = Checked<Options>::from_flags(arguments.flags);
+  if (!kept || kept->default_passes != default_passes || kept->flags != arguments.flags) {
+    Result<Checked<Options>> asked = Checked<Options>::from_flags(arguments.flags, default_passes);
     if (failed(asked)) return;
-    kept = Kept{arguments.flags, *std::move(asked)};
+    if constexpr (std::is_same_v<Options, OptimizerOptions>) {
+      asked->options.on_warning = warn;
+      asked->options.on_live_inputs = [](const LiveInputs& live) {
+        Record("liveInputs").text("text", to_string(live));
+      };
+    }
+    kept = Kept{default_passes, arguments.flags, *std::move(asked)};
   }
   const auto modules = load(arguments.inputs, kept->asked.rules.environment,
                             kept->asked.skip_validation ? nullptr : &kept->validator);
@@ -127,12 +152,30 @@ std::vector<std::string> take_values(std::vector<std::string>& flags, std::strin
   return values;
 }
 
+/// Like `failed`, with the setting that was being read.
+template <class Value>
+bool refused(const Result<Value>& value, const std::string& setting) {
+  if (!value) fail(value.error(), prefixed(setting, value.error().to_string()));
+  return !value;
+}
+
+void run_optimizer(Optimizer& optimizer, const Words& words) { answer(optimizer.run(words)); }
+
 }  // namespace
 
+/// The first flag is an option that does not exist, and the others are those that do.
+SPRY_EXPORT(unknownOption) void js_unknown_option() {
+  const std::vector<std::string> names = take_arguments().flags;
+  const std::vector<std::string_view> choices(names.begin() + 1, names.end());
+  Record("result").text("value", unknown_name("option", names[0], choices).message);
+}
+
 SPRY_EXPORT(optimize) void js_optimize() {
-  Arguments arguments = take_arguments();
-  with_tool<Optimizer, OptimizerOptions>(
-      arguments, [](Optimizer& optimizer, const Words& words) { answer(optimizer.run(words)); });
+  with_tool<Optimizer, OptimizerOptions>(take_arguments(), run_optimizer);
+}
+
+SPRY_EXPORT(runPasses) void js_run_passes() {
+  with_tool<Optimizer, OptimizerOptions>(take_arguments(), run_optimizer, false);
 }
 
 SPRY_EXPORT(specialize) void js_specialize() {
@@ -145,13 +188,13 @@ SPRY_EXPORT(specialize) void js_specialize() {
     std::vector<SpecValue> values;
     for (const std::string& setting : settings) {
       const Result<SpecValue> value = module->read_value(setting);
-      if (failed(value)) return;
+      if (refused(value, setting)) return;
       values.push_back(*value);
     }
     std::vector<KnownRange> ranges;
     for (const std::string& place : places) {
       Result<KnownRange> range = module->read_known(place);
-      if (failed(range)) return;
+      if (refused(range, place)) return;
       ranges.push_back(*std::move(range));
     }
     const std::vector<KnownBytes> known(ranges.begin(), ranges.end());
@@ -160,22 +203,22 @@ SPRY_EXPORT(specialize) void js_specialize() {
 }
 
 SPRY_EXPORT(reflect) void js_reflect() {
-  Arguments arguments = take_arguments();
-  with_tool<Reflector, ReflectorOptions>(arguments, [](Reflector& reflector, const Words& words) {
-    const Result<Reflection> reflection = reflector.run(words);
-    if (!failed(reflection)) Record("result").text("value", reflection->to_json());
-  });
+  with_tool<Reflector, ReflectorOptions>(
+      take_arguments(), [](Reflector& reflector, const Words& words) {
+        const Result<Reflection> reflection = reflector.run(words);
+        if (!failed(reflection)) Record("result").text("value", reflection->to_json());
+      });
 }
 
 SPRY_EXPORT(validate) void js_validate() {
-  auto [flags, inputs] = take_arguments();
+  const auto [flags, inputs] = take_arguments();
   const auto options = read_options<ValidatorOptions>(flags);
   if (failed(options)) return;
-  Result<Module> module = Module::read(std::move(inputs[0]), options->environment);
-  if (failed(module)) return;
+  Result<Module> module = Module::read(inputs[0], options->environment);
+  if (!module && module.error().code != ErrorCode::Syntax) describe("problem", module.error());
   Validator validator(*options);
-  const Validation validation = module->validate(validator);
-  Record("result").boolean("valid", bool(validation)).boolean("truncated", validation.truncated);
+  const bool truncated = module && module->validate(validator).truncated;
+  Record("result").boolean("value", truncated);
 }
 
 SPRY_EXPORT(assemble) void js_assemble() {
@@ -183,11 +226,11 @@ SPRY_EXPORT(assemble) void js_assemble() {
   const auto options = read_options<AssemblerOptions>(flags);
   if (failed(options)) return;
   Assembler assembler(*options);
-  answer(run_assembler(assembler, inputs[0].bytes));
+  answer(run_assembler(assembler, inputs[0].bytes, inputs[0].name));
 }
 
 SPRY_EXPORT(disassemble) void js_disassemble() {
-  auto [flags, inputs] = take_arguments();
+  const auto [flags, inputs] = take_arguments();
   const auto options = read_options<DisassemblerOptions>(flags);
   if (failed(options)) return;
   const auto modules = load(inputs, options->environment);
@@ -197,28 +240,24 @@ SPRY_EXPORT(disassemble) void js_disassemble() {
 }
 
 SPRY_EXPORT(link) void js_link() {
-  auto [flags, inputs] = take_arguments();
+  const auto [flags, inputs] = take_arguments();
   const auto options = read_options<LinkerOptions>(flags);
   if (failed(options)) return;
   const auto modules = load(inputs, options->environment);
   if (!modules) return;
   std::vector<LinkInput> parts;
-  for (const Words& words : *modules) parts.push_back({words});
+  for (size_t i = 0; i < inputs.size(); ++i) parts.push_back({(*modules)[i], inputs[i].name});
   answer(link(parts, *options));
 }
 
 SPRY_EXPORT(diff) void js_diff() {
-  auto [flags, inputs] = take_arguments();
+  const auto [flags, inputs] = take_arguments();
   const auto options = read_options<DiffOptions>(flags);
   if (failed(options)) return;
   const auto modules = load(inputs, {});
   if (!modules) return;
   const Result<Difference, DiffError> found = diff(modules->front(), modules->back(), *options);
-  if (!found) {
-    const DiffError& error = found.error();
-    describe("failure", error).text("message", error.to_string()).number("input", error.in_after);
-    return;
-  }
+  if (failed(found, found ? "" : inputs[found.error().in_after].name)) return;
   Record("result")
       .text("text", found->text)
       .number("removedLines", found->removed_lines)
@@ -227,20 +266,28 @@ SPRY_EXPORT(diff) void js_diff() {
 
 SPRY_EXPORT(verify) void js_verify() {
   constexpr std::string_view kVerdicts[] = {"same", "different", "undecided"};
-  auto [flags, inputs] = take_arguments();
+  const auto [flags, inputs] = take_arguments();
   const auto asked = Checked<VerifyOptions>::from_flags(flags);
   if (failed(asked)) return;
   Validator validator(asked->rules);
   const auto modules = load(inputs, {}, asked->skip_validation ? nullptr : &validator);
   if (!modules) return;
   const Result<Verification> found = verify(modules->front(), modules->back(), asked->options);
+  // It does not say which module it could not read.
+  for (size_t i = 0; !found && i < inputs.size(); ++i) {
+    if (failed(check_run_options((*modules)[i], {}), inputs[i].name)) return;
+  }
   if (failed(found)) return;
-  Record("result")
-      .text("verdict", kVerdicts[size_t(found->verdict)])
+  Record result("result");
+  result.text("verdict", kVerdicts[size_t(found->verdict)])
       .text("reason", found->reason)
       .text("report", found->report)
-      .text("runFlags", found->inputs ? found->inputs->to_flags() : "")
-      .number("runs", found->runs);
+      .boolean("licensed", found->licensed)
+      .number("runs", found->runs)
+      .number("values", found->values);
+  if (found->inputs) result.text("runFlags", found->inputs->to_flags());
+  for (const auto& [covered, blocks] : {found->before, found->after, found->side_effects})
+    Record("coverage").number("covered", covered).number("blocks", blocks);
 }
 
 }  // namespace spry::js

@@ -33,12 +33,11 @@ struct Plain {
   }
 
   explicit Plain(const nb::tuple& arguments) {
-    const Result<void> set = apply_flags(to_strings(arguments), flags_of(options));
-    if (!set) throw Failure{set.error()};
+    unwrap(apply_flags(to_strings(arguments), flags_of(options)));
   }
 
   Options options;
-  std::vector<std::string> warnings;  // about inputs, until Python takes them
+  std::vector<std::string> warnings;  // until Python takes them
 };
 
 /// The base of a tool whose input is validated.
@@ -46,8 +45,9 @@ template <class Options>
 struct Guarded : Checked<Options> {
   static nb::list flags() { return to_list(Checked<Options>().flags()); }
 
-  explicit Guarded(const nb::tuple& arguments)
-      : Checked<Options>(unwrap(Checked<Options>::from_flags(to_strings(arguments)))),
+  explicit Guarded(const nb::tuple& arguments, bool default_passes = true)
+      : Checked<Options>(
+            unwrap(Checked<Options>::from_flags(to_strings(arguments), default_passes))),
         validator(this->rules) {}
 
   Words admit(std::string_view bytes, const std::string& input = {}) {
@@ -64,22 +64,27 @@ struct Guarded : Checked<Options> {
   std::vector<std::string> warnings;
 };
 
+/// Its options point back to it, so it must stay where it was made.
 struct Optimize : Guarded<OptimizerOptions> {
-  using Guarded::Guarded;
+  explicit Optimize(const nb::tuple& arguments, bool default_passes = true)
+      : Guarded(arguments, default_passes), optimizer(listening(options)) {}
 
-  static Optimize without_passes(const nb::tuple& arguments) {
-    Optimize made(arguments);
-    std::erase(made.options.passes, Pass::Optimize);
-    made.optimizer = Optimizer(made.options);
-    return made;
+  OptimizerOptions listening(OptimizerOptions given) {
+    given.on_warning = [this](std::string_view warning) { warnings.emplace_back(warning); };
+    given.on_live_inputs = [this](const LiveInputs& live) {
+      live_inputs.push_back(to_string(live));
+    };
+    return given;
   }
 
-  nb::bytes run(const nb::bytes& module) {
-    return to_bytes(
-        unlocked([&, bytes = view_of(module)] { return unwrap(optimizer.run(admit(bytes))); }));
+  nb::tuple run(const nb::bytes& module) {
+    const Words words =
+        unlocked([&, bytes = view_of(module)] { return unwrap(optimizer.run(admit(bytes))); });
+    return nb::make_tuple(to_bytes(words), to_list(std::exchange(live_inputs, {})));
   }
 
-  Optimizer optimizer{options};
+  std::vector<std::string> live_inputs;
+  Optimizer optimizer;
 };
 
 struct Specialize : Guarded<SpecializerOptions> {
@@ -105,9 +110,8 @@ struct Specialize : Guarded<SpecializerOptions> {
       ranges.push_back(read(module.read_known(each), each));
     const std::vector<KnownBytes> places(ranges.begin(), ranges.end());
 
-    const Result<void> done = unlocked(
-        [&] { return specializer.run(module, {.values = values, .known = places}, variant); });
-    if (!done) throw Failure{done.error()};
+    unlocked(
+        [&] { unwrap(specializer.run(module, {.values = values, .known = places}, variant)); });
     return to_bytes(variant);
   }
 
@@ -134,15 +138,14 @@ struct Verify : Guarded<VerifyOptions> {
   using Guarded::Guarded;
 
   nb::tuple run(const nb::bytes& before, const nb::bytes& after) {
-    const auto load = [&](std::string_view bytes, const std::string& input) {
-      Words words = admit(bytes, input);
-      if (const Result<void> parsed = check_run_options(words, {}); !parsed)
-        throw Failure{parsed.error(), input};
-      return words;
-    };
     const Verification found = unlocked([&, a = view_of(before), b = view_of(after)] {
-      const Words first = load(a, "before");
-      return unwrap(verify(first, load(b, "after"), options));
+      const Words first = admit(a, "before"), second = admit(b, "after");
+      Result<Verification> result = verify(first, second, options);
+      if (!result) {  // it does not say which module it could not read
+        unwrap(check_run_options(first, {}), "before");
+        unwrap(check_run_options(second, {}), "after");
+      }
+      return unwrap(std::move(result));
     });
     const auto pair = [](BlockCoverage each) { return nb::make_tuple(each.covered, each.blocks); };
     return nb::make_tuple(
@@ -243,7 +246,7 @@ void define(nb::module_& module) {
   nb::class_<PreparedModule>(module, "Prepared").def("constants", [](const PreparedModule& self) {
     return to_list(self.constants());
   });
-  bind<Optimize>(module, "Optimize").def_static("without_passes", &Optimize::without_passes);
+  bind<Optimize>(module, "Optimize").def(nb::init<const nb::tuple&, bool>());
   bind<Specialize>(module, "Specialize")
       .def("prepare", &Specialize::prepare)
       .def("run_once", &Specialize::run_once);

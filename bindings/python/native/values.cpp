@@ -71,9 +71,9 @@ nb::tuple to_tuple(const Validation& validation) {
   nb::list errors;
   for (const ValidationError& each : validation.errors) {
     errors.append(nb::make_tuple(
-        int(each.code), to_message(each.message), each.word_offset, to_message(each.instruction),
-        to_message(each.vuid), to_message(each.source_file), each.source_line,
-        to_message(each.source_text), each.strict, to_message(each.to_string())));
+        int(each.code), to_message(each.message), each.word_offset, nb::none(), nb::none(),
+        to_message(each.instruction), to_message(each.vuid), to_message(each.source_file),
+        each.source_line, to_message(each.source_text), each.strict, to_message(each.to_string())));
   }
   return nb::make_tuple(errors, validation.truncated, to_list(validation.warnings));
 }

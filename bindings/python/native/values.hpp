@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "spry/options.hpp"
@@ -33,7 +34,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/);
 template <class T>
 T unwrap(Result<T> result, std::string_view input = {}) {
   if (!result) throw Failure{result.error(), std::string(input)};
-  return std::move(*result);
+  if constexpr (!std::is_void_v<T>) return std::move(*result);
 }
 
 /// A `bytes` cannot change, so the view may be read without the lock.

@@ -5,19 +5,18 @@ without its dashes. Every function may be called from several threads, which the
 """
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._calls import call, snapshot
-from ._errors import (ArgumentError, AssemblyError, Error, Mistake, ValidationError,
-                      ValidationWarning)
+from ._errors import ArgumentError, AssemblyError, Error, SpryWarning, ValidationError
 from ._keywords import Keywords, Value, settings
 from ._reflection import (Binding, BindingUse, Block, Enable, EntryPoint, Image, Member, Mode,
                           PushConstantRange, Reflection, Requirement, SpecConstant, Type, Variable,
                           to_reflection)
-from ._results import (Coverage, Difference, ErrorCode, Fault, Validation, Verdict, Verification,
+from ._results import (Coverage, Difference, ErrorCode, Problem, Validation, Verdict, Verification,
                        to_validation)
 
 if TYPE_CHECKING:
@@ -26,9 +25,8 @@ if TYPE_CHECKING:
 __all__ = [
     "optimize", "specialize", "Specializer", "validate", "assemble", "disassemble", "reflect",
     "link", "diff", "verify", "PASSES",
-    "Error", "ErrorCode", "ArgumentError", "AssemblyError", "Mistake", "ValidationError",
-    "ValidationWarning",
-    "Validation", "Fault", "Difference", "Verification", "Verdict", "Coverage",
+    "Error", "ErrorCode", "ArgumentError", "AssemblyError", "ValidationError", "SpryWarning",
+    "Validation", "Problem", "Difference", "Verification", "Verdict", "Coverage",
     "Reflection", "Binding", "BindingUse", "Block", "Enable", "EntryPoint", "Image", "Member",
     "Mode", "PushConstantRange", "Requirement", "SpecConstant", "Type", "Variable",
 ]
@@ -48,22 +46,32 @@ _diff = Keywords(_core.Diff)
 _verify = Keywords(_core.Verify)
 
 
+def _with_only_named_passes(flags: tuple[str, ...]) -> _core.Optimize:
+    return _core.Optimize(flags, False)
+
+
 @_optimize
-def optimize(module: Buffer, passes: Iterable[str] | None = None, **options: object) -> bytes:
+def optimize(module: Buffer, passes: Iterable[str] | None = None, *,
+             on_live_inputs: Callable[[str], object] | None = None, **options: object) -> bytes:
     """Validate a module, and optimize it.
 
     `passes` are flags, such as ["-Os", "--strip-debug"], and run in order. The default is -O.
     With an empty list, no pass runs.
+    `on_live_inputs` is given what --analyze-live-input finds, such as "0,2,PointSize".
     """
     data, flags = snapshot(module), _optimize.flags(options)
-    is_empty = False
     if passes is not None:
         listed = tuple(passes)
         if isinstance(passes, str) or not all([isinstance(each, str) for each in listed]):
             raise TypeError(f"'passes' must be a list of flags, such as ['-Os'], not {passes!r}")
-        flags, is_empty = flags + listed, not listed
-    make = _core.Optimize.without_passes if is_empty else _core.Optimize
-    return call(make, flags, len(data), _core.Optimize.run, data)
+        flags += listed
+    make = _core.Optimize if passes is None else _with_only_named_passes
+    result, live_inputs = call(make, flags, len(data), _core.Optimize.run, data)
+    for live in live_inputs:
+        if on_live_inputs is None:
+            raise TypeError("--analyze-live-input needs 'on_live_inputs', to tell what it finds")
+        on_live_inputs(live)
+    return result
 
 
 class Specializer:

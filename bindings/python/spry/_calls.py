@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 from . import _core
-from ._errors import ValidationWarning
+from ._errors import SpryWarning
 
 KEPT_TOOLS = 8
 LARGEST_KEPT_INPUT = 1 << 20  # a tool's memory is many times the size of its input
@@ -36,7 +36,7 @@ def call(make: Callable[[tuple[str, ...]], Tool], flags: tuple[str, ...], size: 
         if len(tools) > KEPT_TOOLS:
             del tools[next(iter(tools))]
     for message in messages:
-        warnings.warn(message, ValidationWarning, _level_of_caller())
+        warnings.warn(message, SpryWarning, _level_of_caller())
     return outcome
 
 

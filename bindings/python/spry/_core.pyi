@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-# The errors, whether there were more, and the warnings. An error is its code and the rest of Fault.
+# The errors, whether there were more, and the warnings. An error is its code, then as in Problem.
 RawValidation = tuple[list[tuple[Any, ...]], bool, list[str]]
 # A switch that is "on" is so by default.
 Kind = Literal["switch", "on", "number", "text", "other"]
@@ -20,9 +20,8 @@ class Tool:  # only here: what the classes below have in common
     def take_warnings(self) -> list[str]: ...
 
 class Optimize(Tool):
-    @staticmethod
-    def without_passes(flags: Strings, /) -> Optimize: ...
-    def run(self, module: bytes, /) -> bytes: ...
+    def __init__(self, flags: Strings, default_passes: bool = True, /) -> None: ...
+    def run(self, module: bytes, /) -> tuple[bytes, list[str]]: ...  # and the live inputs
 
 class Specialize(Tool):
     def prepare(self, module: bytes, /) -> Prepared: ...

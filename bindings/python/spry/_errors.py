@@ -1,7 +1,7 @@
 """The exceptions. The native module makes them with `failure` and `invalid`."""
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from ._results import ErrorCode, Validation, to_validation
+from ._results import ErrorCode, Problem, to_validation
 
 if TYPE_CHECKING:
     from ._core import RawValidation
@@ -16,34 +16,23 @@ class Error(Exception):
     word_offset: int | None = None  # in a module
     line: int | None = None  # in a text, from 1
     column: int | None = None
+    problems: tuple[Problem, ...] = ()  # all that the assembler or the validator found
 
 
 class ArgumentError(Error, ValueError):
     """An option has a wrong value, or one that does not fit the module."""
 
 
-class Mistake(NamedTuple):
-    """One mistake in a text. Lines and columns count from 1."""
-
-    line: int
-    column: int
-    message: str
-
-
 class AssemblyError(Error):
-    """A text cannot be assembled. The place is that of the first mistake."""
-
-    mistakes: tuple[Mistake, ...] = ()
+    """A text cannot be assembled. The place is that of its first problem."""
 
 
 class ValidationError(Error):
-    """The input is invalid. The message and the place are those of its first fault."""
-
-    validation: Validation
+    """The input is invalid. The message and the place are those of its first problem."""
 
 
-class ValidationWarning(UserWarning):
-    """The input has a fault that spirv-val accepts, or a part that was not checked."""
+class SpryWarning(UserWarning):
+    """The validator tolerated or skipped something, or a pass dropped code or left work undone."""
 
 
 def _named(input: str, text: str) -> str:
@@ -56,8 +45,8 @@ def failure(input: str, text: str, message: str, code: int, word_offset: int | N
     error = kinds.get(ErrorCode(code), Error)(_named(input, text))
     error.message, error.code, error.input = message, ErrorCode(code), input or None
     error.word_offset, error.line, error.column = word_offset, line or None, column or None
-    if isinstance(error, AssemblyError):
-        error.mistakes = tuple(Mistake(*each) for each in mistakes)
+    error.problems = tuple(Problem(ErrorCode.SYNTAX, why, line=row, column=start)
+                           for row, start, why in mistakes)
     return error
 
 
@@ -66,7 +55,7 @@ def invalid(input: str, raw: "RawValidation") -> ValidationError:
     first = validation.errors[0]
     error = ValidationError(_named(input, str(validation)))
     error.message, error.code, error.input = first.message, first.code, input or None
-    error.word_offset, error.validation = first.word_offset, validation
+    error.word_offset, error.problems = first.word_offset, validation.errors
     if first.code is ErrorCode.UNKNOWN:
         error.add_note("skip_validation=True takes a module that is newer than the validator")
     return error

@@ -21,34 +21,41 @@ class ErrorCode(Enum):
 
 
 @dataclass(frozen=True)
-class Fault:
-    """One broken rule. A field that does not apply is empty or zero."""
+class Problem:
+    """One mistake in a text, or one rule that a module breaks."""
 
     code: ErrorCode
     message: str
-    word_offset: int | None
-    instruction: str
-    vuid: str
-    source_file: str
-    source_line: int
-    source_text: str
-    strict: bool  # the specifications forbid it, but spirv-val accepts it
-    text: str = field(repr=False)  # all of those, on several lines
+    word_offset: int | None = None  # in a module
+    line: int | None = None  # in a text, from 1
+    column: int | None = None
+    # The rest come from the validator, and may be empty or zero.
+    instruction: str = ""
+    vuid: str = ""
+    source_file: str = ""
+    source_line: int = 0
+    source_text: str = ""
+    strict: bool = False  # the specifications forbid it, but spirv-val accepts it
+    text: str = field(default="", repr=False)  # all of those, on several lines
 
     def __str__(self) -> str:
-        return self.text
+        return self.text or f"{self.line}:{self.column}: {self.message}"
 
 
 @dataclass(frozen=True)
 class Validation:
     """The validator's verdict. It is true if the module is valid."""
 
-    errors: tuple[Fault, ...]
+    errors: tuple[Problem, ...]
     truncated: bool  # there were more than max_errors
     warnings: tuple[str, ...]
 
-    def __bool__(self) -> bool:
+    @property
+    def valid(self) -> bool:
         return not self.errors
+
+    def __bool__(self) -> bool:
+        return self.valid
 
     def __str__(self) -> str:
         lines = [*map(str, self.errors)] + ["and more; see max_errors"] * self.truncated
@@ -57,8 +64,8 @@ class Validation:
 
 def to_validation(raw: "RawValidation") -> Validation:
     errors, truncated, warnings = raw
-    faults = [Fault(ErrorCode(code), *rest) for code, *rest in errors]
-    return Validation(tuple(faults), truncated, tuple(warnings))
+    problems = [Problem(ErrorCode(code), *rest) for code, *rest in errors]
+    return Validation(tuple(problems), truncated, tuple(warnings))
 
 
 @dataclass(frozen=True)
@@ -98,7 +105,7 @@ class Verification:
     verdict: Verdict
     reason: str  # the first difference, or why there is no verdict
     report: str
-    inputs: str | None = field(repr=False)  # the flags with which `spry run` shows the difference
+    run_flags: str | None = field(repr=False)  # with which `spry run` shows the difference
     licensed: bool  # a licensed rewrite of float arithmetic could explain it
     runs: int
     values: int

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy
 import spry
-from shaders import DIFFERENT, INVALID, MODULE, TEXT, changed, example
+from shaders import DIFFERENT, FRAGMENT, INVALID, MODULE, TEXT, changed, example
 
 ON_ONE_MODULE: list[Callable[[Any], object]] = [
     spry.optimize, spry.specialize, spry.disassemble, spry.reflect, lambda each: spry.link([each]),
@@ -35,6 +35,12 @@ class Buffers(unittest.TestCase):
             return numpy.frombuffer(module, numpy.uint32).byteswap().tobytes()
 
         self.assertEqual(spry.optimize(swap(MODULE)), swap(spry.optimize(MODULE)))
+
+    def test_a_text_may_have_any_encoding(self) -> None:
+        windows = "\ufeff" + TEXT.replace("\n", "\r\n")
+        self.assertEqual(spry.assemble(windows), MODULE)
+        for encoding in "utf-8", "utf-16-le", "utf-16-be":
+            self.assertEqual(spry.assemble(windows.encode(encoding)), MODULE)
 
     def test_damage_is_an_error(self) -> None:
         for damaged in b"", b"text", MODULE + b"x", MODULE[:-1], MODULE[:24]:
@@ -100,6 +106,21 @@ class Keywords(unittest.TestCase):
         self.assertIn("%v = OpVariable", spry.disassemble(spry.optimize(MODULE, [])))
         self.assertNotIn("%v = OpVariable", spry.disassemble(spry.optimize(MODULE)))
 
+    def test_live_inputs_reach_the_caller(self) -> None:
+        module, passes = spry.assemble(FRAGMENT), ["--analyze-live-input"]
+        self.assertRaisesRegex(TypeError, "on_live_inputs", spry.optimize, module, passes)
+        found: list[str] = []
+        for _ in range(2):
+            spry.optimize(module, passes, on_live_inputs=found.append)
+        self.assertEqual(found, ["2", "2"])
+
+    def test_verify_takes_the_values_of_specialize(self) -> None:
+        for scale in -0.0, 1e-7, float("-inf"), float("nan"):
+            values = {"kCount": 3, 1: scale, "kNegate": True}
+            variant = spry.specialize(MODULE, values)
+            self.assertTrue(spry.verify(MODULE, variant, set=values))
+        self.assertFalse(spry.verify(MODULE, variant, set={**values, "kCount": 2}))
+
     def test_values_are_any_numbers(self) -> None:
         shader = spry.Specializer(MODULE, level="prune")
         numbers: dict[Any, Any] = {numpy.int64(0): numpy.uint8(3), 1: numpy.float32(5),
@@ -119,7 +140,7 @@ class Errors(unittest.TestCase):
             with self.assertRaises(spry.ValidationError) as caught:
                 function(INVALID)
             error, fault = caught.exception, spry.validate(INVALID).errors[0]
-            self.assertEqual(error.validation.errors, (fault,))
+            self.assertEqual(error.problems, (fault,))
             self.assertEqual((error.message, error.word_offset), (fault.message, fault.word_offset))
             function(INVALID, skip_validation=True)
         self.assertEqual(error.input, "after")
@@ -129,7 +150,7 @@ class Errors(unittest.TestCase):
             spry.assemble("OpNop\n  OpWrong\nOpCapability Wrong\n", file_name="a.spvasm")
         error = caught.exception
         self.assertEqual((error.line, error.column, error.word_offset), (2, 3, None))
-        self.assertEqual([each[:2] for each in error.mistakes], [(2, 3), (3, 14)])
+        self.assertEqual([(each.line, each.column) for each in error.problems], [(2, 3), (3, 14)])
 
     def test_a_tolerated_fault_is_a_warning_for_the_caller(self) -> None:
         module = changed("OpSource GLSL, 450", 'OpSourceContinued "nothing"')
@@ -140,7 +161,18 @@ class Errors(unittest.TestCase):
                 function(module)
                 function(MODULE)
             self.assertEqual([(each.category, each.filename) for each in caught],
-                             [(spry.ValidationWarning, __file__)])
+                             [(spry.SpryWarning, __file__)])
+
+    def test_a_pass_warns_at_each_call(self) -> None:
+        for _ in range(2):
+            with self.assertWarnsRegex(spry.SpryWarning, "--loop-peeling does nothing"):
+                spry.optimize(MODULE, ["--loop-peeling"])
+
+    def test_verify_names_a_module_that_it_cannot_read(self) -> None:
+        for name, pair in ("before", (MODULE[:24], MODULE)), ("after", (MODULE, MODULE[:24])):
+            with self.assertRaises(spry.Error) as caught:
+                spry.verify(*pair, skip_validation=True)
+            self.assertEqual(caught.exception.input, name)
 
     def test_they_survive_pickling(self) -> None:
         failing: list[Callable[[], object]] = [
@@ -162,7 +194,7 @@ class Results(unittest.TestCase):
                                       (DIFFERENT, None, spry.Verdict.DIFFERENT),
                                       (MODULE, 1, spry.Verdict.UNDECIDED)]:
             found = spry.verify(MODULE, after, step_limit=limit)
-            self.assertEqual((found.verdict, bool(found), found.inputs is not None),
+            self.assertEqual((found.verdict, bool(found), found.run_flags is not None),
                              (verdict, verdict is spry.Verdict.SAME, after is DIFFERENT))
 
     def test_they_are_plain(self) -> None:

@@ -5,6 +5,11 @@ import spry
 
 ROOT = Path(__file__).resolve().parents[3]
 TEXT = (ROOT / "examples/python/scale.spil").read_text()
+FRAGMENT = """spil 1, spirv 1.0
+OpCapability Shader OpMemoryModel Logical, GLSL450
+OpEntryPoint Fragment, %main, "main", %in OpExecutionMode %main, OriginUpperLeft
+%in = OpVariable ptr<Input, f32> Location(2) Input
+define void %main() { %entry: %x = OpLoad f32 %in OpReturn }"""
 
 
 def changed(old: str, new: str) -> bytes:
