@@ -17,9 +17,9 @@ bool is_plainly_available(const Inst* used, const Inst* user) {
   const Block* where = user->block;
   const Block* homes[] = {where, used->block};
   const Block* home = homes[used->block != nullptr];
-  return (word_offset(used) < word_offset(user)) & (used->op != Op::Label) & !used->is(kDebug) &
-         (home->function == where->function) & (home->dom_begin <= where->dom_begin) &
-         (where->dom_begin < home->dom_end);
+  const bool is_value = used->op != Op::Label && !used->is(kDebug);
+  return is_value & (word_offset(used) < word_offset(user)) & (home->function == where->function) &
+         (home->dom_begin <= where->dom_begin) & (where->dom_begin < home->dom_end);
 }
 
 /// Why `used` cannot be an operand at `user`, which runs in `where`; null if it can.

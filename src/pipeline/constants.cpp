@@ -102,11 +102,12 @@ class Written {
     const bool is_readable = !place.has_all_vertices && value->type == place.type;
     for (uint32_t i = 0, size = scalar_count(place.type); i < size; ++i) {
       const Bits bits = is_readable ? constant_scalar(value, i) : Bits();
+      const uint64_t stored = bits.value_or(0);
       place.for_each_start(variable, [&](uint32_t start) {
         const uint32_t slot = variable.scalars[start + i].slot;
-        if (!bits || (written_[slot] && bits.value_or(0) != bits_[slot])) varies_.set(slot);
+        if (!bits || (written_[slot] && stored != bits_[slot])) varies_.set(slot);
         written_.set(slot);
-        bits_[slot] = bits.value_or(0);
+        bits_[slot] = stored;
       });
     }
   }
