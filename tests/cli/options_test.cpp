@@ -97,7 +97,9 @@ void check_table(const char* command) {
     const bool is_shown = help.find(row + ' ') != help.npos || help.find(row + '\n') != help.npos;
     EXPECT_EQ(is_shown, !flag.help.empty());
     if (const Result<void> set = flag.set(); !set && flag.value_name.empty()) {
-      EXPECT_PRED_FORMAT2(testing::IsSubstring, " is not supported: ", set.error().message);
+      const char* reason =
+          flag.name.starts_with("--loop-") ? " takes a positive number" : " is not supported: ";
+      EXPECT_PRED_FORMAT2(testing::IsSubstring, reason, set.error().message);
     }
   }
 }

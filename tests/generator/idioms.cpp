@@ -13,9 +13,9 @@ bool Context::copy_members() {
   if (!type || type->count == 0 || type->count > 6) return false;
   const List ends = {address(*target, type), address(*find_place(type, false), type)};
   const auto member = [&](Id whole, uint32_t index) {
-    TypeRef pointer = type_of(whole);
-    return emit(Op::AccessChain, module_.pointer(pointer->storage, pointer->element->part(index)),
-                {whole, module_.number(index)});
+    TypeRef base = type_of(whole);
+    TypeRef pointer = module_.pointer(base->storage, base->element->part(index));
+    return emit(Op::AccessChain, pointer, {whole, module_.number(index)});
   };
   List order(type->count);
   std::iota(order.begin(), order.end(), 0);
@@ -152,8 +152,8 @@ bool Context::copy_array() {
   if (!has(Feature::Arrays)) return false;
   TypeRef type = module_.array(uint_, random_.between(2, 4));
   const auto element = [&](Id array) {
-    return emit(Op::AccessChain, module_.pointer(StorageClass::Function, uint_),
-                {array, dynamic_index(type)});
+    TypeRef pointer = module_.pointer(StorageClass::Function, uint_);
+    return emit(Op::AccessChain, pointer, {array, dynamic_index(type)});
   };
   const Id source = new_variable(StorageClass::Function, type).base;
   const auto change = [&] { emit_void(Op::Store, {element(source), leaf(uint_)}); };
