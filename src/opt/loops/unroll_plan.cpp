@@ -147,6 +147,7 @@ class Planner {
       return "control flow would nest too deeply";
     uint64_t size = 0;
     for (const Block* block : blocks_) size += size_of(block);
+    if (!marked && is_unrolled_already()) return "it would stay as it is";
     if (!marked && !shrinks(size)) return "the code would grow";
     if (const char* reason = marked ? reason_to_leave(size + nest_.growth) : nullptr) return reason;
     if (!context_.on(Pass::LegalizeHlsl) && exits_outweigh(size))
@@ -162,6 +163,13 @@ class Planner {
     nest_.growth = unrolled - size;
     ++nest_.depth;
     return nullptr;
+  }
+
+  /// Whether it is what unrolling leaves when the branches do not fold: a loop that carries no
+  /// value, and whose back edge is never taken. Each round would find that one again.
+  bool is_unrolled_already() const {
+    return plan_.copies == 1 && header_->insts.first->op != Op::Phi &&
+           !(plan_.test && folds_alone(plan_.test));
   }
 
   /// For a marked loop that could be unrolled.
