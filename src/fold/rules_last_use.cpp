@@ -128,7 +128,8 @@ Inst* shuffle_runs(Emitter& e, Inst* inst) {
 /// (x, x, x) + (1, 1, 1) = (x + 1, x + 1, x + 1)
 Inst* splat_afterwards(Emitter& e, Inst* inst) {
   Inst* scalars[3];
-  if (!is_vector(inst->type) || inst->arg_count > std::size(scalars) || inst->has(kDecorated))
+  if (!is_vector(inst->type) || inst->type->has(kStorageOnly) ||
+      inst->arg_count > std::size(scalars) || inst->has(kDecorated))
     return nullptr;
   for (size_t i = 0; i < inst->arg_count; ++i) {
     Inst* arg = inst->arg(i);
