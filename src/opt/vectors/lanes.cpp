@@ -107,11 +107,11 @@ class Gatherer {
     return growth < 1 ? Plan{kOperation, growth} : Plan{kConstruct, 1};
   }
 
-  /// `type` may be null for a vector.
-  Inst* build(Insts lanes, Inst* type = nullptr, int depth = kMaxDepth) {
+  /// `type` may be null for a vector. Its constants may lose bits only if their `user` is relaxed.
+  Inst* build(Insts lanes, const Inst* user, Inst* type = nullptr, int depth = kMaxDepth) {
     if (!type) type = editor_.module.vector_type(lanes[0]->type, uint32_t(lanes.size()));
-    const bool is_relaxed = all_of(lanes, [](const Inst* lane) {
-      return lane->has(kRelaxedPrecision) || lane->is(kConstant);
+    const bool is_relaxed = all_of(lanes, [&](const Inst* lane) {
+      return (lane->is(kConstant) ? user : lane)->has(kRelaxedPrecision);
     });
     const unsigned precision = is_relaxed && is_vector(type) ? unsigned(kRelaxedPrecision) : 0;
     Form form = plan(lanes, depth).form;
@@ -138,7 +138,8 @@ class Gatherer {
         return false;
       for (size_t i = 0; i < first->arg_count; ++i) {
         const Inst* type = lane->arg(i)->type;
-        if (type != first->arg(i)->type || !is_ordinary_scalar(type)) return false;
+        if (type != first->arg(i)->type || !is_ordinary_scalar(type) || may_spoil(lane->arg(i)))
+          return false;
       }
       return true;
     });
@@ -175,7 +176,7 @@ class Gatherer {
     }
     if (count == 1) constants[count++] = constants[0];
     return editor_.insert(position_, Op::VectorShuffle, type,
-                          {source, count ? build({constants, count}) : source},
+                          {source, count ? build({constants, count}, position_) : source},
                           Literals(indices, lanes.size()), flags);
   }
 
@@ -183,7 +184,7 @@ class Gatherer {
     const Inst* first = lanes[0];
     const unsigned flags = first->flags & kPrecisionFlags;
     const auto operand = [&](size_t i) {
-      return build(Operands(lanes, i).get(), nullptr, depth - 1);
+      return build(Operands(lanes, i).get(), first, nullptr, depth - 1);
     };
     if (const std::optional<size_t> factor = common_factor(lanes)) {
       return editor_.insert(position_, Op::VectorTimesScalar, type,
@@ -226,7 +227,7 @@ bool has_twins(Insts parts) {
 }  // namespace
 
 Inst* gather(CountingEditor& editor, Inst* position, Inst* type, Insts members) {
-  return Gatherer(editor, position).build(members, type);
+  return Gatherer(editor, position).build(members, position, type);
 }
 
 void join_lanes(CountingEditor& editor, Inst* construct) {
@@ -242,8 +243,8 @@ void join_lanes(CountingEditor& editor, Inst* construct) {
     const bool is_all = run.size() == lanes_of(construct->type);
     if (run.size() > 1) editor.count();
     if (run.size() > 1 && gatherer.plan(run).growth < int(is_all) && editor.begin()) {
-      if (is_all) return editor.replace(construct, gatherer.build(run, construct->type));
-      parts[count++] = gatherer.build(run);
+      if (is_all) return editor.replace(construct, gatherer.build(run, construct, construct->type));
+      parts[count++] = gatherer.build(run, construct);
     } else {
       count = size_t(std::copy(run.begin(), run.end(), parts + count) - parts);
     }

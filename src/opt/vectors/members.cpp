@@ -122,7 +122,8 @@ void MemberAccesses::join_stores(const Group& group, Inst* last) {
     values[i] = stores[i]->arg(1);
     freed += stores[i]->arg(0)->uses == 1;
     // A rounding mode binds a conversion to its store.
-    if (values[i]->has(kDecorated) || values[i]->type != group.type->arg(0)) return;
+    if (values[i]->has(kDecorated)) return;
+    if (values[i]->type != group.type->arg(0) || may_spoil(values[i])) return;
   }
   if (freed <= 2u + (group.first->arg(0)->arg_count > 2) || !editor_.begin()) return;
   Inst* whole = gather(editor_, last, group.type, {values, stores.size()});

@@ -12,6 +12,9 @@ inline constexpr unsigned kPrecisionFlags = ir::kRelaxedPrecision | ir::kNoContr
 /// An instruction with one of these is left as it is.
 inline constexpr unsigned kSpecialFlags = ir::kNonUniform | ir::kDecorated;
 
+/// A driver may let an undefined lane spoil the others, so such a scalar joins no new vector.
+inline bool may_spoil(const ir::Inst* scalar) { return scalar->op == Op::Undef; }
+
 class CountingEditor {
  public:
   CountingEditor(Context& of, ir::Function& function)
