@@ -33,6 +33,14 @@ Inst* lost_operand(Module& module, const Inst* user, const Inst* operand);
 /// For a note in a function, whose value is no longer computed there.
 void lose_value(Module& module, Inst* note);
 
+/// Rids such a note of each operand that `is_lost`. Without an index it says nothing, and goes.
+void lose_operands(Module& module, Inst* note, auto is_lost) {
+  for (size_t i = kDebugExpression + 1; i < note->arg_count; ++i) {
+    if (is_lost(note->arg(i))) return erase(note);
+  }
+  if (is_lost(note->arg(kDebugValue))) lose_value(module, note);
+}
+
 /// Turns the DebugGlobalVariable of a variable that has become local into a DebugLocalVariable,
 /// and declares the variable after the others of its function.
 void describe_as_local(Module& module, Inst* description, Inst* variable);

@@ -112,9 +112,9 @@ bool sink(Context& context, Function& function) {
   }
   // Where a value is no longer computed, a debugger cannot be told it.
   for (Inst* note : notes) {
-    const Inst* value = note->arg(kDebugValue);
-    if (value->block && value->is(kRemovable) && !value->block->dominates(note->block))
-      lose_value(context.module, note);
+    lose_operands(context.module, note, [&](const Inst* value) {
+      return value->block && value->is(kRemovable) && !value->block->dominates(note->block);
+    });
   }
   return changed;
 }

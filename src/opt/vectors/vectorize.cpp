@@ -24,8 +24,9 @@ void CountingEditor::count() {
 
 bool CountingEditor::finish() {
   if (!changed_ || !module.debug_import) return changed_;
+  const auto is_erased = [&](const Inst* value) { return value->mark == erased_; };
   for (Inst* note : function_.insts()) {
-    if (note->is(kDebug) && note->arg(kDebugValue)->mark == erased_) lose_value(module, note);
+    if (note->is(kDebug)) lose_operands(module, note, is_erased);
   }
   return true;
 }
