@@ -10,6 +10,8 @@ using namespace ir;
 
 constexpr int kMaxAscent = 16;    // in the dominator tree
 constexpr int kMaxDistance = 64;  // from the start of an arm
+/// Before one branch. Each may leave a debug note in its arm, which all the later ones walk past.
+constexpr uint16_t kMaxHoisted = 256;
 
 /// Whether it only names a value or a place anew, which takes no machine instruction.
 bool is_free(const Inst* inst) {
@@ -54,10 +56,15 @@ bool hoist_repeated(const Module& module, Inst* earlier, const Inst* later) {
       loop && !(analysis::loop_contains(loop, earlier->block) &&
                 analysis::loop_contains(loop, later->block)))
     return false;
-  if (!takes_no_time && !(common->terminator()->op == Op::BranchConditional &&
-                          begins_arm(common, earlier) && begins_arm(common, later)))
-    return false;
-  move_before(common->terminator(), earlier);
+  Inst* branch = common->terminator();
+  if (!takes_no_time) {
+    uint16_t& hoisted = branch->uses;  // nothing uses a branch, so the count is free
+    if (branch->op != Op::BranchConditional || hoisted >= kMaxHoisted ||
+        !begins_arm(common, earlier) || !begins_arm(common, later))
+      return false;
+    ++hoisted;
+  }
+  move_before(branch, earlier);
   return true;
 }
 
