@@ -129,7 +129,7 @@ constexpr Step kSteps[] = {
   {"loop-constants", propagate_loop_constants, {},
    {PropagateConstants}, kLoopConstants, kSimplify | kDeadCode},
   {"differences", propagate_differences, {},
-   {PropagateConstants}, kLoopConstants, kSimplify | kDeadCode},
+   {ThreadBranches}, kLoopConstants, kSimplify | kDeadCode},
   {"unroll", unroll_loops, {{Unroll, "--unroll", "Unroll loops with known trip counts", kAll}},
    {}, kUnroll, kLocals | kSimplify | kDeadCode | kControl | kLoops},
 

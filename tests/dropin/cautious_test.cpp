@@ -153,6 +153,18 @@ TEST_F(Cautious, NorDoTheListsOfProjects) {
   }
 }
 
+TEST_F(Cautious, NoListRunsAStepThatOnlySpryHas) {
+  for (const std::string& path : list_files(source_path("tests/dropin/lists"), ".txt")) {
+    OptimizerOptions options = *options_from_flags<OptimizerOptions>(read_text(path));
+    std::set<std::string> steps;
+    options.on_time = [&](std::string_view step, double) { steps.emplace(step); };
+    ASSERT_TRUE(Optimizer(options).run(sources_["constructs.frag"])) << path;
+    EXPECT_TRUE(steps.count("simplify")) << path;
+    for (const char* step : {"differences", "shorten", "thread", "vectorize"})
+      EXPECT_FALSE(steps.count(step)) << step << " in " << path;
+  }
+}
+
 // SPIRV-Cross writes a `for` only if the continue block loads the counter for itself.
 TEST_F(Cautious, SokolsListLeavesCountersInTheirLoops) {
   const Words& input = sources_["constructs.frag"];

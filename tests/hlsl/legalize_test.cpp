@@ -167,7 +167,7 @@ void check_pattern(const Case& test) {
   ASSERT_TRUE(input) << input.error().to_string();
   ASSERT_FALSE(checks.empty());
   const Result<Words> output = legalize(*input, test.rest);
-  check_lists(*input, environment);
+  if (!test.body.starts_with("@recipe_only")) check_lists(*input, environment);
   ASSERT_EQ(bool(output), checks[0][0] != '!') << (output ? "" : output.error().message);
   if (output) expect_legal(*input, *output, environment);
 

@@ -12,6 +12,8 @@ using namespace ir;
 
 /// Of the instructions that one operand is computed from.
 constexpr size_t kMaxSlice = 256;
+/// Of the branches that it depends on.
+constexpr size_t kMaxConditions = 16;
 
 /// A table that is indexed by a counter becomes constants too.
 bool may_fold(const Inst* value) {
@@ -21,18 +23,41 @@ bool may_fold(const Inst* value) {
          value->is(kPure);
 }
 
-void add_counters(Context& context, Inst* operand, Vec<Inst*>& counters) {
-  const uint32_t seen = context.module.new_mark();
+/// The operand and what it is computed from; empty if some of that can never be a constant.
+std::vector<Inst*> slice_of(Module& module, Inst* operand) {
+  const uint32_t seen = module.new_mark();
   std::vector<Inst*> slice = {operand};
   for (size_t i = 0; i < slice.size(); ++i) {
-    if (i == kMaxSlice || !may_fold(slice[i])) return;
+    if (i == kMaxSlice || !may_fold(slice[i])) return {};
     for (Inst* arg : slice[i]->block ? Insts(slice[i]->args()) : Insts()) {
       if (std::exchange(arg->mark, seen) != seen) slice.push_back(arg);
     }
   }
-  for (Inst* value : slice) {
-    if (value->op == Op::Phi && value->block->is_loop_header() && !has_loop_hint(value->block))
-      counters.push_back(value);
+  return slice;
+}
+
+/// A phi depends on the branch that chooses its edge too. A marked loop that is still there may be
+/// waiting for its exits to be decided.
+void add_counters(Context& context, Inst* operand, Vec<Inst*>& counters) {
+  std::vector<Inst*> needed = {operand};
+  const auto need_condition = [&](const Block* block) {
+    const Inst* branch = block->terminator();
+    if ((branch->op == Op::BranchConditional || branch->op == Op::Switch) &&
+        needed.size() < kMaxConditions && !contains(needed, branch->arg(0)))
+      needed.push_back(branch->arg(0));
+  };
+  for (size_t i = 0; i < needed.size(); ++i) {
+    for (Inst* value : slice_of(context.module, needed[i])) {
+      if (value->op != Op::Phi) continue;
+      const Block* block = value->block;
+      if (!block->is_loop_header()) {
+        if (block->idom) need_condition(block->idom);
+      } else if (!has_loop_hint(block)) {
+        counters.push_back(value);
+      } else if (block->merge->literal(0) & uint32_t(LoopControl::Unroll)) {
+        for (const Block* exit : block->merge_block()->preds) need_condition(exit);
+      }
+    }
   }
 }
 

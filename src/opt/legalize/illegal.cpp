@@ -103,20 +103,27 @@ Vec<Inst*> find_illegal(Context& context) {
         ((is_aggregate(type) || is_array(type)) && any_of(type->args(), holds)))
       type->mark = holds_resource;
   }
+  // Vulkan has no such struct, even if only its other members are used.
+  const auto is_in_struct = [&](const Inst* value) {
+    const bool is_own = is_pointer(value->type) && is_own_memory(storage_of(value));
+    const Inst* type = is_own ? pointee_of(value) : value->type;
+    return holds(type) && without_arrays(type)->op == Op::TypeStruct;
+  };
   const auto is_illegal = [&](const Inst* inst) {
     switch (inst->op) {
       case Op::Phi:
       case Op::Select: return holds(inst->type);
       case Op::Store: return holds(inst->arg(1)->type);
       case Op::Load: return holds(inst->type) && is_own_memory(storage_of(inst->arg(0)));
-      case Op::FunctionCall: return holds(inst->type) || is_mismatched_call(inst);
+      case Op::FunctionCall:
+        return holds(inst->type) || is_mismatched_call(inst) ||
+               any_of(inst->args().subspan(1), is_in_struct);
       case Op::ImageTexelPointer:
         return !is_pointer(inst->arg(0)->type) ||
                (module.facts.shader && is_own_memory(storage_of(inst->arg(0))));
       default:
         if (is_interpolation(inst)) return !is_input_pointer(inst->arg(0));
-        return inst->is(kChain) && is_query(pointee_of(inst)) &&
-               !is_query(without_arrays(pointee_of(analysis::root_of(inst->arg(0)))));
+        return inst->is(kChain) && is_in_struct(inst->arg(0));
     }
   };
   Vec<Inst*> illegal(context.scratch);
@@ -150,8 +157,9 @@ std::string explain_illegal(Context& context, Inst* inst) {
     case Op::AccessChain:
     case Op::InBoundsAccessChain: {
       const Inst* variable = analysis::root_of(inst);
-      return concat("a ray query or hit object is a member of ", name_of(context, variable),
-                    ", which ", why_in_memory(context, variable));
+      return concat(holds_query(pointee_of(variable)) ? "a ray query or hit object" : "a resource",
+                    " is a member of ", name_of(context, variable), ", which ",
+                    why_in_memory(context, variable));
     }
     default:
       return concat("what ", context.describe(inst), " interpolates is not one of the inputs");

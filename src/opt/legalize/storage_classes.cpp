@@ -2,6 +2,9 @@
 // calls are inlined, one forward sweep gives each derived pointer the type that follows from its
 // base. A value that is loaded or stored through it is converted member by member. Likewise an
 // image has the format of its binding, whatever the variable or parameter that it went through.
+#include <map>
+#include <utility>
+
 #include "analysis/pointers.hpp"
 #include "opt/legalize/resources.hpp"
 #include "opt/memory/locals.hpp"
@@ -16,6 +19,15 @@ class StorageFixer {
   explicit StorageFixer(Context& context) : context_(context), module_(context.module) {}
 
   bool run(const Function& function) {
+    sweep(function);
+    for (int depth = 0; depth < kMaxDepth && retype_copied_arrays(); ++depth) sweep(function);
+    return changed_;
+  }
+
+ private:
+  static constexpr int kMaxDepth = 32;
+
+  void sweep(const Function& function) {
     for (Inst* inst : function.insts()) {
       if (inst->op == Op::CompositeExtract && !is_plain_data(inst->type) && fix_extract(inst))
         continue;
@@ -24,11 +36,7 @@ class StorageFixer {
       if (inst->op == Op::Load) fix_load(inst);
       if (inst->op == Op::Store) fix_store(inst);
     }
-    return changed_;
   }
-
- private:
-  static constexpr int kMaxDepth = 32;
 
   void retype(Inst* pointer) {
     Inst* type = type_from_operands(pointer);
@@ -49,7 +57,9 @@ class StorageFixer {
   Inst* type_of_image(const Inst* image) {
     Inst* source = image->arg(0);
     switch (image->op) {
-      case Op::Load: return is_own_memory(storage_of(source)) ? nullptr : pointee_of(source);
+      case Op::Load:
+        return is_own_memory(storage_of(source)) && !source->is(kChain) ? nullptr
+                                                                        : pointee_of(source);
       case Op::CopyObject: return source->type;
       case Op::Select:
       case Op::Phi: return type_of_choice(image);
@@ -112,6 +122,45 @@ class StorageFixer {
     Inst* stored = pointee_of(store->arg(0));
     if (is_convertible(store->arg(1)->type, stored))
       store->set_arg(1, convert(store, store->arg(1), stored, 0));
+    if (!is_image(without_arrays(stored))) return;
+    const Inst* variable = analysis::root_of(store->arg(0));
+    if (variable->op == Op::Variable && variable->block && variable->arg_count == 0)
+      image_stores_.push_back(store);
+  }
+
+  /// A copy of an array of images can be read from its source only if it has the same type.
+  bool retype_copied_arrays() {
+    std::map<const Inst*, size_t> counts;
+    for (const Inst* store : image_stores_) ++counts[analysis::root_of(store->arg(0))];
+    bool retyped = false;
+    for (Inst* store : std::exchange(image_stores_, {})) {
+      Inst* variable = store->arg(0);
+      Inst* type = counts[variable] == 1 ? type_of_source(store->arg(1)) : nullptr;
+      if (!type || type == pointee_of(variable)) continue;
+      Inst* array = store->block->insert(store, module_.clone(store->arg(1)));
+      array->type = type;
+      store->set_arg(1, array);
+      variable->type = module_.pointer_type(StorageClass::Function, type);
+      retyped = changed_ = true;
+    }
+    return retyped;
+  }
+
+  /// The type of the array that a construct takes its elements from, if they would make one.
+  static Inst* type_of_source(const Inst* array) {
+    if (array->op != Op::CompositeConstruct) return nullptr;
+    const Inst* first = array->arg(0);
+    Inst* from = first->arg(0);
+    Inst* type = nullptr;
+    if (first->op == Op::CompositeExtract) type = from->type;
+    if (first->op == Op::Load && from->is(kChain) && from->arg_count >= 2)
+      type =
+          type_at(pointee_of(from->arg(0)), Insts(from->args()).subspan(1, from->arg_count - 2u));
+    const auto fits = [&](const Inst* element) { return element->type == type->arg(0); };
+    return type && type->op == Op::TypeArray && member_count(type) == array->arg_count &&
+                   all_of(array->args(), fits)
+               ? type
+               : nullptr;
   }
 
   static bool is_convertible(const Inst* from, const Inst* to) {
@@ -120,7 +169,7 @@ class StorageFixer {
   }
 
   Inst* convert(Inst* position, Inst* value, Inst* type, int depth) {
-    if (value->type == type) return value;
+    if (value->type == type || (is_image(type) && value->type->op == type->op)) return value;
     changed_ = true;
     if (depth > kMaxDepth || !is_convertible(value->type, type) || context_.failure ||
         !context_.afford(member_count(type))) {
@@ -139,6 +188,7 @@ class StorageFixer {
 
   Context& context_;
   Module& module_;
+  std::vector<Inst*> image_stores_;  // to local variables
   bool changed_ = false;
 };
 

@@ -111,3 +111,26 @@ THREAD {
 RWTexture2D<uint> heat;
 RWTexture2D<uint> cold;
 THREAD { RWTexture2D<uint> t = heat; if (mode > 0) t = cold; InterlockedMax(t[id.xy], id.z); }
+
+//// offset_from_a_loop_that_another_bounds frag
+PIXEL {
+  float4 sum = 0;
+  for (int i = 0; i < 3; ++i) {
+    for (int j = 0; j <= i; ++j) sum += albedo.Sample(smooth, uv, int2(j, 0));
+  }
+  return sum;
+}
+
+//// offset_from_a_switch_on_a_counter frag
+int2 neighbour(int i) {
+  switch (i) {
+    case 0: return int2(1, 0);
+    case 1: return int2(0, 1);
+    default: return int2(1, 1);
+  }
+}
+PIXEL {
+  float4 sum = 0;
+  for (int i = 0; i < 3; ++i) sum += albedo.Sample(smooth, uv, neighbour(i));
+  return sum;
+}
