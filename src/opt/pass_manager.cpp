@@ -69,6 +69,7 @@ constexpr Index kIndex = [] {
   for (const CautiousPass& row : kCautiousPasses) {
     index.passes[size_t(row.info.pass)] = row.info;
     index.parts[size_t(row.info.pass)] = row.parts;
+    index.parts[size_t(row.info.pass)].add(row.info.pass);
     index.cautious.add(row.info.pass);
   }
   for (size_t pass = 0; pass < kPassCount; ++pass) {
