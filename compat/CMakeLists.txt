@@ -1,6 +1,8 @@
 # SPIRV-Tools' three libraries under their own names, as a layer over spry's public headers.
 
 set(spirv_tools_version 2026.2)
+# Projects that hold SPIRV-Tools look here for include/ and CHANGES.
+set(spirv-tools_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR} CACHE INTERNAL "")
 if(PROJECT_IS_TOP_LEVEL OR BUILD_SHARED_LIBS)
   set(usual_kind SHARED)
 else()
@@ -27,9 +29,6 @@ function(spry_compat_library name kind folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
-  if(NOT SPRY_INSTALL AND NOT PROJECT_IS_TOP_LEVEL)
-    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON) # built if something links it
-  endif()
   if(kind STREQUAL "STATIC")
     # Builds list these archives by name, so the one that comes last holds all of spry.
     if(folder STREQUAL "base")
@@ -63,6 +62,5 @@ spry_compat_library(SPIRV-Tools-static STATIC base)
 spry_compat_library(SPIRV-Tools-opt-static STATIC opt SPIRV-Tools-static)
 spry_compat_library(SPIRV-Tools-link-static STATIC link SPIRV-Tools-opt-static)
 
-if(SPRY_INSTALL)
-  include(package/Install.cmake)
-endif()
+# Even without SPRY_INSTALL: a project can export its targets only if those that they link are.
+include(package/Install.cmake)
