@@ -4,6 +4,7 @@
 #include "opt/job.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 #include <ostream>
 #include <unordered_map>
@@ -113,10 +114,18 @@ OptimizerOptions shared_options(const Job& job, const spv_optimizer_options_t& g
 }
 
 /// With nothing to do, even the ids stay.
-Result<void> copy_module(Words words, std::vector<uint32_t>& out) {
+Result<void> copy_module(const Job& job, Words words, std::vector<uint32_t>& out) {
+  if (Result<void> known = job.context.environment.usable(); !known) return known;
   Result<void> read = decode_instructions(words, [](const DecodedInstruction&) { return true; });
   if (read) out = std::vector<uint32_t>(words.begin(), words.end());
   return read;
+}
+
+/// spry keeps the input's byte order, but callers read the result as SPIRV-Tools gives it.
+void to_host_order(std::vector<uint32_t>& module) {
+  if (module[0] == kMagic) return;
+  for (uint32_t& word : module)
+    word = std::rotr(word & 0xff00ff, 8) | std::rotl(word & 0xff00ff00, 8);
 }
 
 }  // namespace
@@ -139,12 +148,16 @@ bool run(const Job& job, const spv_optimizer_options_t& options, Words words,
   std::unique_ptr<Workspace> space = Pool<Workspace>::take();
   const auto sequence = plan(job, shared_options(job, options, words), *space);
   const Result<void> done = !sequence           ? sequence.error()
-                            : sequence->empty() ? copy_module(words, out)
+                            : sequence->empty() ? copy_module(job, words, out)
                                                 : space->optimizer.run(words, out, *sequence);
   Pool<Workspace>::give_back(std::move(space), std::max(words.size(), out.size()));
-  if (done) print(job, "after the last step", out);
-  if (!done) Reporter(job.context).fail(done.error(), words);
-  return done.has_value();
+  if (!done) {
+    Reporter(job.context).fail(done.error(), words);
+    return false;
+  }
+  to_host_order(out);
+  print(job, "after the last step", out);
+  return true;
 }
 
 }  // namespace spry::compat

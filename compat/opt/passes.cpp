@@ -1,4 +1,5 @@
 // The flag that each Create...Pass function stands for.
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -29,6 +30,11 @@ Token direct(const char* name, Change change) {
          change(options);
          return spry::Result<void>();
        }});
+}
+
+/// The flag wants a positive number, where the function takes any.
+Token loop_hint(const char* name, size_t number) {
+  return flag(std::string(name) + '=' + to_string(std::max<size_t>(number, 1)));
 }
 
 Token spec_defaults(std::vector<spry::SpecDefault> defaults) {
@@ -155,6 +161,7 @@ Token CreateScalarReplacementPass(uint32_t max_members) {
 }
 
 Token CreateReduceLoadSizePass(double threshold) {
+  threshold = threshold > 0 ? std::min(threshold, 1.0) : 0.0;
   char digits[400];  // enough for any double; std::to_string would follow the locale
   char* end =
       std::to_chars(digits, digits + sizeof digits, threshold, std::chars_format::fixed).ptr;
@@ -162,16 +169,12 @@ Token CreateReduceLoadSizePass(double threshold) {
 }
 
 Token CreateLoopUnrollPass(bool fully, int factor) {
-  return flag(fully ? "--loop-unroll" : "--loop-unroll-partial=" + to_string(factor));
+  return fully ? flag("--loop-unroll") : loop_hint("--loop-unroll-partial", std::max(factor, 0));
 }
 
-Token CreateLoopFissionPass(size_t registers) {
-  return flag("--loop-fission=" + to_string(registers));
-}
+Token CreateLoopFissionPass(size_t registers) { return loop_hint("--loop-fission", registers); }
 
-Token CreateLoopFusionPass(size_t registers) {
-  return flag("--loop-fusion=" + to_string(registers));
-}
+Token CreateLoopFusionPass(size_t registers) { return loop_hint("--loop-fusion", registers); }
 
 Token CreateSwitchDescriptorSetPass(uint32_t from, uint32_t to) {
   return flag("--switch-descriptorset=" + to_string(from) + ':' + to_string(to));

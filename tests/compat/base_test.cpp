@@ -2,7 +2,6 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <bit>
 #include <filesystem>
 
 #include "compat/modules.hpp"
@@ -159,8 +158,7 @@ TEST_F(BesidePeer, Parses) {
   add_changed([](Module& words) { words.resize(3); });
   add_changed([](Module& words) {
     words.resize(14);
-    for (uint32_t& word : words)
-      word = std::rotr(word & 0xff00ff, 8) | std::rotl(word & 0xff00ff00, 8);
+    words = swapped(words);
   });
   for (size_t i = 0; i < modules.size(); ++i) {
     const std::string own = ours.parse(modules[i]), other = theirs.parse(modules[i]);

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,12 @@ inline Module module_of(std::string_view text) {
 }
 
 inline Module module_in(std::string_view path) { return module_of(read_text(source_path(path))); }
+
+inline Module swapped(Module module) {
+  for (uint32_t& word : module)
+    word = std::rotr(word & 0xff00ff, 8) | std::rotl(word & 0xff00ff00, 8);
+  return module;
+}
 
 inline bool shows(const Module& module, std::string_view text) {
   return disassemble(module)->find(text) != std::string::npos;

@@ -2,6 +2,7 @@
 #include "spirv-tools/optimizer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <future>
 #include <sstream>
 
@@ -167,6 +168,37 @@ TEST_F(Passes, WithNothingToDoTheWordsStay) {
   module.pop_back();
   module.back() += 1 << 20;
   EXPECT_FALSE(run());
+}
+
+TEST_F(Passes, TheResultHasTheHostsByteOrder) {
+  module = swapped(lighting);
+  ASSERT_TRUE(run());
+  EXPECT_EQ(module, lighting);
+  module = swapped(lighting);
+  ASSERT_TRUE(run(CreateSSARewritePass()));
+  EXPECT_EQ(module, by_flags(lighting, "--ssa-rewrite"));
+}
+
+TEST_F(Passes, FunctionsTakeNumbersThatFlagsRefuse) {
+  EXPECT_TRUE(run(CreateLoopUnrollPass(false), CreateLoopUnrollPass(false, -1),
+                  CreateLoopFissionPass(0), CreateLoopFusionPass(0),
+                  CreateLoopFusionPass(SIZE_MAX)))
+      << messages.text;
+  const std::pair<double, std::string> shares[] = {{-1, "0"},      {-0.0, "0"}, {NAN, "0"},
+                                                   {0.25, "0.25"}, {1.1, "1"},  {INFINITY, "1"}};
+  for (const auto& [share, text] : shares) {
+    optimizer.RegisterPass(CreateReduceLoadSizePass(share));
+    EXPECT_EQ(optimizer.GetPassNames()[0], "reduce-load-size=" + text);
+    ASSERT_TRUE(run()) << messages.text;
+  }
+}
+
+TEST_F(Passes, AnUnknownEnvironmentAlwaysFails) {
+  optimizer.SetTargetEnv(SPV_ENV_WEBGPU_0);
+  EXPECT_FALSE(run());
+  options.set_run_validator(false);
+  EXPECT_FALSE(run());
+  EXPECT_FALSE(run(CreateSSARewritePass()));
 }
 
 TEST_F(Passes, OnlyValidationChecksTheVersion) {

@@ -399,7 +399,7 @@ spv_result_t spvBinaryParse(const spv_const_context context, void* user_data, co
 
 /* ---- Validation ---- */
 
-const static uint32_t kDefaultMaxIdBound = 0x3FFFFF;
+static const uint32_t kDefaultMaxIdBound = 0x3FFFFF;
 
 typedef enum {
   spv_validator_limit_max_struct_members,

@@ -66,7 +66,7 @@ class Optimizer {
   /// Whether it is -O or -Os, or has a name after two dashes.
   bool FlagHasValidForm(const std::string& flag) const;
 
-  /// The registered flags, without their dashes and values.
+  /// The registered flags, with their values but without their dashes.
   std::vector<const char*> GetPassNames() const;
 
   /// Validates, unless told not to, and runs the passes. `optimized` may hold `words`. A success
