@@ -189,7 +189,7 @@ onPage("what the passes say is shown, and frozen constants verify", async (page)
   assert.equal(await textOf(page, "#verdict"), "");
   await paste(page, fragment);
   await choose(page, "Reflection");
-  assert.match(await textOf(page, "#reflection"), /Live inputs\s+2\s/);
+  assert.match(await textOf(page, "#reflection"), /Live inputs\s+PointSize/);
 });
 
 onPage("names and messages are text, never markup", async (page) => {

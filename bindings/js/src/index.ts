@@ -192,7 +192,8 @@ function bind(engine: Engine): Spry {
       const words = flags(options, keys.Verify);
       const { answer, result } = call("verify", words, named({ before, after }), onWarning);
       const [first, second, sideEffects] = answer.coverage ?? [];
-      return { ...(result as object), before: first, after: second, sideEffects } as Verification;
+      const coverage: object = { before: first, after: second, sideEffects };
+      return { ...(result as Verification), ...coverage };
     },
   };
 }

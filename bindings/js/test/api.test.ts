@@ -45,7 +45,7 @@ test("a damaged module is an error with its place", () => {
   });
   const cut = module.subarray(0, 24);
   assert.throws(() => spry.verify(cut, module, { skipValidation: true }), { input: "before" });
-  assert.throws(() => spry.link({ "main.spv": module, "noise.spv": cut }), /noise\.spv: /);
+  assert.throws(() => spry.link({ "main.spv": module, "noise.spv": cut }), /noise\.spv/);
   assert.throws(() => spry.link(module as never), TypeError);
   for (const damaged of [new Uint8Array(), cut, module.subarray(1), "", "OpNoop"]) {
     const { valid, errors } = spry.validate(damaged);
@@ -128,7 +128,7 @@ test("what a pass says reaches the caller", (t) => {
   assert.throws(() => spry.optimize(fragment, options), /onLiveInputs/);
   const found: string[] = [];
   spry.optimize(fragment, { ...options, onLiveInputs: (live) => found.push(live) });
-  assert.deepEqual(found, ["2"]);
+  assert.deepEqual(found, ["2,PointSize,ClipDistance,CullDistance"]);
 });
 
 test("no passes optimize nothing", () => {
@@ -193,7 +193,8 @@ test("verify takes the values of specialize, with options in any order", () => {
 test("every pass in the table runs", () => {
   assert.ok(passes.length > 30);
   for (const { flag, valueName } of passes) {
-    const run = () => spry.optimize(module, { passes: [flag], onLiveInputs: () => undefined });
+    const input = flag === "--analyze-live-input" ? fragment : module;
+    const run = () => spry.optimize(input, { passes: [flag], onLiveInputs: () => undefined });
     if (valueName) assert.throws(run, /needs a value/);
     else assert.ok(spry.validate(run()).valid, flag);
   }

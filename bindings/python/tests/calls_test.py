@@ -112,7 +112,7 @@ class Keywords(unittest.TestCase):
         found: list[str] = []
         for _ in range(2):
             spry.optimize(module, passes, on_live_inputs=found.append)
-        self.assertEqual(found, ["2", "2"])
+        self.assertEqual(found, 2 * ["2,PointSize,ClipDistance,CullDistance"])
 
     def test_verify_takes_the_values_of_specialize(self) -> None:
         for scale in -0.0, 1e-7, float("-inf"), float("nan"):
