@@ -19,6 +19,10 @@ Inst* parent_type(const Inst* access) {
       ((chain->flags | access->flags) & kSpecialFlags) || !is_plain_data(type))
     return nullptr;
   if (type->op == Op::TypeStruct) return access->op == Op::Load ? type : nullptr;
+  // Drivers and cross-compilers take a stage's arrays apart, by vertex or by built-in.
+  const StorageClass storage = storage_of(chain);
+  if (is_array(type) && (storage == StorageClass::Input || storage == StorageClass::Output))
+    return nullptr;
   return is_scalar(type->arg(0)) ? type : nullptr;
 }
 
