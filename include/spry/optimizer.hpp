@@ -200,7 +200,6 @@ struct OptimizerOptions {
   /// The flags of spirv-opt's that only tune loops, as they were given. Each run warns of them.
   std::vector<std::string> left_to_driver;
 
-  static constexpr uint32_t kDefaultSplitLimit = 100;
   static constexpr double kDefaultLoadThreshold = 0.9;
   /// For each ReplaceScalars in `passes`, the most members that it splits; zero is no limit.
   std::vector<uint32_t> split_limits;

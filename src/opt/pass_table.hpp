@@ -254,7 +254,7 @@ constexpr CautiousPass kCautiousPasses[] = {
   {{InlineOpaqueCalls, "--inline-entry-points-opaque",
     "Inline those of them that take or give an image or a sampler"}, {Inline}},
   {{ReplaceScalars, "--scalar-replacement",
-    "Split local structs and arrays of up to 100 members, or =N; 0 is no limit"}, {SplitAggregates}},
+    "Split local structs and arrays; with =N, those of up to N members"}, {SplitAggregates}},
   {{ConvertLocalChains, "--convert-local-access-chains",
     "Turn constant chains into local variables into extracts and inserts"}},
   {{ForwardInBlocks, "--eliminate-local-single-block",

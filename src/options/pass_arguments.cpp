@@ -82,10 +82,9 @@ void add_setting(std::vector<T>& settings, T setting, T usual, Pass pass,
 }
 
 Result<void> read_split_limit(std::string_view text, OptimizerOptions& options) {
-  constexpr uint32_t kUsual = OptimizerOptions::kDefaultSplitLimit;
-  const std::optional<uint32_t> limit = text.empty() ? kUsual : read_word(text);
+  const std::optional<uint32_t> limit = text.empty() ? 0 : read_word(text);
   if (!limit) return wrong("takes a number of members, not '", text, "'");
-  add_setting(options.split_limits, *limit, kUsual, Pass::ReplaceScalars, options.passes);
+  add_setting(options.split_limits, *limit, 0u, Pass::ReplaceScalars, options.passes);
   return {};
 }
 

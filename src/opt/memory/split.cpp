@@ -20,9 +20,7 @@ bool should_split(Context& context, const Local& local, bool& idle) {
   const uint32_t members = is_aggregate(local.type()) ? member_count(local.type()) : 0;
   if (members == 0 || members > kMaxArgs || local.accesses.empty()) return false;
   const uint32_t limit =
-      context.on(Pass::ReplaceScalars)
-          ? context.setting(context.options.split_limits, OptimizerOptions::kDefaultSplitLimit)
-          : 0;
+      context.on(Pass::ReplaceScalars) ? context.setting(context.options.split_limits, 0u) : 0;
   if (limit != 0 && members > limit) return false;
   if (local.initializer() && !constant_member(context.module, local.initializer(), 0)) return false;
   uint64_t whole = 0;
