@@ -57,9 +57,10 @@ bool chooses(const Block* block) { return block->merge && !block->is_loop_header
 
 /// The arm of the block's selection that holds all the uses, or null.
 Block* arm_with(const Block* block, Uses uses) {
-  const Insts targets = block->targets();
-  if (!chooses(block) || targets.size() < 2 || targets.size() > kMaxArms) return nullptr;
-  for (const Inst* label : targets) {
+  // Listing a switch's targets takes time for each, so they are counted by its arguments.
+  const size_t args = block->terminator()->arg_count;
+  if (!chooses(block) || args < 3 || args > kMaxArms + 1) return nullptr;
+  for (const Inst* label : block->targets()) {
     Block* arm = label->block;
     if (arm->dom_begin <= uses.first && uses.last < arm->dom_end && arm->preds.size() == 1 &&
         !arm->merge_of && !arm->continue_of)
