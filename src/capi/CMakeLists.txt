@@ -4,6 +4,9 @@ add_library(spry::c ALIAS spry_c)
 target_link_libraries(spry_c PRIVATE spry)
 target_include_directories(spry_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE ..)
 target_compile_definitions(spry_c PRIVATE SPRY_VERSION="${PROJECT_VERSION}")
+if(SPRY_SANITIZE)
+  target_compile_options(spry_c PRIVATE -O0) # it only passes calls on
+endif()
 set_target_properties(spry_c PROPERTIES
   OUTPUT_NAME spry-c EXPORT_NAME c VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   CXX_VISIBILITY_PRESET hidden)
