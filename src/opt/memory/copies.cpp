@@ -172,21 +172,27 @@ bool read_from_source(Context& context, const Local& local) {
   return true;
 }
 
-/// A ray query cannot be copied. In HLSL a copy is another name for the same one.
+/// A ray query cannot be copied. In HLSL a copy is another name for the same one, which may be an
+/// element of an array.
 bool alias_query(const Local& local) {
   bool changed = false;
   for (const Access& access : local.accesses) {
     const Inst* load = access.inst->arg(1);
-    if (!access.is_store() || !access.path.empty() || load->op != Op::Load) continue;
+    if (!access.is_store() || load->op != Op::Load) continue;
     Inst* source = load->arg(0);
-    const bool is_only_store = &access == local.accesses.begin() && leading_stores(local) == 1;
-    if (source == local.variable->resolved()) {
+    const bool is_only_store = &access == local.accesses.begin() && leading_stores(local) == 1 &&
+                               source->type == local.variable->type;
+    if (source == access.inst->arg(0)) {
       erase(access.inst);
       changed = true;
-    } else if (is_only_store && source->op == Op::Variable &&
-               source->type == local.variable->type) {
+    } else if (is_only_store && source->op == Op::Variable) {
       erase(access.inst);
       replace(local.variable, source);
+      return true;
+    } else if (is_only_store && source->is(kChain) && is_query(local.type())) {
+      for (const Access& each : local.accesses) each.inst->set_arg(0, source);
+      erase(access.inst);
+      local.erase_variable();
       return true;
     }
   }
@@ -196,7 +202,8 @@ bool alias_query(const Local& local) {
 }  // namespace
 
 bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
-  if (is_query(local.type())) return context.on(Pass::LegalizeHlsl) && alias_query(local);
+  if (is_query(is_array(local.type()) ? local.type()->arg(0) : local.type()))
+    return context.on(Pass::LegalizeHlsl) && alias_query(local);
   const bool makes_tables = !context.on(Pass::PropagateArrays);
   const bool never_stored = none_of(local.accesses, [](const Access& a) { return a.is_store(); });
   if (never_stored) return makes_tables && local.initializer() && use_table(context, local, tables);
