@@ -202,7 +202,7 @@ bool alias_query(const Local& local) {
 }  // namespace
 
 bool propagate_copy(Context& context, Local& local, Vec<Inst*>& tables) {
-  if (is_query(is_array(local.type()) ? local.type()->arg(0) : local.type()))
+  if (is_query(without_arrays(local.type())))
     return context.on(Pass::LegalizeHlsl) && alias_query(local);
   const bool makes_tables = !context.on(Pass::PropagateArrays);
   const bool never_stored = none_of(local.accesses, [](const Access& a) { return a.is_store(); });
